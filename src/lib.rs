@@ -1,0 +1,8 @@
+//! A transactional outbox for PostgreSQL, with an operator's console.
+//!
+//! Store an event in the transaction that makes your change, with [`outbox::enqueue`]. An
+//! [`outbox::Relay`] then delivers it to each destination that wants it.
+
+pub mod model;
+#[cfg(feature = "engine")]
+pub mod outbox;

@@ -1,0 +1,42 @@
+use serde::{Deserialize, Serialize};
+
+/// How the demo makes a destination's real attempts go wrong.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FaultMode {
+    #[default]
+    None,
+    /// Every attempt fails, so deliveries end FAILED.
+    Fail,
+    /// Some attempts fail, and automatic retries repair most of them.
+    Flaky,
+    /// The destination is unavailable, so deliveries stay PENDING.
+    Outage,
+    /// Attempts succeed, slowly.
+    Slow,
+}
+
+/// The fault switch of one destination.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fault {
+    pub destination: String,
+    pub mode: FaultMode,
+}
+
+/// How far a run of demo signups has come.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Generation {
+    pub done: u32,
+    pub total: u32,
+    /// Why the run stopped early.
+    pub error: Option<String>,
+}
+
+/// The demo's controls.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DemoState {
+    /// One for each destination that this process serves.
+    pub faults: Vec<Fault>,
+    /// The current or latest run.
+    pub generation: Option<Generation>,
+}

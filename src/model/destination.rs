@@ -1,0 +1,35 @@
+use serde::{Deserialize, Serialize};
+
+use super::Timestamp;
+
+/// A destination as the database knows it, with its counts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DestinationState {
+    pub name: String,
+    /// `handler`, `webhook`, `kafka`, `rabbitmq`, or the word that a custom sink gives.
+    pub kind: String,
+    /// The event types that it receives; `*` stands for any run of characters.
+    pub types: Vec<String>,
+    pub paused: bool,
+    /// A retired destination receives no new events.
+    pub retired: bool,
+    /// Set while its breaker is open.
+    pub outage: Option<Outage>,
+    /// How many running relays serve it.
+    pub relays: i64,
+    pub pending: i64,
+    pub success: i64,
+    pub failed: i64,
+    pub discarded: i64,
+    /// When its longest-waiting PENDING delivery was created. Scheduled ones count from their due time.
+    pub oldest_pending_at: Option<Timestamp>,
+}
+
+/// A time during which a destination cannot be reached.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Outage {
+    pub since: Timestamp,
+    pub error: String,
+}

@@ -1,0 +1,41 @@
+use serde::{Deserialize, Serialize};
+
+use super::{DestinationState, Timestamp};
+
+/// How many deliveries have each status, and how many events matched no destination.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Stats {
+    pub pending: i64,
+    pub success: i64,
+    pub failed: i64,
+    pub discarded: i64,
+    pub unrouted: i64,
+}
+
+/// The state of the whole outbox, read in one snapshot.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Overview {
+    /// The database's time at the snapshot.
+    pub now: Timestamp,
+    pub stats: Stats,
+    pub oldest_pending_at: Option<Timestamp>,
+    pub destinations: Vec<DestinationState>,
+    /// The last five minutes in 60 steps of five seconds, oldest first. The last step is still filling.
+    pub throughput: Vec<Throughput>,
+}
+
+/// The attempts that ended in one step of time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "engine", derive(sqlx::FromRow))]
+#[non_exhaustive]
+pub struct Throughput {
+    /// When the step began.
+    pub at: Timestamp,
+    pub delivered: i64,
+    /// Attempts that failed and will be repeated automatically.
+    pub retried: i64,
+    /// Attempts that left their delivery FAILED.
+    pub failed: i64,
+}

@@ -1,0 +1,39 @@
+use crate::model::{DeliveryId, Status};
+
+/// Why an operation on the outbox did not happen.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input breaks a rule, which the message names.
+    #[error("{0}")]
+    Invalid(String),
+    /// There is no such delivery, destination or other thing.
+    #[error("{0}")]
+    NotFound(String),
+    /// The delivery's status does not allow the action.
+    #[error("Delivery {id} is {status}, so it cannot be {action}.")]
+    WrongStatus { id: DeliveryId, status: Status, action: &'static str },
+    #[error(transparent)]
+    Database(#[from] sqlx::Error),
+    #[error(transparent)]
+    Migration(#[from] sqlx::migrate::MigrateError),
+}
+
+impl Error {
+    /// Whether the database could not be reached, as opposed to refusing a statement.
+    pub fn is_unavailable(&self) -> bool {
+        matches!(self, Self::Database(error) if is_connection_error(error))
+    }
+}
+
+pub(crate) fn is_connection_error(error: &sqlx::Error) -> bool {
+    use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Protocol, Tls};
+    match error {
+        Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed => true,
+        // The SQLSTATE classes for a broken connection, exhausted resources and a server shutting down.
+        Database(error) => {
+            error.code().is_some_and(|code| ["08", "53", "57P"].iter().any(|class| code.starts_with(class)))
+        }
+        _ => false,
+    }
+}

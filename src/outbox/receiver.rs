@@ -1,0 +1,65 @@
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use sqlx::PgTransaction;
+
+use super::{Event, Failure};
+
+/// A destination in this process, whose effect is a write to the same database.
+///
+/// The effect and the delivery's SUCCESS commit together, so the effect happens once.
+pub trait Handler: Send + Sync + 'static {
+    /// Applies `events`, in order, through `tx`.
+    ///
+    /// An error or a panic rolls the whole batch back. It is then offered again in smaller parts, until
+    /// the event at fault is alone, so only work done through `tx` is safe from repeats.
+    fn handle(
+        &self,
+        tx: &mut PgTransaction<'_>,
+        events: &[Event],
+    ) -> impl Future<Output = Result<(), Failure>> + Send;
+}
+
+/// A destination outside the database, which receives each event at least once.
+pub trait Sink: Send + Sync + 'static {
+    /// The word that the console shows for this kind of destination.
+    fn kind(&self) -> &'static str {
+        "sink"
+    }
+
+    /// Sends one event, and returns `Ok` only when the other side has confirmed it.
+    ///
+    /// Many sends run at once, but never two with the same key. The future is dropped at the
+    /// destination's timeout.
+    fn send(&self, event: &Event) -> impl Future<Output = Result<(), Failure>> + Send;
+}
+
+/// A handler or a sink with its type erased.
+#[derive(Clone)]
+pub(crate) enum Receiver {
+    Handler(Arc<dyn AnyHandler>),
+    Sink(Arc<dyn AnySink>),
+}
+
+type Answer<'a> = BoxFuture<'a, Result<(), Failure>>;
+
+pub(crate) trait AnyHandler: Send + Sync {
+    fn handle_boxed<'a>(&'a self, tx: &'a mut PgTransaction<'_>, events: &'a [Event]) -> Answer<'a>;
+}
+
+impl<H: Handler> AnyHandler for H {
+    fn handle_boxed<'a>(&'a self, tx: &'a mut PgTransaction<'_>, events: &'a [Event]) -> Answer<'a> {
+        // The call is inside the future, so that a panic before the first await is caught with the rest.
+        Box::pin(async move { self.handle(tx, events).await })
+    }
+}
+
+pub(crate) trait AnySink: Send + Sync {
+    fn send_boxed<'a>(&'a self, event: &'a Event) -> Answer<'a>;
+}
+
+impl<S: Sink> AnySink for S {
+    fn send_boxed<'a>(&'a self, event: &'a Event) -> Answer<'a> {
+        Box::pin(async move { self.send(event).await })
+    }
+}
