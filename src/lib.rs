@@ -6,3 +6,5 @@
 pub mod model;
 #[cfg(feature = "engine")]
 pub mod outbox;
+#[cfg(any(feature = "webhook", feature = "kafka", feature = "rabbitmq"))]
+pub mod sinks;

@@ -1,0 +1,155 @@
+mod config;
+pub(crate) mod connection;
+mod producer;
+
+use std::fmt;
+use std::time::Duration;
+
+pub use config::KafkaConfig;
+use connection::refused_settings;
+pub use connection::{KafkaSasl, SaslMechanism};
+use producer::{Producer, Trouble};
+use rdkafka::error::RDKafkaErrorCode as Code;
+use rdkafka::message::{Header, OwnedHeaders};
+use rdkafka::producer::FutureRecord;
+
+use super::envelope::{CONTENT_TYPE, Envelope};
+use super::template::Template;
+use crate::outbox::{Error, Event, Failure, Sink};
+
+const TOPIC_RULE: &str = "A topic's name is 1 to 249 ASCII letters, digits, '.', '_' or '-'.";
+/// How long a topic that is being created may take to appear, before it is reported missing.
+const MAX_TOPIC_WAIT: Duration = Duration::from_secs(2);
+
+/// Produces each event as a Kafka record, and waits until every in-sync replica has it.
+pub struct KafkaSink {
+    batching: Producer,
+    /// Puts each record in a batch of its own.
+    solo: Producer,
+    trouble: Trouble,
+    topic: Template,
+    envelope: Envelope,
+    /// A little less than the destination's timeout, so that the error can name the cause.
+    patience: Duration,
+}
+
+impl KafkaSink {
+    /// The concurrency that fills the producer's batches.
+    pub const CONCURRENCY: usize = 1000;
+
+    /// Checks the settings. `timeout` is the destination's.
+    pub fn new(config: &KafkaConfig, timeout: Duration) -> Result<Self, Error> {
+        let topic = Template::parse("topic", &config.topic)?;
+        if !is_topic_name(&topic.shortest()) {
+            return Err(Error::Invalid(format!("`topic` cannot be {:?}. {TOPIC_RULE}", config.topic)));
+        }
+        let envelope = Envelope::new("ce_", &config.source)?;
+
+        let topic_wait_ms = MAX_TOPIC_WAIT.min(timeout / 4).as_millis().to_string();
+        let record_life_ms = (timeout / 5 * 4).as_millis().clamp(10, i32::MAX as u128).to_string();
+        let defaults = [
+            ("enable.idempotence", "true"),
+            ("partitioner", "murmur2_random"),
+            ("linger.ms", "1"),
+            // The topic's limit decides what is too large. This is just under a broker's for a request.
+            ("message.max.bytes", "100000000"),
+            ("reconnect.backoff.max.ms", "2000"),
+            ("topic.metadata.propagation.max.ms", &topic_wait_ms),
+        ];
+        let fixed = [
+            ("acks", "all"),
+            ("delivery.report.only.error", "false"),
+            ("message.timeout.ms", &record_life_ms),
+        ];
+        if config.properties.contains_key("transactional.id") {
+            return Err(Error::Invalid("`properties` cannot set transactional.id.".into()));
+        }
+        let mut client = config.connection().client_config(&defaults, &fixed)?;
+
+        let trouble = Trouble::default();
+        let batching = Producer::new(client.clone(), trouble.clone());
+        batching.start().map(drop).map_err(refused_settings)?;
+        client.set("batch.num.messages", "1");
+        let solo = Producer::new(client, trouble.clone());
+        Ok(Self { batching, solo, trouble, topic, envelope, patience: timeout / 10 * 9 })
+    }
+
+    fn record<'a>(&self, topic: &'a str, event: &'a Event) -> FutureRecord<'a, str, str> {
+        let with = |headers: OwnedHeaders, key: &str, value: &str| {
+            headers.insert(Header { key, value: Some(value) })
+        };
+        let mut headers = with(OwnedHeaders::new(), "id", &event.id.to_string());
+        headers = with(headers, "content-type", CONTENT_TYPE);
+        for (name, value) in self.envelope.attributes(event) {
+            headers = with(headers, &name, &value);
+        }
+        for (name, value) in self.envelope.own_headers(event, &["id", "content-type"]) {
+            headers = with(headers, name, value);
+        }
+        // The record's time is left as now. With the event's, retention could delete a backlog on arrival.
+        let mut record = FutureRecord::to(topic).payload(event.payload.as_str()).headers(headers);
+        record.key = event.key.as_deref();
+        record
+    }
+
+    async fn produce(&self, topic: &str, event: &Event) -> Result<(), Code> {
+        match self.batching.send(self.record(topic, event)).await {
+            // A broker refuses a whole batch for one record in it, or for their sum. Only its answer to
+            // this record alone says anything about this event.
+            Err(code) if blames_records(code) => self.solo.send(self.record(topic, event)).await,
+            answer => answer,
+        }
+    }
+
+    fn failure(&self, code: Code, topic: &str, event: &Event) -> Failure {
+        if blames_records(code) {
+            let bytes = event.payload.len();
+            return Failure::Reject(format!("Kafka refused this event of {bytes} bytes for {topic}: {code}"));
+        }
+        // Nothing else is the event's fault. Even a timeout while other keys pass is a partition that
+        // has no leader or too few replicas.
+        Failure::Unavailable(match (code, self.trouble.get()) {
+            (Code::UnknownTopic | Code::UnknownTopicOrPartition, _) => format!("Kafka has no topic {topic}."),
+            (Code::MessageTimedOut, Some(trouble)) => format!("Kafka cannot be reached: {trouble}"),
+            (Code::MessageTimedOut, None) => format!("Kafka did not confirm a record for {topic} in time."),
+            _ => format!("Kafka did not take a record for {topic}: {code}"),
+        })
+    }
+}
+
+impl Sink for KafkaSink {
+    fn kind(&self) -> &'static str {
+        "kafka"
+    }
+
+    async fn send(&self, event: &Event) -> Result<(), Failure> {
+        let topic = self.topic.render(event);
+        if !is_topic_name(&topic) {
+            return Err(Failure::Reject(format!("This event's topic would be {topic:?}. {TOPIC_RULE}")));
+        }
+        let answer = tokio::time::timeout(self.patience, self.produce(&topic, event)).await;
+        answer.unwrap_or(Err(Code::MessageTimedOut)).map_err(|code| self.failure(code, &topic, event))
+    }
+}
+
+impl fmt::Debug for KafkaSink {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("KafkaSink").field("topic", &self.topic).finish_non_exhaustive()
+    }
+}
+
+fn is_topic_name(name: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
+    (1..=249).contains(&name.len()) && name.bytes().all(is_allowed) && !matches!(name, "." | "..")
+}
+
+/// Whether the broker objects to what a batch holds, such as a keyless record for a compacted topic.
+fn blames_records(code: Code) -> bool {
+    matches!(
+        code,
+        Code::MessageSizeTooLarge
+            | Code::MessageBatchTooLarge
+            | Code::InvalidRecord
+            | Code::InvalidDifferentRecord
+    )
+}

@@ -1,0 +1,25 @@
+//! Destinations outside the database, each behind the feature of its name.
+//!
+//! A sink sends one event and says what the answer means. Order, retries, concurrency and outages are the
+//! [`Relay`](crate::outbox::Relay)'s work. Building a sink checks its settings, and does not need the
+//! other side to be up.
+
+mod ca_file;
+mod envelope;
+#[cfg(feature = "kafka")]
+pub(crate) mod kafka;
+#[cfg(feature = "rabbitmq")]
+mod rabbitmq;
+mod secret;
+#[cfg(any(feature = "kafka", feature = "rabbitmq"))]
+mod template;
+#[cfg(feature = "webhook")]
+mod webhook;
+
+#[cfg(feature = "kafka")]
+pub use kafka::{KafkaConfig, KafkaSasl, KafkaSink, SaslMechanism};
+#[cfg(feature = "rabbitmq")]
+pub use rabbitmq::{RabbitMqConfig, RabbitMqSink};
+pub use secret::Secret;
+#[cfg(feature = "webhook")]
+pub use webhook::{WebhookConfig, WebhookSink};
