@@ -22,7 +22,8 @@ pub struct DestinationState {
     pub success: i64,
     pub failed: i64,
     pub discarded: i64,
-    /// When its longest-waiting PENDING delivery was created. Scheduled ones count from their due time.
+    /// Since when its longest-waiting PENDING delivery has waited: from its creation, the end of its
+    /// delay, or a person's Retry.
     pub oldest_pending_at: Option<Timestamp>,
 }
 

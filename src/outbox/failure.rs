@@ -1,3 +1,4 @@
+use std::any::Any;
 use std::time::Duration;
 
 use super::error::is_connection_error;
@@ -25,6 +26,13 @@ pub enum Failure {
     /// as `Unavailable`, unless it keeps happening to this event while others pass.
     #[error("{0}")]
     Unanswered(String),
+}
+
+impl Failure {
+    pub(crate) fn from_panic(panic: &(dyn Any + Send)) -> Self {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        Self::Retry(format!("Panicked: {}", message.unwrap_or("no message")))
+    }
 }
 
 impl From<sqlx::Error> for Failure {

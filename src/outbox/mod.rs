@@ -1,11 +1,38 @@
 //! The engine. It knows no application, web framework or broker.
+//!
+//! Producers call [`enqueue`] inside their own transaction. A [`Relay`] delivers each committed event to
+//! every [`Destination`] that wants its type: a [`Handler`] once, and a [`Sink`] at least once.
 
+mod browse;
+mod destination;
+mod enqueue;
 mod error;
 mod event;
 mod failure;
+mod keyset;
+mod lane;
+mod operate;
+mod overview;
 mod receiver;
+mod relay;
+mod retry_policy;
+mod schema;
 
+pub use browse::{deliveries, deliveries_by_id, delivery};
+pub use destination::{Destination, declare};
+pub use enqueue::{DEFAULT_PAYLOAD_LIMIT, NewEvent, enqueue, enqueue_all, set_payload_limit};
 pub use error::Error;
 pub use event::Event;
 pub use failure::Failure;
+pub(crate) use failure::clean_error;
+pub(crate) use keyset::Keyset;
+pub use operate::{discard, pause, resume, retire, retry};
+pub use overview::overview;
+#[cfg_attr(not(feature = "ssr"), allow(unused_imports))]
+pub(crate) use receiver::Interceptor;
 pub use receiver::{Handler, Sink};
+pub use relay::{Relay, RunningRelay};
+pub use retry_policy::RetryPolicy;
+pub use schema::migrate;
+#[cfg_attr(not(feature = "ssr"), allow(unused_imports))]
+pub(crate) use schema::{Schema, schema};

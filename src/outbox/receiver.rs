@@ -63,3 +63,8 @@ impl<S: Sink> AnySink for S {
         Box::pin(async move { self.send(event).await })
     }
 }
+
+/// Runs inside every attempt, once for each event, and can make it slow or make it fail.
+pub(crate) trait Interceptor: Send + Sync {
+    fn before<'a>(&'a self, event: &'a Event) -> BoxFuture<'a, Result<(), Failure>>;
+}

@@ -1,0 +1,171 @@
+//! Reading deliveries, for the console and the API.
+
+use std::collections::BTreeMap;
+
+use sqlx::types::Json;
+use sqlx::{PgConnection, PgPool, Postgres, QueryBuilder};
+
+use super::{Error, Keyset};
+use crate::model::{
+    Delivery, DeliveryDetail, DeliveryFilter, DeliveryId, EventId, Page, PageRequest, Status, Timestamp, Wait,
+};
+
+/// Lists the deliveries that match `filter`, newest first.
+pub async fn deliveries(
+    pool: &PgPool,
+    filter: &DeliveryFilter,
+    page: &PageRequest,
+) -> Result<Page<Delivery>, Error> {
+    let keyset = Keyset::new(page)?;
+    if [&filter.destination, &filter.event_type, &filter.key]
+        .into_iter()
+        .flatten()
+        .any(|text| text.contains('\0'))
+    {
+        return Err(Error::Invalid("A filter may not hold a NUL character.".to_owned()));
+    }
+    let (open, finished) = match filter.status {
+        None => ("true", "true"),
+        Some(Status::Pending) => ("state <> 'failed'", "false"),
+        Some(Status::Failed) => ("state = 'failed'", "false"),
+        Some(Status::Success) => ("false", "discard_reason IS NULL"),
+        Some(Status::Discarded) => ("false", "discard_reason IS NOT NULL"),
+    };
+    let rows = select(&mut *pool.acquire().await?, [open, finished], keyset.limit + 1, |query| {
+        query.push(" AND id < ").push_bind(keyset.before);
+        if let Some(name) = &filter.destination {
+            query.push(" AND destination_id = (SELECT id FROM outbox.destination WHERE name = ");
+            query.push_bind(name).push(")");
+        }
+        if let Some(event_type) = &filter.event_type {
+            query.push(" AND type = ").push_bind(event_type);
+        }
+        if let Some(key) = &filter.key {
+            query.push(" AND key <> '' AND key = ").push_bind(key);
+        }
+    })
+    .await?;
+    Ok(keyset.page(rows, |row| row.id.0))
+}
+
+/// Reads the deliveries with these ids, newest first. An unknown id is left out.
+pub async fn deliveries_by_id(pool: &PgPool, ids: &[DeliveryId]) -> Result<Vec<Delivery>, Error> {
+    if ids.len() > PageRequest::MAX_LIMIT as usize {
+        return Err(Error::Invalid(format!("Ask for {} deliveries at most.", PageRequest::MAX_LIMIT)));
+    }
+    select_by_id(&mut *pool.acquire().await?, ids).await
+}
+
+/// Reads one delivery with its payload and its history.
+pub async fn delivery(pool: &PgPool, id: DeliveryId) -> Result<DeliveryDetail, Error> {
+    let mut tx = pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
+    let delivery = find(&mut tx, id).await?;
+    let (payload, Json(headers), discard_reason, finished_at): (_, Json<BTreeMap<String, String>>, _, _) =
+        sqlx::query_as(
+            "SELECT coalesce(payload::text, ''), coalesce(headers, '{}'), discard_reason, finished_at
+             FROM (SELECT) AS one_row
+             LEFT JOIN outbox.event ON event.id = $1
+             LEFT JOIN outbox.finished_delivery ON finished_delivery.id = $2",
+        )
+        .bind(delivery.event_id)
+        .bind(id)
+        .fetch_one(&mut *tx)
+        .await?;
+    let attempts = sqlx::query_as(include_str!("sql/attempts.sql")).bind(id).fetch_all(&mut *tx).await?;
+    tx.commit().await?;
+    Ok(DeliveryDetail { delivery, payload, headers, attempts, discard_reason, finished_at })
+}
+
+pub(super) async fn find(conn: &mut PgConnection, id: DeliveryId) -> Result<Delivery, Error> {
+    select_by_id(conn, &[id])
+        .await?
+        .pop()
+        .ok_or_else(|| Error::NotFound(format!("There is no delivery {id}.")))
+}
+
+async fn select_by_id(conn: &mut PgConnection, ids: &[DeliveryId]) -> Result<Vec<Delivery>, Error> {
+    select(conn, ["true", "true"], ids.len() as i64, |query| {
+        query.push(" AND id = ANY(").push_bind(ids).push(")");
+    })
+    .await
+}
+
+/// Reads the newest rows of both delivery tables, each under its own condition and both under `narrow`.
+async fn select(
+    conn: &mut PgConnection,
+    [open, finished]: [&'static str; 2],
+    limit: i64,
+    narrow: impl Fn(&mut QueryBuilder<Postgres>),
+) -> Result<Vec<Delivery>, Error> {
+    const COLUMNS: &str =
+        "id, event_id, destination_id, type, key, retry_count, last_error, created_at, last_attempt_at";
+    const FINISHED_STATE: &str = "CASE WHEN discard_reason IS NULL THEN 'success' ELSE 'discarded' END";
+    let mut query = QueryBuilder::new(format!(
+        "WITH listed AS ((SELECT {COLUMNS}, state, pos, due_at FROM outbox.open_delivery WHERE {open}"
+    ));
+    narrow(&mut query);
+    query.push(format!(
+        " ORDER BY id DESC LIMIT {limit})
+         UNION ALL (SELECT {COLUMNS}, {FINISHED_STATE}, NULL, NULL FROM outbox.finished_delivery WHERE {finished}"
+    ));
+    narrow(&mut query);
+    query.push(format!(" ORDER BY id DESC LIMIT {limit}) ORDER BY id DESC LIMIT {limit})\n"));
+    query.push(include_str!("sql/describe.sql"));
+    // These tables swing between empty and huge, so a plan is not worth keeping.
+    let rows: Vec<Row> = query.build_query_as().persistent(false).fetch_all(conn).await?;
+    Ok(rows.into_iter().map(Delivery::from).collect())
+}
+
+#[derive(sqlx::FromRow)]
+struct Row {
+    id: DeliveryId,
+    event_id: EventId,
+    destination: String,
+    event_type: String,
+    key: Option<String>,
+    state: String,
+    retry_count: i32,
+    last_error: Option<String>,
+    payload_preview: String,
+    created_at: Timestamp,
+    last_attempt_at: Option<Timestamp>,
+    due_at: Option<Timestamp>,
+    blocked_by: Option<DeliveryId>,
+    paused: bool,
+    in_outage: bool,
+    served: bool,
+}
+
+impl Row {
+    fn wait(&self) -> Wait {
+        match (self.blocked_by, self.due_at) {
+            (_, Some(until)) if self.state == "scheduled" => Wait::Scheduled { until },
+            _ if self.paused => Wait::Paused,
+            _ if !self.served => Wait::NoRelay,
+            _ if self.in_outage => Wait::Outage,
+            (_, Some(until)) => Wait::Backoff { until },
+            (Some(by), None) => Wait::Blocked { by },
+            (None, None) => Wait::Queued,
+        }
+    }
+}
+
+impl From<Row> for Delivery {
+    fn from(row: Row) -> Self {
+        let status = row.state.parse().unwrap_or(Status::Pending);
+        Self {
+            id: row.id,
+            event_id: row.event_id,
+            status,
+            wait: (status == Status::Pending).then(|| row.wait()),
+            destination: row.destination,
+            event_type: row.event_type,
+            key: row.key,
+            retry_count: row.retry_count,
+            last_error: row.last_error,
+            payload_preview: row.payload_preview,
+            created_at: row.created_at,
+            last_attempt_at: row.last_attempt_at,
+        }
+    }
+}

@@ -1,0 +1,40 @@
+use super::Error;
+use crate::model::{Page, PageRequest};
+
+/// A checked request for a page of a list whose ids fall. Select `id < before`, and `limit + 1` rows.
+pub(crate) struct Keyset {
+    pub before: i64,
+    pub limit: i64,
+}
+
+impl Keyset {
+    pub(crate) fn new(request: &PageRequest) -> Result<Self, Error> {
+        let before = match request.cursor.as_deref() {
+            None | Some("") => i64::MAX,
+            Some(cursor) => cursor.parse().map_err(|_| {
+                Error::Invalid("cursor must be the next_cursor of an earlier page.".to_owned())
+            })?,
+        };
+        Ok(Self { before, limit: page_limit(request)? })
+    }
+
+    /// Makes the page out of the selected rows. The extra one only tells that another page follows.
+    pub(crate) fn page<T>(&self, rows: Vec<T>, id: impl Fn(&T) -> i64) -> Page<T> {
+        page(rows, self.limit, |row| id(row).to_string())
+    }
+}
+
+pub(crate) fn page_limit(request: &PageRequest) -> Result<i64, Error> {
+    match request.limit.unwrap_or(50) {
+        limit @ 1..=PageRequest::MAX_LIMIT => Ok(limit.into()),
+        _ => Err(Error::Invalid(format!("limit must be between 1 and {}.", PageRequest::MAX_LIMIT))),
+    }
+}
+
+/// Cuts `limit + 1` selected rows down to a page.
+pub(crate) fn page<T>(mut items: Vec<T>, limit: i64, cursor: impl Fn(&T) -> String) -> Page<T> {
+    let has_more = items.len() as i64 > limit;
+    items.truncate(limit as usize);
+    let next_cursor = items.last().filter(|_| has_more).map(cursor);
+    Page { items, next_cursor }
+}

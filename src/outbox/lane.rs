@@ -1,0 +1,52 @@
+//! Transactions on lanes. Whoever changes an existing delivery locks its lane's row first, in a statement
+//! of its own, so that the statements after it see all that the previous holder did.
+
+use std::time::Duration;
+
+use sqlx::{AssertSqlSafe, PgPool, PgTransaction};
+
+/// How long a person's action may sit idle with a lane locked before PostgreSQL ends it.
+pub(super) const IDLE_LIMIT: Duration = Duration::from_secs(5);
+
+/// The delivery tables swing between empty and huge. A plan made from the statistics of an empty one
+/// scans or sorts it whole, and is kept through the burst that follows, so only index scans are allowed.
+pub(super) const PIN_PLANS: &str = "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; \
+    SET LOCAL enable_sort = off; SET LOCAL jit = off; SET LOCAL plan_cache_mode = force_generic_plan; \
+    SET LOCAL statement_timeout = '30s'";
+
+/// Begins a transaction for the engine's own writes. If the process freezes inside it, PostgreSQL frees
+/// its locks after `idle_limit`.
+pub(super) async fn begin(pool: &PgPool, idle_limit: Duration) -> sqlx::Result<PgTransaction<'static>> {
+    begin_with(pool, "READ COMMITTED", idle_limit, PIN_PLANS).await
+}
+
+/// Settings are made inside the transaction, so they reach no other user of the pool or of a pooler.
+pub(super) async fn begin_with(
+    pool: &PgPool,
+    isolation: &'static str,
+    idle_limit: Duration,
+    settings: &str,
+) -> sqlx::Result<PgTransaction<'static>> {
+    let idle_ms = idle_limit.as_millis();
+    pool.begin_with(AssertSqlSafe(format!(
+        "BEGIN ISOLATION LEVEL {isolation}; SET LOCAL idle_in_transaction_session_timeout = {idle_ms}; {settings}"
+    )))
+    .await
+}
+
+/// For each key whose held deliveries start with parked ones, makes up to that many of them ready.
+///
+/// Calling this whenever a key's last ready delivery goes is what keeps parked ones from being stranded.
+/// An extra call is harmless: ready deliveries go in order of position.
+pub(super) async fn unpark<'a>(
+    tx: &mut PgTransaction<'_>,
+    destination_id: i32,
+    keys: impl IntoIterator<Item = (&'a str, i32)>,
+) -> sqlx::Result<()> {
+    let (keys, counts): (Vec<&str>, Vec<i32>) = keys.into_iter().unzip();
+    if !keys.is_empty() {
+        let unpark = sqlx::query(include_str!("sql/unpark.sql")).bind(destination_id).bind(keys).bind(counts);
+        unpark.execute(&mut **tx).await?;
+    }
+    Ok(())
+}

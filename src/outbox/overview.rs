@@ -1,0 +1,69 @@
+use sqlx::PgPool;
+
+use super::Error;
+use crate::model::{DestinationState, Outage, Overview, Stats, Timestamp};
+
+#[derive(sqlx::FromRow)]
+struct DestinationRow {
+    name: String,
+    kind: String,
+    types: Vec<String>,
+    paused: bool,
+    retired: bool,
+    outage_since: Option<Timestamp>,
+    outage_error: Option<String>,
+    relays: i64,
+    pending: i64,
+    success: i64,
+    failed: i64,
+    discarded: i64,
+    oldest_pending_at: Option<Timestamp>,
+}
+
+/// Reads the counts, the destinations and recent throughput in one snapshot, so that they agree.
+///
+/// It counts every unfinished delivery, so share one result between viewers.
+pub async fn overview(pool: &PgPool) -> Result<Overview, Error> {
+    let mut tx =
+        pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off").await?;
+    let (now, unrouted) =
+        sqlx::query_as("SELECT now(), count(*) FROM outbox.unrouted").fetch_one(&mut *tx).await?;
+    let rows: Vec<DestinationRow> =
+        sqlx::query_as(include_str!("sql/destinations.sql")).fetch_all(&mut *tx).await?;
+    let throughput = sqlx::query_as(include_str!("sql/throughput.sql")).fetch_all(&mut *tx).await?;
+    tx.commit().await?;
+
+    let total = |count: fn(&DestinationRow) -> i64| rows.iter().map(count).sum();
+    Ok(Overview {
+        now,
+        stats: Stats {
+            pending: total(|row| row.pending),
+            success: total(|row| row.success),
+            failed: total(|row| row.failed),
+            discarded: total(|row| row.discarded),
+            unrouted,
+        },
+        oldest_pending_at: rows.iter().filter_map(|row| row.oldest_pending_at).min(),
+        destinations: rows.into_iter().map(DestinationState::from).collect(),
+        throughput,
+    })
+}
+
+impl From<DestinationRow> for DestinationState {
+    fn from(row: DestinationRow) -> Self {
+        Self {
+            name: row.name,
+            kind: row.kind,
+            types: row.types,
+            paused: row.paused,
+            retired: row.retired,
+            outage: row.outage_since.zip(row.outage_error).map(|(since, error)| Outage { since, error }),
+            relays: row.relays,
+            pending: row.pending,
+            success: row.success,
+            failed: row.failed,
+            discarded: row.discarded,
+            oldest_pending_at: row.oldest_pending_at,
+        }
+    }
+}

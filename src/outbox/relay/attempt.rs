@@ -1,0 +1,130 @@
+//! One attempt: a send to a sink, or a handler's transaction.
+
+use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures_util::FutureExt;
+use tokio::sync::OwnedSemaphorePermit;
+
+use super::settle::Report;
+use super::store::Store;
+use super::window::{Suspicion, Ticket};
+use crate::outbox::receiver::{AnyHandler, Receiver};
+use crate::outbox::{Event, Failure, lane};
+
+pub(super) struct Attempt {
+    pub tickets: Vec<Ticket>,
+    pub events: Vec<Event>,
+    /// What a handler's transaction unparks.
+    pub unpark: HashMap<Arc<str>, i32>,
+    /// Held from before a suspect is attempted until that is settled.
+    pub solo: Option<OwnedSemaphorePermit>,
+}
+
+pub(super) enum Ending {
+    /// The sink confirmed it, and that is still to be settled.
+    Sent,
+    /// The handler's effect and the SUCCESS are committed.
+    Committed,
+    Failed(Failure),
+    /// A lane or a delivery is no longer this worker's, and nothing was changed.
+    Stale,
+    /// The database failed, which is not the event's fault.
+    Broken(sqlx::Error),
+}
+
+pub(super) struct Ended {
+    pub attempt: Attempt,
+    pub ending: Ending,
+    pub took: Duration,
+}
+
+impl Attempt {
+    pub async fn run(self, store: Arc<Store>) -> Ended {
+        let started = Instant::now();
+        let ending = match &store.destination.receiver {
+            _ if !self.tickets[0].has_event => {
+                Ending::Failed(Failure::Reject("The event's row was deleted from outbox.event.".to_owned()))
+            }
+            _ if self.tickets[0].suspicion == Suspicion::OnTrial => Ending::Failed(Failure::Retry(
+                "The relay's process died while it was attempting this event alone.".to_owned(),
+            )),
+            Receiver::Sink(sink) => match self.guard(&store, sink.send_boxed(&self.events[0])).await {
+                Ok(()) => Ending::Sent,
+                Err(failure) => Ending::Failed(failure),
+            },
+            Receiver::Handler(handler) => {
+                self.handle(&store, &**handler).await.unwrap_or_else(Ending::Broken)
+            }
+        };
+        Ended { attempt: self, ending, took: started.elapsed() }
+    }
+
+    async fn handle(&self, store: &Store, handler: &dyn AnyHandler) -> sqlx::Result<Ending> {
+        // The handler's statements run under the usual planner settings, and a hung one ends soon after
+        // the timeout, with the lane locks that it holds.
+        let limit = store.destination.timeout + Duration::from_secs(1);
+        let settings = format!("SET LOCAL statement_timeout = {}", limit.as_millis());
+        let mut tx =
+            lane::begin_with(&store.pool, "READ COMMITTED", store.idle_limit().max(limit), &settings).await?;
+        let fences = self.tickets.iter().map(|ticket| ticket.fence).collect();
+        if store.lock(&mut tx, &fences).await? != fences {
+            return Ok(Ending::Stale);
+        }
+
+        let started = Instant::now();
+        match self.guard(store, handler.handle_boxed(&mut tx, &self.events)).await {
+            Ok(()) => {}
+            // A statement may still be running. The pool waits for it and rolls back.
+            Err(failure @ Failure::Unanswered(_)) => return Ok(Ending::Failed(failure)),
+            // If the rollback fails too, the connection was lost, whatever the handler made of that.
+            Err(failure) => return tx.rollback().await.map(|()| Ending::Failed(failure)),
+        }
+
+        // SUCCESS is written last, since a commit reports no error for an aborted transaction.
+        let reports: Vec<_> =
+            self.tickets.iter().map(|ticket| Report::success(ticket, started.elapsed())).collect();
+        if let Err(error) = sqlx::raw_sql(lane::PIN_PLANS).execute(&mut *tx).await {
+            let failure = "The handler returned Ok after one of its statements had failed.";
+            return blame(error, "25P02", |_| Failure::Retry(failure.to_owned()));
+        }
+        if store.record(&mut tx, reports.iter().collect(), &self.unpark).await? != reports.len() {
+            return Ok(Ending::Stale);
+        }
+        // The handler's deferred constraints and triggers are checked here.
+        tx.commit().await.map_or_else(|error| blame(error, "", Failure::from), |()| Ok(Ending::Committed))
+    }
+
+    /// Runs the receiver under the destination's timeout, and turns a panic into a failure.
+    async fn guard(
+        &self,
+        store: &Store,
+        receive: impl Future<Output = Result<(), Failure>>,
+    ) -> Result<(), Failure> {
+        let attempt = async {
+            if let Some(interceptor) = &store.destination.interceptor {
+                for event in &self.events {
+                    interceptor.before(event).await?;
+                }
+            }
+            receive.await
+        };
+        let timeout = store.destination.timeout;
+        match tokio::time::timeout(timeout, AssertUnwindSafe(attempt).catch_unwind()).await {
+            Ok(answer) => answer.unwrap_or_else(|panic| Err(Failure::from_panic(&*panic))),
+            Err(_) => Err(Failure::Unanswered(format!("No answer within {timeout:?}."))),
+        }
+    }
+}
+
+/// Charges an error to the handler if PostgreSQL refused the statement with a SQLSTATE of this prefix.
+fn blame(error: sqlx::Error, prefix: &str, failure: impl Fn(sqlx::Error) -> Failure) -> sqlx::Result<Ending> {
+    let code = error.as_database_error().and_then(|error| error.code());
+    if code.is_some_and(|code| code.starts_with(prefix)) {
+        Ok(Ending::Failed(failure(error)))
+    } else {
+        Err(error)
+    }
+}

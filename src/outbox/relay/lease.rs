@@ -1,0 +1,73 @@
+//! Sharing a destination's lanes fairly among its live workers. All times are the database's.
+
+use std::collections::BTreeMap;
+
+use super::store::{Fence, Store};
+use super::window::WINDOW_ROWS;
+use crate::outbox::lane;
+
+/// A lane that this worker holds.
+pub(super) struct Lease {
+    pub fence: Fence,
+    /// The lane's last owner died, perhaps of a delivery at or below this position.
+    pub wary_up_to: i64,
+    /// The lane is over this worker's share. It goes back once its attempts in flight are settled.
+    pub is_surplus: bool,
+    /// The lane's count of discards at the last poll.
+    pub discarded: i64,
+}
+
+pub(super) type Leases = BTreeMap<i16, Lease>;
+
+impl Store {
+    /// Extends the lease, takes free lanes up to a fair share, and brings `leases` up to date.
+    pub async fn renew(&self, leases: &mut Leases) -> sqlx::Result<()> {
+        let mut tx = lane::begin(&self.pool, self.idle_limit()).await?;
+        let share: i64 = sqlx::query_scalar(include_str!("sql/renew.sql"))
+            .bind(self.destination_id)
+            .bind(self.worker_id)
+            .bind(&self.relay)
+            .bind(self.lease.as_secs_f64())
+            .fetch_one(&mut *tx)
+            .await?;
+        let held: Vec<(i16, i64, Option<i64>)> = sqlx::query_as(include_str!("sql/claim.sql"))
+            .bind(self.destination_id)
+            .bind(self.worker_id)
+            .bind(share)
+            .bind(WINDOW_ROWS as i64)
+            .fetch_all(&mut *tx)
+            .await?;
+        sqlx::query(include_str!("sql/tidy.sql")).execute(&mut *tx).await?;
+        tx.commit().await?;
+
+        leases.retain(|_, lease| held.iter().any(|&(lane, token, _)| lease.fence == Fence { lane, token }));
+        for (lane, token, wary_up_to) in held {
+            leases.entry(lane).or_insert(Lease {
+                fence: Fence { lane, token },
+                wary_up_to: wary_up_to.unwrap_or(0),
+                is_surplus: false,
+                discarded: 0,
+            });
+        }
+        for (rank, lease) in leases.values_mut().enumerate() {
+            lease.is_surplus = rank as i64 >= share;
+        }
+        Ok(())
+    }
+
+    /// Hands lanes back. When `is_leaving`, the worker also stops counting towards anybody's share.
+    pub async fn release(&self, fences: Vec<Fence>, is_leaving: bool) -> sqlx::Result<()> {
+        let (mut tx, locked) = self.begin_locked(fences).await?;
+        sqlx::query(
+            "WITH gone AS (UPDATE outbox.worker SET leased_until = now() WHERE id = $3 AND $4)
+             UPDATE outbox.lane SET worker_id = NULL WHERE destination_id = $1 AND lane = ANY ($2)",
+        )
+        .bind(self.destination_id)
+        .bind(locked.iter().map(|fence| fence.lane).collect::<Vec<_>>())
+        .bind(self.worker_id)
+        .bind(is_leaving)
+        .execute(&mut *tx)
+        .await?;
+        tx.commit().await
+    }
+}

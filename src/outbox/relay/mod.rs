@@ -1,0 +1,107 @@
+//! The relay: one [`worker`] loop for each destination, over the lanes that it leases.
+
+mod attempt;
+mod breaker;
+mod launch;
+mod lease;
+mod pace;
+mod park;
+mod poll;
+mod settle;
+mod step;
+mod store;
+mod window;
+mod worker;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sqlx::PgPool;
+use tokio::sync::Semaphore;
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
+
+use super::{Destination, Error, destination};
+use store::Store;
+use worker::Worker;
+
+/// Delivers committed events. Any number may run against one database, and they share the work.
+///
+/// It uses two of the pool's connections for each destination, times a handler's concurrency.
+#[must_use]
+pub struct Relay {
+    pool: PgPool,
+    name: String,
+    lease: Duration,
+    destinations: Vec<Destination>,
+}
+
+impl Relay {
+    pub fn new(pool: PgPool) -> Self {
+        let name = format!("relay-{:08x}", rand::random::<u32>());
+        Self { pool, name, lease: Duration::from_secs(10), destinations: Vec::new() }
+    }
+
+    /// Adds a destination to serve.
+    pub fn destination(mut self, destination: Destination) -> Self {
+        self.destinations.push(destination);
+        self
+    }
+
+    /// The name that the history of attempts shows. Give each relay its own; the default is a random one.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = name.into();
+        self
+    }
+
+    /// How long other relays wait, after this one falls silent, before they take over its work: 10 s by
+    /// default, and from 1 s to 1 hour.
+    pub fn lease(mut self, lease: Duration) -> Self {
+        self.lease = lease;
+        self
+    }
+
+    /// Declares the destinations, and starts delivering in the background. From then on the relay rides
+    /// out database outages by itself.
+    pub async fn start(self) -> Result<RunningRelay, Error> {
+        if !(Duration::from_secs(1)..=Duration::from_secs(3600)).contains(&self.lease) {
+            return Err(Error::Invalid("The lease must be between 1 second and 1 hour.".to_owned()));
+        }
+        let ids = destination::record(&self.pool, &self.destinations).await?;
+        let (stop, solo) = (CancellationToken::new(), Arc::new(Semaphore::new(1)));
+        let mut workers = JoinSet::new();
+        for (destination, destination_id) in self.destinations.into_iter().zip(ids) {
+            // A handler's transaction locks its lanes, so each one at a time needs lanes of its own.
+            for _ in 0..if destination.is_handler() { destination.concurrency } else { 1 } {
+                let span = tracing::info_span!("relay", destination = destination.name);
+                let store = Store {
+                    pool: self.pool.clone(),
+                    worker_id: uuid::Uuid::now_v7(),
+                    relay: self.name.clone(),
+                    lease: self.lease,
+                    destination_id,
+                    destination: destination.clone(),
+                };
+                workers.spawn(Worker::new(store, solo.clone()).run(stop.clone()).instrument(span));
+            }
+        }
+        Ok(RunningRelay { stop, workers })
+    }
+}
+
+/// A started [`Relay`]. Dropping it stops the relay as a crash would: nothing is lost, but its work waits
+/// for the lease to run out.
+#[must_use = "dropping this stops the relay"]
+pub struct RunningRelay {
+    stop: CancellationToken,
+    workers: JoinSet<()>,
+}
+
+impl RunningRelay {
+    /// Starts nothing new, lets the attempts in flight finish, records them, and hands the lanes back.
+    pub async fn shutdown(self) {
+        self.stop.cancel();
+        self.workers.join_all().await;
+    }
+}

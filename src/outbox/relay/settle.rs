@@ -1,0 +1,169 @@
+//! Writing down how attempts ended, many in one transaction.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use sqlx::PgTransaction;
+
+use super::step::Step;
+use super::store::Store;
+use super::window::{Suspicion, Ticket};
+use crate::model::{DeliveryId, Outcome};
+use crate::outbox::{Failure, clean_error, lane};
+
+/// How one delivery's attempt ended.
+pub(super) struct Report {
+    pub ticket: Ticket,
+    took: Duration,
+    setback: Option<Setback>,
+}
+
+struct Setback {
+    step: Step,
+    outcome: Outcome,
+    error: String,
+    outage_count: u32,
+}
+
+impl Report {
+    pub fn success(ticket: &Ticket, took: Duration) -> Self {
+        Self { ticket: ticket.clone(), took, setback: None }
+    }
+
+    pub fn failure(ticket: Ticket, took: Duration, failure: &Failure, step: Step) -> Self {
+        let (outcome, outage_count) = match (step, failure) {
+            (Step::WaitFor(_), _) => (Outcome::Unavailable, ticket.outage_count + 1),
+            (_, Failure::Unanswered(_)) => (Outcome::Error, ticket.outage_count),
+            (_, Failure::Reject(_)) => (Outcome::Rejected, 0),
+            _ => (Outcome::Error, 0),
+        };
+        let error = clean_error(&failure.to_string());
+        Self { ticket, took, setback: Some(Setback { step, outcome, error, outage_count }) }
+    }
+
+    fn took_ms(&self) -> f32 {
+        self.took.as_secs_f32() * 1000.0
+    }
+}
+
+impl Store {
+    /// Records the reports whose lanes are still this worker's. The lanes' new owners repeat the rest.
+    pub async fn settle(&self, reports: &[Report], unpark: &HashMap<Arc<str>, i32>) -> sqlx::Result<()> {
+        let (mut tx, locked) = self.begin_locked(reports.iter().map(|report| report.ticket.fence)).await?;
+        let reports: Vec<_> = reports.iter().filter(|report| locked.contains(&report.ticket.fence)).collect();
+        if !reports.is_empty() {
+            self.record(&mut tx, reports, unpark).await?;
+        }
+        tx.commit().await
+    }
+
+    /// Records reports under their lanes' locks, and gives how many deliveries became SUCCESS.
+    pub async fn record(
+        &self,
+        tx: &mut PgTransaction<'_>,
+        mut reports: Vec<&Report>,
+        unpark: &HashMap<Arc<str>, i32>,
+    ) -> sqlx::Result<usize> {
+        // The statements find each row's values by binary search, which no stale statistics can turn into
+        // a slow join.
+        reports.sort_unstable_by_key(|report| report.ticket.id);
+        let setbacks: Vec<_> =
+            reports.iter().filter_map(|report| Some((*report, report.setback.as_ref()?))).collect();
+        if !setbacks.is_empty() {
+            self.set_back(tx, &setbacks).await?;
+        }
+        let successes: Vec<_> = reports.iter().filter(|report| report.setback.is_none()).collect();
+        let delivered: i64 = sqlx::query_scalar(include_str!("sql/succeed.sql"))
+            .bind(self.destination_id)
+            .bind(successes.iter().map(|report| report.ticket.id).collect::<Vec<_>>())
+            .bind(successes.iter().map(|report| report.took_ms()).collect::<Vec<_>>())
+            .bind(&self.relay)
+            .fetch_one(&mut **tx)
+            .await?;
+
+        let keys: HashMap<&str, i32> = successes
+            .iter()
+            .filter_map(|report| report.ticket.key.as_deref())
+            .filter_map(|key| Some((key, *unpark.get(key)?)))
+            .collect();
+        lane::unpark(tx, self.destination_id, keys).await?;
+
+        let failed = setbacks.iter().filter(|(_, setback)| setback.step == Step::Fail).count();
+        sqlx::query(include_str!("sql/advance.sql"))
+            .bind(self.destination_id)
+            .bind(reports.iter().map(|report| report.ticket.fence.lane).collect::<Vec<_>>())
+            .bind(delivered)
+            .bind((setbacks.len() - failed) as i64)
+            .bind(failed as i64)
+            .execute(&mut **tx)
+            .await?;
+        Ok(delivered as usize)
+    }
+
+    async fn set_back(
+        &self,
+        tx: &mut PgTransaction<'_>,
+        setbacks: &[(&Report, &Setback)],
+    ) -> sqlx::Result<()> {
+        fn column<'a, T>(
+            rows: &[(&'a Report, &'a Setback)],
+            value: impl Fn(&'a Report, &'a Setback) -> T,
+        ) -> Vec<T> {
+            rows.iter().map(|(report, setback)| value(report, setback)).collect()
+        }
+        sqlx::query(include_str!("sql/set_back.sql"))
+            .bind(column(setbacks, |report, _| report.ticket.id))
+            .bind(column(setbacks, |_, setback| match setback.step {
+                Step::RetryIn(delay) | Step::WaitFor(delay) => Some(delay.as_secs_f64()),
+                Step::Fail => None,
+            }))
+            .bind(column(setbacks, |report, setback| {
+                report.ticket.retry_count as i32 + i32::from(matches!(setback.step, Step::RetryIn(_)))
+            }))
+            .bind(column(setbacks, |_, setback| setback.outage_count as i32))
+            .bind(column(setbacks, |report, _| i16::from(report.ticket.suspicion == Suspicion::OnTrial)))
+            .bind(column(setbacks, |_, setback| setback.error.as_str()))
+            .bind(column(setbacks, |_, setback| setback.outcome))
+            .bind(column(setbacks, |report, _| report.took_ms()))
+            .bind(&self.relay)
+            .execute(&mut **tx)
+            .await?;
+        Ok(())
+    }
+
+    /// Notes that deliveries are about to be attempted, for whoever takes over if this process dies.
+    pub async fn raise_suspicion(&self, tickets: &[&Ticket]) -> sqlx::Result<()> {
+        let (mut tx, locked) =
+            self.begin_locked(tickets.iter().map(|ticket| ticket.fence).collect::<Vec<_>>()).await?;
+        let ids = |suspicion: Suspicion| -> Vec<DeliveryId> {
+            let is_chosen =
+                |ticket: &&&Ticket| ticket.suspicion == suspicion && locked.contains(&ticket.fence);
+            tickets.iter().filter(is_chosen).map(|ticket| ticket.id).collect()
+        };
+        sqlx::query(
+            "UPDATE outbox.open_delivery SET suspicion = CASE WHEN id = ANY ($2) THEN 2 ELSE 1 END
+             WHERE id = ANY ($1 || $2)",
+        )
+        .bind(ids(Suspicion::None))
+        .bind(ids(Suspicion::Suspect))
+        .execute(&mut *tx)
+        .await?;
+        tx.commit().await
+    }
+
+    /// Shows people that the destination is down with this error, or that it is up.
+    pub async fn report_outage(&self, error: Option<&str>) -> sqlx::Result<()> {
+        let mut tx = lane::begin(&self.pool, self.idle_limit()).await?;
+        sqlx::query(
+            "UPDATE outbox.destination
+             SET outage_error = $2, outage_since = CASE WHEN $2 IS NOT NULL THEN coalesce(outage_since, now()) END
+             WHERE id = $1",
+        )
+        .bind(self.destination_id)
+        .bind(error)
+        .execute(&mut *tx)
+        .await?;
+        tx.commit().await
+    }
+}

@@ -1,0 +1,18 @@
+-- $1 destination, $2 locked lanes, $3 delivered, $4 retried, $5 failed. Raises the floors, and feeds the chart.
+WITH raised AS (
+    UPDATE outbox.lane
+    SET floor = greatest(floor, least(
+        (SELECT closed FROM outbox.horizon),
+        (
+            SELECT pos - 1 FROM outbox.open_delivery AS d
+            WHERE state = 'ready' AND d.destination_id = $1 AND d.lane = lane.lane AND pos > lane.floor
+            ORDER BY pos
+            LIMIT 1
+        )
+    ))
+    WHERE destination_id = $1 AND lane = ANY ($2)
+)
+INSERT INTO outbox.tally AS t (at, destination_id, lane, delivered, retried, failed)
+VALUES (date_bin('5 seconds', statement_timestamp(), 'epoch'), $1, $2[1], $3, $4, $5)
+ON CONFLICT (at, destination_id, lane)
+DO UPDATE SET delivered = t.delivered + $3, retried = t.retried + $4, failed = t.failed + $5

@@ -1,0 +1,29 @@
+-- $1 destination, $2 worker, $3 share, $4 rows in a window. Gives all the lanes that the worker now holds.
+WITH held AS (
+    SELECT lane, token FROM outbox.lane WHERE destination_id = $1 AND worker_id = $2
+), free AS MATERIALIZED (
+    -- Only an owner that this snapshot shows to be expired is replaced. One that it does not show is new.
+    SELECT lane, worker_id IS NOT NULL AS is_orphan
+    FROM outbox.lane
+    WHERE destination_id = $1
+      AND (worker_id IS NULL OR worker_id = ANY (ARRAY(SELECT id FROM outbox.worker WHERE leased_until <= now())))
+    ORDER BY lane
+    LIMIT greatest($3 - (SELECT count(*) FROM held), 0)
+    FOR NO KEY UPDATE SKIP LOCKED
+), claimed AS (
+    UPDATE outbox.lane SET worker_id = $2, token = token + 1
+    FROM free
+    WHERE destination_id = $1 AND lane.lane = free.lane
+    RETURNING lane.lane, token, floor, is_orphan
+)
+SELECT lane, token, NULL::bigint FROM held
+UNION ALL
+SELECT lane, token, (
+    SELECT max(pos) FROM (
+        SELECT pos FROM outbox.open_delivery
+        WHERE is_orphan AND state = 'ready' AND destination_id = $1 AND lane = claimed.lane AND pos > floor
+        ORDER BY pos
+        LIMIT $4
+    ) AS first_window
+)
+FROM claimed

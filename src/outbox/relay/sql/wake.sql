@@ -1,0 +1,18 @@
+-- $1 destination, $2 lanes. A scheduled delivery joins the end of its key's line; a waiting one keeps its place.
+WITH due AS MATERIALIZED (
+    SELECT id, CASE WHEN state = 'scheduled' THEN nextval('outbox.position') ELSE pos END AS pos
+    FROM unnest($2::smallint[]) AS held (lane),
+    LATERAL (
+        SELECT id, pos, state FROM outbox.open_delivery
+        WHERE destination_id = $1 AND lane = held.lane AND due_at <= now()
+        ORDER BY due_at, id
+        LIMIT 1000
+    ) AS earliest
+), woken AS (
+    UPDATE outbox.open_delivery
+    SET state = 'ready', due_at = NULL, pos = ((SELECT jsonb_object_agg(id, pos) FROM due) -> id::text)::bigint
+    WHERE id = ANY (ARRAY(SELECT id FROM due))
+    RETURNING lane, pos
+)
+UPDATE outbox.lane SET floor = least(floor, (SELECT min(pos) - 1 FROM woken WHERE woken.lane = lane.lane))
+WHERE destination_id = $1 AND lane = ANY ($2)

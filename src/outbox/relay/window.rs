@@ -1,0 +1,265 @@
+//! The deliveries that a worker has read and not yet settled, in one line for each key.
+//!
+//! The end of a line may be forgotten at any time: its rows are still ready, and a poll reads them again.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::store::Fence;
+use crate::model::DeliveryId;
+use crate::outbox::Event;
+
+pub(super) const WINDOW_ROWS: usize = 2000;
+const WINDOW_BYTES: usize = 8 << 20;
+
+/// How long a key may fill the window before the rest of its line is parked.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// The most parked deliveries of one key that are made ready at once.
+const MAX_UNPARK: usize = WINDOW_ROWS / 5;
+
+/// Whether a delivery may be what kills relays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
+#[repr(i16)]
+pub(super) enum Suspicion {
+    None = 0,
+    /// It was in flight, among others, when a relay died.
+    Suspect = 1,
+    /// It is being attempted alone. Found at a poll, this means that the relay died of it.
+    OnTrial = 2,
+}
+
+/// What the worker knows of a delivery, apart from its event.
+#[derive(Clone)]
+pub(super) struct Ticket {
+    pub id: DeliveryId,
+    pub pos: i64,
+    pub fence: Fence,
+    pub key: Option<Arc<str>>,
+    pub bytes: usize,
+    pub retry_count: u32,
+    pub outage_count: u32,
+    pub last_attempt: Option<Instant>,
+    pub suspicion: Suspicion,
+    /// False if somebody deleted the event's row by hand.
+    pub has_event: bool,
+    /// The largest batch that it may be part of.
+    pub batch_cap: usize,
+}
+
+pub(super) struct Job {
+    pub ticket: Ticket,
+    pub event: Event,
+}
+
+/// What a poll may add.
+pub(super) struct Room {
+    pub rows: usize,
+    pub bytes: usize,
+    pub in_hand: Vec<DeliveryId>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum LineId {
+    Key(Arc<str>),
+    Keyless(DeliveryId),
+}
+
+impl Ticket {
+    fn line(&self) -> LineId {
+        self.key.clone().map_or(LineId::Keyless(self.id), LineId::Key)
+    }
+}
+
+struct Line {
+    lane: i16,
+    queue: VecDeque<Job>,
+    /// Jobs that were taken and are not settled yet, and the number of those that are in flight.
+    taken: usize,
+    in_flight: usize,
+    /// One of its jobs failed. Until that is settled, a poll cannot tell that the rest are blocked.
+    is_stopped: bool,
+    finished: usize,
+    since: Instant,
+}
+
+#[derive(Default)]
+pub(super) struct Window {
+    lines: HashMap<LineId, Line>,
+    /// The lines with a queue and nothing in flight, in the order of their turns.
+    runnable: VecDeque<LineId>,
+    ids: HashSet<DeliveryId>,
+    bytes: usize,
+    last_admitted: Option<Instant>,
+}
+
+impl Window {
+    /// Adds polled jobs, and gives how many it kept.
+    pub fn admit(&mut self, jobs: Vec<Job>, now: Instant) -> usize {
+        let before = self.ids.len();
+        for job in jobs {
+            let line = self.lines.entry(job.ticket.line()).or_insert_with(|| Line {
+                lane: job.ticket.fence.lane,
+                queue: VecDeque::with_capacity(1),
+                taken: 0,
+                in_flight: 0,
+                is_stopped: false,
+                finished: 0,
+                since: now,
+            });
+            if line.is_stopped {
+                continue;
+            }
+            if line.queue.is_empty() && line.in_flight == 0 {
+                self.runnable.push_back(job.ticket.line());
+            }
+            self.ids.insert(job.ticket.id);
+            self.bytes += job.ticket.bytes;
+            self.last_admitted = Some(now);
+            line.queue.push_back(job);
+        }
+        self.ids.len() - before
+    }
+
+    /// Whether the window is at most half full, which makes a poll worth its cost.
+    pub fn has_room(&self) -> bool {
+        self.ids.len() <= WINDOW_ROWS / 2 && self.bytes <= WINDOW_BYTES / 2
+    }
+
+    pub fn room(&self) -> Room {
+        Room {
+            rows: WINDOW_ROWS - self.ids.len(),
+            bytes: WINDOW_BYTES - self.bytes,
+            in_hand: self.ids.iter().copied().collect(),
+        }
+    }
+
+    pub fn has_runnable(&self) -> bool {
+        !self.runnable.is_empty()
+    }
+
+    pub fn uses_lane(&self, lane: i16) -> bool {
+        self.lines.values().any(|line| line.lane == lane)
+    }
+
+    /// Takes up to `limit` jobs for one attempt. A key gives one more than it has finished, so a slow key
+    /// shows itself before it can fill a batch.
+    pub fn take(&mut self, mut limit: usize) -> Vec<Job> {
+        let mut batch = Vec::new();
+        while let Some(line) = self.runnable.front().and_then(|id| self.lines.get_mut(id)) {
+            while line.in_flight <= line.finished
+                && let Some(job) =
+                    line.queue.pop_front_if(|job| batch.len() < limit.min(job.ticket.batch_cap))
+            {
+                limit = limit.min(job.ticket.batch_cap);
+                line.taken += 1;
+                line.in_flight += 1;
+                batch.push(job);
+            }
+            if line.in_flight == 0 {
+                break;
+            }
+            self.runnable.pop_front();
+        }
+        batch
+    }
+
+    /// Returns taken jobs to the front of their lines, and those lines to the end of the turns.
+    pub fn put_back(&mut self, jobs: Vec<Job>) {
+        for job in jobs.into_iter().rev() {
+            let id = job.ticket.line();
+            let Some(line) = self.lines.get_mut(&id) else { continue };
+            line.taken -= 1;
+            line.in_flight -= 1;
+            line.queue.push_front(job);
+            if line.in_flight == 0 {
+                self.runnable.push_back(id);
+            }
+        }
+    }
+
+    /// A job's attempt has ended. After a success its line moves on; otherwise the line stops.
+    pub fn land(&mut self, ticket: &Ticket, is_success: bool) {
+        let id = ticket.line();
+        let Some(line) = self.lines.get_mut(&id) else { return };
+        line.in_flight -= 1;
+        if is_success {
+            line.finished += 1;
+            if line.in_flight == 0 && !line.queue.is_empty() {
+                self.runnable.push_back(id);
+            }
+        } else {
+            line.is_stopped = true;
+            let forgotten: Vec<Job> = line.queue.drain(..).collect();
+            forgotten.iter().for_each(|job| self.unload(&job.ticket));
+        }
+    }
+
+    /// The database now shows how a landed job ended.
+    pub fn settle(&mut self, ticket: &Ticket) {
+        let id = ticket.line();
+        let Some(line) = self.lines.get_mut(&id) else { return };
+        line.taken -= 1;
+        if line.taken == 0 && line.queue.is_empty() {
+            self.lines.remove(&id);
+        }
+        self.unload(ticket);
+    }
+
+    /// How many parked deliveries to free for each of these keys that has nothing more queued: twice what
+    /// it has just got through, or half if that was slow.
+    pub fn to_unpark<'a>(
+        &self,
+        tickets: impl Iterator<Item = &'a Ticket>,
+        now: Instant,
+    ) -> HashMap<Arc<str>, i32> {
+        let count = |line: &Line| {
+            let done = line.finished + line.in_flight;
+            if now - line.since < PATIENCE / 2 { done * 2 } else { done / 2 }
+        };
+        tickets
+            .filter_map(|ticket| Some((ticket.key.clone()?, self.lines.get(&ticket.line()))))
+            .filter(|(_, line)| line.is_none_or(|line| line.queue.is_empty()))
+            .map(|(key, line)| (key, line.map_or(1, count).clamp(1, MAX_UNPARK) as i32))
+            .collect()
+    }
+
+    /// Forgets the queued jobs of some lanes.
+    pub fn forget_queued(&mut self, is_affected: impl Fn(i16) -> bool) {
+        self.cut(|_, line| is_affected(line.lane).then_some(0));
+    }
+
+    /// Forgets the queued jobs of some keys.
+    pub fn forget_keys(&mut self, is_affected: impl Fn(&str) -> bool) {
+        self.cut(|id, _| matches!(id, LineId::Key(key) if is_affected(key)).then_some(0));
+    }
+
+    /// Cuts the lines that keep other keys out of the window down to their first job, and gives the rest.
+    pub fn cut_hogs(&mut self, now: Instant) -> Vec<Ticket> {
+        let is_old = |since: Instant| now - since > PATIENCE;
+        let is_stalled = !self.has_room() && !self.has_runnable() && self.last_admitted.is_some_and(is_old);
+        let longest = if is_stalled { 2 } else { WINDOW_ROWS / 4 };
+        self.cut(|_, line| (line.queue.len() > longest && is_old(line.since)).then_some(1))
+    }
+
+    fn cut(&mut self, keep: impl Fn(&LineId, &Line) -> Option<usize>) -> Vec<Ticket> {
+        let mut cut = Vec::new();
+        self.lines.retain(|id, line| {
+            if let Some(keep) = keep(id, line) {
+                cut.extend(line.queue.drain(keep..).map(|job| job.ticket));
+            }
+            line.taken > 0 || !line.queue.is_empty()
+        });
+        if !cut.is_empty() {
+            self.runnable.retain(|id| self.lines.get(id).is_some_and(|line| !line.queue.is_empty()));
+            cut.iter().for_each(|ticket| self.unload(ticket));
+        }
+        cut
+    }
+
+    fn unload(&mut self, ticket: &Ticket) {
+        self.ids.remove(&ticket.id);
+        self.bytes -= ticket.bytes;
+    }
+}

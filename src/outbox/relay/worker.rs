@@ -1,0 +1,274 @@
+//! The loop that delivers to one destination.
+//!
+//! Attempts run beside it, but its own steps never overlap. A poll therefore cannot return a stale view of
+//! a delivery that this worker settled meanwhile.
+
+use std::mem::take;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::Semaphore;
+use tokio::task::JoinError;
+use tokio_util::sync::CancellationToken;
+
+use super::attempt::Ended;
+use super::launch::Launcher;
+use super::lease::Leases;
+use super::pace::{IDLE_POLL, poll_interval};
+use super::park::Parking;
+use super::store::{Fence, Store};
+use super::window::{WINDOW_ROWS, Window};
+
+/// Reports wait this long for company, unless this many are there or nothing else is going on.
+const SETTLE_DELAY: Duration = Duration::from_millis(20);
+const SETTLE_ROWS: usize = WINDOW_ROWS / 2;
+
+/// No statement runs this long, so a tick that does is waiting on a dead connection.
+const TICK_LIMIT: Duration = Duration::from_secs(60);
+const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(500);
+
+/// How long a shutdown waits for the database, after the attempts in flight have had their timeout.
+const LEAVE_LIMIT: Duration = Duration::from_secs(5);
+
+pub(super) struct Worker {
+    store: Arc<Store>,
+    leases: Leases,
+    window: Window,
+    launcher: Launcher,
+    parking: Parking,
+    due_lanes: Vec<Fence>,
+    /// How many lanes seemed to have more than the last poll read.
+    full_lanes: usize,
+    shown_outage: Option<String>,
+    renew_at: Instant,
+    polled_at: Instant,
+    busy_at: Instant,
+    is_stopping: bool,
+}
+
+impl Worker {
+    pub fn new(store: Store, solo: Arc<Semaphore>) -> Self {
+        let (store, now) = (Arc::new(store), Instant::now());
+        Self {
+            launcher: Launcher::new(store.clone(), solo),
+            store,
+            leases: Leases::new(),
+            window: Window::default(),
+            parking: Parking::default(),
+            due_lanes: Vec::new(),
+            full_lanes: 0,
+            shown_outage: None,
+            renew_at: now,
+            polled_at: now,
+            busy_at: now,
+            is_stopping: false,
+        }
+    }
+
+    pub async fn run(mut self, stop: CancellationToken) {
+        let grace = self.store.destination.timeout + LEAVE_LIMIT;
+        let out_of_time = async {
+            stop.cancelled().await;
+            tokio::time::sleep(grace).await;
+        };
+        tokio::select! {
+            () = self.work(&stop) => {}
+            () = out_of_time => tracing::warn!("stopped without handing back the lanes"),
+        }
+    }
+
+    async fn work(&mut self, stop: &CancellationToken) {
+        let mut is_failing = false;
+        while !self.is_stopping || !self.launcher.in_flight.is_empty() {
+            let ticked = tokio::time::timeout(TICK_LIMIT, self.tick(stop)).await;
+            match ticked.unwrap_or_else(|elapsed| Err(sqlx::Error::Io(elapsed.into()))) {
+                Ok(()) if take(&mut is_failing) => tracing::info!("the database answers again"),
+                Ok(()) => {}
+                Err(error) => {
+                    if !std::mem::replace(&mut is_failing, true) {
+                        tracing::warn!(%error, "the database failed; trying again");
+                    }
+                    self.reset().await;
+                    stop.run_until_cancelled(tokio::time::sleep(PAUSE_AFTER_ERROR)).await;
+                }
+            }
+            self.is_stopping = stop.is_cancelled();
+        }
+        if let Ok(Err(error)) = tokio::time::timeout(LEAVE_LIMIT, self.leave()).await {
+            tracing::warn!(%error, "stopped without handing back the lanes");
+        }
+    }
+
+    /// Waits until there is something to do, and does it.
+    async fn tick(&mut self, stop: &CancellationToken) -> sqlx::Result<()> {
+        let wake_at = self.wake_at(Instant::now());
+        if wake_at > Instant::now() {
+            tokio::select! {
+                Some(ended) = self.launcher.in_flight.join_next() => self.land(ended)?,
+                () = tokio::time::sleep_until(wake_at.into()) => {}
+                () = stop.cancelled(), if !self.is_stopping => {}
+            }
+        }
+        self.is_stopping = stop.is_cancelled();
+        while let Some(ended) = self.launcher.in_flight.try_join_next() {
+            self.land(ended)?;
+        }
+        if Instant::now() >= self.renew_at {
+            self.renew().await?;
+        }
+        // A sink keeps sending while the lanes are tended. A handler would hold their locks.
+        if !self.store.destination.is_handler() {
+            self.launch().await?;
+        }
+        if !self.are_lanes_locked() {
+            self.tend().await?;
+        }
+        self.launch().await?;
+        if Instant::now() >= self.poll_at() {
+            self.poll().await?;
+            self.launch().await?;
+        }
+        Ok(())
+    }
+
+    fn wake_at(&self, now: Instant) -> Instant {
+        let has_chores = !self.parking.is_empty() || !self.due_lanes.is_empty();
+        let tend_at = if has_chores { Some(now) } else { self.settle_at() };
+        let launch_at = self.launcher.held_until(now).filter(|_| self.window.has_runnable());
+        let times = [tend_at.filter(|_| !self.are_lanes_locked()), launch_at];
+        times.into_iter().flatten().fold(self.renew_at.min(self.poll_at()), Instant::min)
+    }
+
+    /// Until the parking is done, a poll would only read the same rows again.
+    fn wants_rows(&self) -> bool {
+        self.window.has_room() && self.parking.is_empty() && !self.is_stopping
+    }
+
+    fn poll_at(&self) -> Instant {
+        match self.wants_rows() {
+            true if self.full_lanes > 0 => self.polled_at,
+            true => self.polled_at + poll_interval(self.polled_at.saturating_duration_since(self.busy_at)),
+            false => self.polled_at + IDLE_POLL,
+        }
+    }
+
+    fn settle_at(&self) -> Option<Instant> {
+        let Launcher { reports, reports_since, in_flight, unsettled_solo, .. } = &self.launcher;
+        let is_idle = in_flight.is_empty() && !self.window.has_runnable();
+        let is_urgent = is_idle || reports.len() >= SETTLE_ROWS || unsettled_solo.is_some();
+        (!reports.is_empty()).then(|| if is_urgent { *reports_since } else { *reports_since + SETTLE_DELAY })
+    }
+
+    fn are_lanes_locked(&self) -> bool {
+        self.store.destination.is_handler() && !self.launcher.in_flight.is_empty()
+    }
+
+    fn land(&mut self, ended: Result<Ended, JoinError>) -> sqlx::Result<()> {
+        self.busy_at = Instant::now();
+        let ended = ended.map_err(|error| sqlx::Error::Io(error.into()))?;
+        self.launcher.land(&mut self.window, ended)
+    }
+
+    async fn launch(&mut self) -> sqlx::Result<()> {
+        if self.is_stopping { Ok(()) } else { self.launcher.launch(&mut self.window, &self.leases).await }
+    }
+
+    async fn renew(&mut self) -> sqlx::Result<()> {
+        self.store.renew(&mut self.leases).await?;
+        self.renew_at = Instant::now() + (self.store.lease / 10).min(Duration::from_secs(1));
+        self.window.forget_queued(|lane| self.leases.get(&lane).is_none_or(|lease| lease.is_surplus));
+        Ok(())
+    }
+
+    /// Does the writes that need the lanes' locks.
+    async fn tend(&mut self) -> sqlx::Result<()> {
+        if self.settle_at().is_some_and(|at| at <= Instant::now()) {
+            self.settle().await?;
+        }
+        if !self.parking.is_empty() {
+            // A settle unparks nothing while its key has more queued, so whatever is queued must be ready.
+            self.window.forget_keys(|key| self.parking.has_key(key));
+            self.store.park(take(&mut self.parking)).await?;
+            (self.busy_at, self.full_lanes) = (Instant::now(), self.full_lanes.max(1));
+        }
+        if !self.due_lanes.is_empty() {
+            self.store.wake(take(&mut self.due_lanes)).await?;
+            self.busy_at = Instant::now();
+        }
+        let spare =
+            self.leases.extract_if(.., |&lane, lease| lease.is_surplus && !self.window.uses_lane(lane));
+        let spare: Vec<Fence> = spare.map(|(_, lease)| lease.fence).collect();
+        if !spare.is_empty() {
+            self.store.release(spare, false).await?;
+        }
+        Ok(())
+    }
+
+    async fn settle(&mut self) -> sqlx::Result<()> {
+        let reports = &self.launcher.reports;
+        let unpark = self.window.to_unpark(reports.iter().map(|report| &report.ticket), Instant::now());
+        self.store.settle(reports, &unpark).await?;
+        self.launcher.reports.drain(..).for_each(|report| self.window.settle(&report.ticket));
+        self.launcher.unsettled_solo = None;
+        Ok(())
+    }
+
+    async fn poll(&mut self) -> sqlx::Result<()> {
+        let fences: Vec<Fence> =
+            self.leases.values().filter(|lease| !lease.is_surplus).map(|lease| lease.fence).collect();
+        let room = self.wants_rows().then(|| self.window.room());
+        let sharers = if self.full_lanes > 0 { self.full_lanes } else { fences.len().max(1) };
+        let lane_limit = room.as_ref().map_or(0, |room| room.rows.div_ceil(sharers));
+        let polled = self.store.poll(&fences, room, lane_limit).await?;
+        self.polled_at = Instant::now();
+
+        let admitted = self.window.admit(polled.jobs, self.polled_at);
+        if admitted > 0 {
+            self.busy_at = self.polled_at;
+        }
+        if lane_limit > 0 {
+            self.full_lanes = if admitted > 0 { polled.full_lanes } else { 0 };
+        }
+        self.parking.add(polled.blocked);
+        self.parking.add(self.window.cut_hogs(self.polled_at));
+        self.due_lanes = polled.lanes.iter().filter(|lane| lane.has_due).map(|lane| lane.fence).collect();
+        for lane in polled.lanes {
+            let Some(lease) = self.leases.get_mut(&lane.fence.lane) else { continue };
+            // What was read before a pause or a discard must not be sent after it.
+            if std::mem::replace(&mut lease.discarded, lane.discarded) != lane.discarded || lane.paused {
+                self.window.forget_queued(|number| number == lane.fence.lane);
+                self.busy_at = if lane.paused { self.busy_at } else { self.polled_at };
+            }
+            self.shown_outage = lane.outage_error;
+        }
+        self.report_outage().await
+    }
+
+    async fn report_outage(&mut self) -> sqlx::Result<()> {
+        let news = self.launcher.breaker.take_news(Instant::now());
+        let Some(outage) = news.filter(|outage| *outage != self.shown_outage) else { return Ok(()) };
+        match (&self.shown_outage, &outage) {
+            (None, Some(_)) => tracing::warn!("the destination is unavailable"),
+            (Some(_), None) => tracing::info!("the destination is available again"),
+            _ => {}
+        }
+        self.store.report_outage(outage.as_deref()).await
+    }
+
+    /// Starts afresh from the database after an error. Only the reports are kept, since dropping them
+    /// would repeat sends; they are settled before the next poll.
+    async fn reset(&mut self) {
+        (self.window, self.parking) = Default::default();
+        while let Some(ended) = self.launcher.in_flight.join_next().await {
+            self.land(ended).ok();
+        }
+        self.renew_at = Instant::now();
+    }
+
+    async fn leave(&mut self) -> sqlx::Result<()> {
+        if !self.launcher.reports.is_empty() {
+            self.settle().await?;
+        }
+        self.store.release(self.leases.values().map(|lease| lease.fence).collect(), true).await
+    }
+}

@@ -1,0 +1,10 @@
+-- $1 delivery
+(
+    SELECT at, outcome, relay, duration_ms, error
+    FROM (SELECT * FROM outbox.attempt WHERE delivery_id = $1 ORDER BY id DESC LIMIT 200) AS latest
+)
+UNION ALL
+SELECT finished_at, 'delivered', relay, duration_ms, NULL
+FROM outbox.finished_delivery
+WHERE id = $1 AND discard_reason IS NULL
+ORDER BY at

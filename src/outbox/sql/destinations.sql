@@ -1,0 +1,19 @@
+SELECT name, kind, types, paused, retired, outage_since, outage_error, oldest_pending_at, success, discarded,
+       coalesce(pending, 0) AS pending,
+       coalesce(failed, 0) AS failed,
+       (SELECT count(DISTINCT relay) FROM outbox.worker WHERE destination_id = d.id AND leased_until > now()) AS relays
+FROM outbox.destination AS d
+JOIN (
+    SELECT destination_id, sum(succeeded)::bigint AS success, sum(discarded)::bigint AS discarded
+    FROM outbox.lane
+    GROUP BY destination_id
+) AS finished ON finished.destination_id = d.id
+LEFT JOIN (
+    SELECT destination_id,
+           count(*) FILTER (WHERE state <> 'failed') AS pending,
+           count(*) FILTER (WHERE state = 'failed') AS failed,
+           min(waiting_since) FILTER (WHERE state <> 'failed' AND waiting_since <= now()) AS oldest_pending_at
+    FROM outbox.open_delivery
+    GROUP BY destination_id
+) AS open ON open.destination_id = d.id
+ORDER BY name

@@ -1,0 +1,11 @@
+mod browse;
+mod crashes;
+mod enqueue;
+mod failures;
+mod fixture;
+mod operate;
+mod order;
+mod outage;
+mod relays;
+mod routing;
+mod scale;

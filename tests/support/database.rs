@@ -1,0 +1,99 @@
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use nix::unistd::{Uid, User};
+use sqlx::postgres::PgPoolOptions;
+use sqlx::{AssertSqlSafe, Connection, PgConnection, PgPool};
+
+use super::{eventually, free_port};
+
+/// Makes a cluster and runs it until standard input closes, which it does however the tests end. Durability
+/// is off because no test crashes this server; those that crash one start their own.
+const RUN_CLUSTER: &str = r#"
+    trap '' INT
+    dir=$(mktemp -d)
+    echo "$PASSWORD" > "$dir/password"
+    "$BIN/initdb" -D "$dir/data" -U postgres --auth=password --pwfile="$dir/password" \
+        -E UTF8 --locale=C --no-sync > /dev/null
+    "$BIN/postgres" -D "$dir/data" -h 127.0.0.1 -p "$PORT" -k '' -N 300 -c fsync=off \
+        -c max_prepared_transactions=4 2> "$dir/log" &
+    read -r _
+    kill -QUIT $!
+    wait
+    rm -rf "$dir"
+"#;
+
+struct Cluster {
+    port: u16,
+    password: String,
+    _shell: Child,
+}
+
+static CLUSTER: LazyLock<Cluster> = LazyLock::new(|| {
+    let (port, password) = (free_port(), format!("{:x}", rand::random::<u128>()));
+    let mut shell = Command::new("sh");
+    shell.args(["-c", RUN_CLUSTER]).current_dir("/").stdin(Stdio::piped()).stdout(Stdio::null());
+    shell.env("BIN", binaries()).env("PORT", port.to_string()).env("PASSWORD", &password);
+    if Uid::effective().is_root() {
+        let nobody = User::from_name("nobody").unwrap().expect("a user named nobody");
+        shell.uid(nobody.uid.as_raw()).gid(nobody.gid.as_raw()).env_remove("TMPDIR");
+    }
+    Cluster { port, password, _shell: shell.spawn().unwrap() }
+});
+
+/// The folder of `initdb` and `postgres`: the first on PATH, or else Debian's newest.
+fn binaries() -> PathBuf {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let debian = (15..30).rev().map(|major| PathBuf::from(format!("/usr/lib/postgresql/{major}/bin")));
+    let mut folders = std::env::split_paths(&path).chain(debian);
+    folders.find(|folder| folder.join("initdb").exists()).expect("PostgreSQL 15 or later is installed")
+}
+
+/// A database of its own for one test, on a PostgreSQL that all tests share.
+pub struct Database {
+    pub pool: PgPool,
+    pub url: String,
+    pub name: String,
+    pub port: u16,
+}
+
+impl Database {
+    /// A database with the outbox's schema.
+    pub async fn new() -> Self {
+        let database = Self::empty().await;
+        sendoff::outbox::migrate(&database.pool).await.unwrap();
+        database
+    }
+
+    pub async fn empty() -> Self {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        let Cluster { port, password, .. } = &*CLUSTER;
+        let url = |name: &str| format!("postgres://postgres:{password}@127.0.0.1:{port}/{name}");
+        eventually("PostgreSQL is up", async || PgConnection::connect(&url("postgres")).await.is_ok()).await;
+
+        let name = format!("test_{}", COUNT.fetch_add(1, Ordering::Relaxed));
+        let mut admin = PgConnection::connect(&url("postgres")).await.unwrap();
+        sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut admin).await.unwrap();
+        let url = url(&name);
+        let pool = PgPoolOptions::new().max_connections(24).connect(&url).await.unwrap();
+        Self { pool, url, name, port: *port }
+    }
+
+    /// This database's URL, through another loopback port such as a proxy's.
+    pub fn url_through(&self, port: u16) -> String {
+        self.url.replace(&format!(":{}/", self.port), &format!(":{port}/"))
+    }
+
+    /// Runs statements that the test itself wrote.
+    pub async fn execute(&self, sql: &str) {
+        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&self.pool).await.unwrap();
+    }
+
+    /// Runs a query that gives one bigint.
+    pub async fn count(&self, sql: &str) -> i64 {
+        sqlx::query_scalar(AssertSqlSafe(sql)).fetch_one(&self.pool).await.unwrap()
+    }
+}

@@ -1,0 +1,28 @@
+//! The real services that tests run against, and ways to wait on them.
+
+// Each feature set uses its own part of this.
+#![allow(dead_code, unused_imports)]
+
+mod database;
+mod proxy;
+
+use std::time::{Duration, Instant};
+
+pub use database::Database;
+pub use proxy::Proxy;
+
+/// Waits until `condition` holds. The limit is there to end a broken test, not to measure speed.
+pub async fn eventually(what: &str, mut condition: impl AsyncFnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    let mut pause = Duration::from_millis(10);
+    while !condition().await {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        tokio::time::sleep(pause).await;
+        pause = (pause * 2).min(Duration::from_millis(200));
+    }
+}
+
+/// A loopback port that nothing listens on.
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
