@@ -8,3 +8,13 @@ pub mod model;
 pub mod outbox;
 #[cfg(any(feature = "webhook", feature = "kafka", feature = "rabbitmq"))]
 pub mod sinks;
+
+#[cfg(feature = "ssr")]
+mod api;
+#[cfg(feature = "ssr")]
+mod apps;
+#[cfg(feature = "ssr")]
+#[doc(hidden)]
+pub mod runtime;
+#[cfg(feature = "ssr")]
+mod service;

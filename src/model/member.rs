@@ -18,13 +18,15 @@ pub struct FieldErrors {
 
 /// A member, with the points credited so far.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "engine", derive(sqlx::FromRow))]
 #[non_exhaustive]
 pub struct Member {
     pub id: MemberId,
     pub email: String,
     pub name: String,
     pub signed_up_at: Timestamp,
-    /// `None` until the first credit arrives.
+    /// `None` until the first credit arrives, and while the ledger cannot be read.
+    #[cfg_attr(feature = "engine", sqlx(skip))]
     pub balance: Option<i64>,
 }
 

@@ -1,0 +1,94 @@
+//! Signup. A member and the event that announces them commit together.
+
+mod applicant;
+
+use serde_json::json;
+use sqlx::{PgPool, PgTransaction};
+
+pub(crate) use applicant::Applicant;
+
+use crate::model::{FieldErrors, Member, MemberId, Page, PageRequest, Signup};
+use crate::outbox::{self, Keyset, NewEvent, Schema};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum SignupError {
+    #[error("The signup is not valid.")]
+    Invalid(FieldErrors),
+    #[error("The email address is taken.")]
+    Taken(FieldErrors),
+    #[error(transparent)]
+    Outbox(#[from] outbox::Error),
+}
+
+impl From<sqlx::Error> for SignupError {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Outbox(error.into())
+    }
+}
+
+pub(crate) fn schema() -> Schema {
+    Schema { name: "members", migrator: sqlx::migrate!("migrations/members") }
+}
+
+/// The key of every event about this member.
+pub(crate) fn event_key(id: MemberId) -> String {
+    format!("member-{id}")
+}
+
+pub(crate) async fn sign_up(pool: &PgPool, signup: &Signup) -> Result<MemberId, SignupError> {
+    let applicant = Applicant::new(signup).map_err(SignupError::Invalid)?;
+    let mut tx = pool.begin().await?;
+    let admitted = admit(&mut tx, &[applicant]).await?;
+    tx.commit().await?;
+    admitted.first().copied().ok_or_else(|| {
+        let email = Some("Someone has already signed up with this email address.".to_owned());
+        SignupError::Taken(FieldErrors { email, name: None })
+    })
+}
+
+/// Stores a member and a `member.signed_up` event for each applicant whose address is free.
+pub(crate) async fn admit(
+    tx: &mut PgTransaction<'_>,
+    applicants: &[Applicant],
+) -> Result<Vec<MemberId>, outbox::Error> {
+    let ids: Vec<MemberId> = sqlx::query_scalar(
+        "INSERT INTO members.member (email, folded_email, name)
+         SELECT * FROM unnest($1::text[], $2::text[], $3::text[])
+         ON CONFLICT (folded_email) DO NOTHING
+         RETURNING id",
+    )
+    .bind(applicants.iter().map(Applicant::email).collect::<Vec<_>>())
+    .bind(applicants.iter().map(Applicant::folded_email).collect::<Vec<_>>())
+    .bind(applicants.iter().map(Applicant::name).collect::<Vec<_>>())
+    .fetch_all(&mut **tx)
+    .await?;
+
+    let mut events = Vec::with_capacity(ids.len());
+    for &id in &ids {
+        events.push(NewEvent::new("member.signed_up", &json!({ "member_id": id }))?.key(event_key(id)));
+    }
+    outbox::enqueue_all(tx, &events).await?;
+    Ok(ids)
+}
+
+/// Lists members, newest first, without their balances.
+pub(crate) async fn list(pool: &PgPool, page: &PageRequest) -> Result<Page<Member>, outbox::Error> {
+    let keyset = Keyset::new(page)?;
+    let rows: Vec<Member> = sqlx::query_as(
+        "SELECT id, email, name, signed_up_at FROM members.member WHERE id < $1 ORDER BY id DESC LIMIT $2",
+    )
+    .bind(keyset.before)
+    .bind(keyset.limit + 1)
+    .fetch_all(pool)
+    .await?;
+    Ok(keyset.page(rows, |member| member.id.0))
+}
+
+/// Reads one member, without their balance.
+pub(crate) async fn find(pool: &PgPool, id: MemberId) -> Result<Member, outbox::Error> {
+    sqlx::query_as("SELECT id, email, name, signed_up_at FROM members.member WHERE id = $1")
+        .bind(id)
+        .fetch_optional(pool)
+        .await?
+        .ok_or_else(|| outbox::Error::NotFound(format!("There is no member {id}.")))
+}

@@ -1,0 +1,14 @@
+//! The applications that ship on the outbox. A consumer sees only its producer's events.
+
+pub(crate) mod demo;
+pub(crate) mod members;
+pub(crate) mod mileage;
+
+/// Which applications are turned on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Apps {
+    /// Signup and mileage.
+    pub mileage: bool,
+    /// HR sync and the user directory.
+    pub hr: bool,
+}

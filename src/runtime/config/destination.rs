@@ -1,0 +1,112 @@
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+
+use super::document::{Mistake, Table};
+use crate::outbox::{self, Destination, RetryPolicy, Sink};
+use crate::sinks;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(15);
+const COMMON_KEYS: [&str; 7] = ["name", "kind", "types", "timeout", "retry", "concurrency", "rate_limit"];
+
+/// A destination that is ready for a relay.
+pub(in crate::runtime) struct Wired {
+    pub destination: Destination,
+    pub timeout: Duration,
+}
+
+impl Wired {
+    pub(super) fn new(destination: Destination, timeout: Duration) -> Self {
+        Self { destination: destination.timeout(timeout), timeout }
+    }
+}
+
+/// The keys that every kind has.
+#[derive(Deserialize)]
+struct Common {
+    name: Spanned<String>,
+    kind: Spanned<Kind>,
+    types: Vec<String>,
+    #[serde(default, with = "humantime_serde")]
+    timeout: Option<Duration>,
+    #[serde(default)]
+    retry: Retry,
+    concurrency: Option<usize>,
+    rate_limit: Option<f64>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Webhook,
+    Kafka,
+    RabbitMq,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table such as { max = 3 }")]
+struct Retry {
+    max: Option<u32>,
+    #[serde(with = "humantime_serde")]
+    first_delay: Option<Duration>,
+    #[serde(with = "humantime_serde")]
+    max_delay: Option<Duration>,
+}
+
+/// Reads one `[[destinations]]` table, and builds its sink.
+pub(super) fn wire(mut table: Table<'_>, retry: RetryPolicy, earlier: &[Wired]) -> Result<Wired, Mistake> {
+    let common: Common = table.take_keys(&COMMON_KEYS).parse()?;
+    let name = common.name.get_ref();
+    if earlier.iter().any(|wired| wired.destination.name() == name) {
+        return Err(Mistake::new(
+            common.name.span(),
+            format!("there is already a destination named {name:?}"),
+        ));
+    }
+    let mut destination = match *common.kind.get_ref() {
+        Kind::Webhook => common.sink(table, sinks::WebhookSink::new, sinks::WebhookSink::CONCURRENCY),
+        #[cfg(feature = "kafka")]
+        Kind::Kafka => common.sink(table, sinks::KafkaSink::new, sinks::KafkaSink::CONCURRENCY),
+        #[cfg(not(feature = "kafka"))]
+        Kind::Kafka => Err(super::not_built("kafka", common.kind.span())),
+        #[cfg(feature = "rabbitmq")]
+        Kind::RabbitMq => common.sink(table, sinks::RabbitMqSink::new, sinks::RabbitMqSink::CONCURRENCY),
+        #[cfg(not(feature = "rabbitmq"))]
+        Kind::RabbitMq => Err(super::not_built("rabbitmq", common.kind.span())),
+    }?
+    .retry(RetryPolicy {
+        max: common.retry.max.unwrap_or(retry.max),
+        first_delay: common.retry.first_delay.unwrap_or(retry.first_delay),
+        max_delay: common.retry.max_delay.unwrap_or(retry.max_delay),
+    });
+    if let Some(per_second) = common.rate_limit {
+        destination = destination.rate_limit(per_second);
+    }
+    Ok(Wired::new(destination, common.timeout()))
+}
+
+impl Common {
+    fn timeout(&self) -> Duration {
+        self.timeout.unwrap_or(DEFAULT_TIMEOUT)
+    }
+
+    fn sink<C: DeserializeOwned, S: Sink>(
+        &self,
+        own_keys: Table<'_>,
+        new: fn(&C, Duration) -> Result<S, outbox::Error>,
+        concurrency: usize,
+    ) -> Result<Destination, Mistake> {
+        let (name, span) = (self.name.get_ref(), own_keys.span());
+        let config = own_keys.parse().map_err(|mut mistake: Mistake| {
+            if mistake.message.starts_with("unknown key") {
+                mistake.message += &format!(", or `{}`", COMMON_KEYS.join("`, `"));
+            }
+            mistake
+        })?;
+        let sink = new(&config, self.timeout())
+            .map_err(|error| Mistake::new(span, format!("destination {name:?}: {error}")))?;
+        Ok(Destination::sink(name, &self.types, sink).concurrency(self.concurrency.unwrap_or(concurrency)))
+    }
+}

@@ -1,0 +1,98 @@
+//! The configuration file.
+
+mod destination;
+mod document;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use toml::Spanned;
+
+pub(super) use self::destination::Wired;
+use self::document::{Mistake, Table};
+use crate::apps::{Apps, demo, mileage};
+use crate::outbox::RetryPolicy;
+
+const DEFAULT_LEASE: Duration = Duration::from_secs(10);
+const HANDLER_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// The settings, with their defaults filled in.
+pub(super) struct Config {
+    pub apps: Apps,
+    pub payload_limit: Option<u32>,
+    pub lease: Duration,
+    /// The applications' destinations, then the file's.
+    pub destinations: Vec<Wired>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    apps: Vec<App>,
+    payload_limit: Option<u32>,
+    lease: Option<Spanned<humantime_serde::Serde<Duration>>>,
+    /// Read apart, since each one's keys depend on its kind. It is named here to be among the known keys.
+    #[serde(rename = "destinations")]
+    _destinations: Option<serde::de::IgnoredAny>,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum App {
+    Mileage,
+    Hr,
+}
+
+impl Config {
+    pub(super) fn load(path: Option<&Path>, is_demo: bool) -> Result<Self> {
+        read(path, |table| Self::from_table(table, is_demo))
+    }
+
+    fn from_table(mut table: Table<'_>, is_demo: bool) -> Result<Self, Mistake> {
+        let destination_tables = table.take_tables("destinations")?;
+        let file: File = table.parse()?;
+        let is_on = |app| is_demo || file.apps.contains(&app);
+        let apps = Apps { mileage: is_on(App::Mileage), hr: is_on(App::Hr) };
+
+        let mut retry = RetryPolicy::default();
+        if is_demo {
+            retry.first_delay = demo::FIRST_RETRY_DELAY;
+            retry.max_delay = demo::MAX_RETRY_DELAY;
+        }
+        let built_in = [apps.mileage.then(mileage::destination)].into_iter().flatten();
+        let mut destinations: Vec<Wired> =
+            built_in.map(|destination| Wired::new(destination.retry(retry), HANDLER_TIMEOUT)).collect();
+        for table in destination_tables {
+            destinations.push(destination::wire(table, retry, &destinations)?);
+        }
+
+        let lease = match file.lease {
+            Some(lease) if !(1..=3600).contains(&lease.get_ref().as_secs()) => {
+                return Err(Mistake::new(lease.span(), "`lease` must be between 1s and 1h"));
+            }
+            lease => lease.map_or(DEFAULT_LEASE, |lease| lease.into_inner().into_inner()),
+        };
+        Ok(Self { apps, payload_limit: file.payload_limit, lease, destinations })
+    }
+}
+
+/// Reads a file with `interpret`, and places its mistake by line. No file is the same as an empty one.
+fn read<T>(path: Option<&Path>, interpret: impl FnOnce(Table<'_>) -> Result<T, Mistake>) -> Result<T> {
+    let name = path.unwrap_or(Path::new("The configuration")).display();
+    let text = path.map(std::fs::read_to_string).transpose();
+    let text = text.with_context(|| format!("Cannot read {name}"))?.unwrap_or_default();
+    Table::from_text(&text)
+        .and_then(interpret)
+        .map_err(|mistake| anyhow::anyhow!("{name}, line {}: {}", mistake.line(&text), mistake.message))
+}
+
+#[cfg(not(all(feature = "kafka", feature = "rabbitmq")))]
+fn not_built(feature: &str, span: std::ops::Range<usize>) -> Mistake {
+    Mistake::new(
+        span,
+        format!("this sendoff was built without {feature}. Build it with `--features {feature}`."),
+    )
+}

@@ -1,0 +1,111 @@
+use std::io::ErrorKind;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use axum::Router;
+use axum::serve::ListenerExt;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use super::cli::Serve;
+use super::config::{Config, Wired};
+use super::database::{Database, Purpose, Source};
+use super::{migrate, say, signals};
+use crate::api;
+use crate::outbox::{Relay, RunningRelay};
+use crate::service::{Demo, Service};
+
+/// How long open requests may take to finish at shutdown.
+const DRAIN_LIMIT: Duration = Duration::from_secs(5);
+
+pub(super) async fn run(arguments: Serve) -> Result<()> {
+    let Serve { demo, database, listen, config, no_migrate } = arguments;
+    let config = Config::load(config.as_deref(), demo)?;
+    let source = Source::choose(database, demo)?;
+    let listener = bind(listen).await?;
+    let stop = signals::stop_request()?;
+
+    let Some(database) = stop.run_until_cancelled(Database::open(source)).await else { return Ok(()) };
+    let mut database = database?;
+    let outcome = async {
+        let started = stop.run_until_cancelled(start(&mut database, config, demo, no_migrate)).await;
+        let Some((service, relay)) = started.transpose()? else { return Ok(()) };
+        announce(&listener, &database)?;
+        let routes = api::router(service);
+        let relay_stopped = async {
+            stop.cancelled().await;
+            relay.shutdown().await;
+        };
+        tokio::join!(answer_requests(listener, routes, &stop), relay_stopped);
+        Ok(())
+    }
+    .await;
+    database.close().await;
+    outcome
+}
+
+/// Comes before the database, so that a port in use is reported at once.
+pub(super) async fn bind(address: SocketAddr) -> Result<TcpListener> {
+    ensure!(
+        address.ip().is_loopback(),
+        "Sendoff has no logins, so --listen takes only a loopback address such as 127.0.0.1:3000, not {address}."
+    );
+    match TcpListener::bind(address).await {
+        Err(error) if error.kind() == ErrorKind::AddrInUse => {
+            bail!(
+                "The address {address} is already in use. Stop what listens there, or choose another --listen."
+            )
+        }
+        bound => bound.with_context(|| format!("Cannot listen on {address}")),
+    }
+}
+
+async fn start(
+    database: &mut Database,
+    config: Config,
+    is_demo: bool,
+    no_migrate: bool,
+) -> Result<(Service, RunningRelay)> {
+    // With a pool of its own, the relay can never take the connection that a signup is waiting for.
+    let relay_pool = database.pool(Purpose::Work { connections: 2 * config.destinations.len() as u32 + 2 });
+    let request_pool = database.pool(Purpose::Requests);
+    match no_migrate {
+        true => migrate::require_current(&relay_pool, migrate::schemas(config.apps)).await?,
+        false => migrate::apply(&relay_pool, migrate::schemas(config.apps)).await?,
+    }
+    migrate::record_payload_limit(&relay_pool, &config).await?;
+
+    let mut demo = is_demo.then(|| Demo::new(request_pool.clone()));
+    let mut relay = Relay::new(relay_pool).lease(config.lease);
+    for Wired { destination, timeout } in config.destinations {
+        relay = relay.destination(match &mut demo {
+            Some(demo) => demo.attach(destination, timeout),
+            None => destination,
+        });
+    }
+    Ok((Service::new(request_pool, config.apps, demo), relay.start().await?))
+}
+
+pub(super) fn announce(listener: &TcpListener, database: &Database) -> Result<()> {
+    say(format_args!("Sendoff is ready at http://{}", listener.local_addr()?));
+    if let Some(local) = &database.local {
+        say(format_args!("  Data: {}\n  SQL:  {}", local.dir().display(), local.psql_command()));
+    }
+    Ok(())
+}
+
+pub(super) async fn answer_requests(listener: TcpListener, routes: Router, stop: &CancellationToken) {
+    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+    let server = axum::serve(listener, api::protect(routes).into_make_service())
+        .with_graceful_shutdown(stop.clone().cancelled_owned());
+    let patience_ends = async {
+        stop.cancelled().await;
+        tracing::info!("stopping");
+        tokio::time::sleep(DRAIN_LIMIT).await;
+    };
+    tokio::select! {
+        _ = server => {}
+        () = patience_ends => tracing::warn!("closing requests that did not finish in time"),
+    }
+}

@@ -1,0 +1,48 @@
+use super::{Service, require};
+use crate::apps::members::{self, SignupError};
+use crate::apps::mileage;
+use crate::model::{Member, MemberId, Mileage, Page, PageRequest, Signup};
+use crate::outbox::Error;
+
+impl Service {
+    pub(crate) async fn sign_up(&self, signup: &Signup) -> Result<MemberId, SignupError> {
+        require(self.apps.mileage, "mileage")?;
+        members::sign_up(&self.pool, signup).await
+    }
+
+    /// Lists members, newest first, with their balances.
+    pub(crate) async fn members(&self, page: &PageRequest) -> Result<Page<Member>, Error> {
+        require(self.apps.mileage, "mileage")?;
+        let mut page = members::list(&self.pool, page).await?;
+        self.add_balances(&mut page.items).await;
+        Ok(page)
+    }
+
+    pub(crate) async fn member(&self, id: MemberId) -> Result<Member, Error> {
+        require(self.apps.mileage, "mileage")?;
+        let mut member = members::find(&self.pool, id).await?;
+        self.add_balances(std::slice::from_mut(&mut member)).await;
+        Ok(member)
+    }
+
+    pub(crate) async fn mileage(&self, id: MemberId) -> Result<Mileage, Error> {
+        require(self.apps.mileage, "mileage")?;
+        let mileage = mileage::statement(&self.pool, id).await?;
+        // Another service's member has entries and no row here.
+        if mileage.entries.is_empty() {
+            members::find(&self.pool, id).await?;
+        }
+        Ok(mileage)
+    }
+
+    /// A broken ledger leaves the balances unknown, so that it cannot take the signup page down with it.
+    async fn add_balances(&self, members: &mut [Member]) {
+        let ids: Vec<_> = members.iter().map(|member| member.id).collect();
+        match mileage::balances(&self.pool, &ids).await {
+            Ok(balances) => {
+                members.iter_mut().for_each(|member| member.balance = balances.get(&member.id).copied())
+            }
+            Err(error) => tracing::warn!(%error, "cannot read mileage balances"),
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! The operations that the REST API, the console and the command line share.
+
+mod members;
+mod overview;
+
+use std::sync::Arc;
+
+use sqlx::PgPool;
+
+pub(crate) use crate::apps::Apps;
+pub(crate) use crate::apps::demo::Demo;
+
+#[derive(Clone)]
+pub(crate) struct Service {
+    pub pool: PgPool,
+    pub apps: Apps,
+    /// Set under `--demo`.
+    pub demo: Option<Demo>,
+    latest_reading: Arc<tokio::sync::Mutex<Option<overview::Reading>>>,
+}
+
+impl Service {
+    pub(crate) fn new(pool: PgPool, apps: Apps, demo: Option<Demo>) -> Self {
+        Self { pool, apps, demo, latest_reading: Arc::default() }
+    }
+}
+
+/// Refuses an operation of an application that is off, whose tables may not exist.
+fn require(is_on: bool, app: &str) -> Result<(), crate::outbox::Error> {
+    let message = || format!("The {app} application is off. Add {app:?} to `apps` in the configuration.");
+    if is_on { Ok(()) } else { Err(crate::outbox::Error::NotFound(message())) }
+}
