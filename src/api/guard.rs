@@ -1,18 +1,16 @@
 use std::net::IpAddr;
 
-use axum::body::HttpBody;
+use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request};
+use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::Response;
-use axum::{RequestExt, Router};
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
 
-use super::Problem;
-
-const MAX_BODY_BYTES: usize = 64 * 1024;
+use super::{Problem, body};
 
 /// A route may set any of these differently.
 const DEFAULT_HEADERS: [(&str, &str); 6] = [
@@ -28,31 +26,37 @@ const DEFAULT_HEADERS: [(&str, &str); 6] = [
 /// Wraps every route of the API and the console.
 pub(crate) fn protect(routes: Router) -> Router {
     routes
+        // `admit` has the one limit, which also covers server functions.
+        .layer(DefaultBodyLimit::disable())
         .layer(middleware::from_fn(admit))
         .layer(middleware::map_response(add_default_headers))
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
 }
 
-async fn admit(mut request: Request, next: Next) -> Result<Response, Problem> {
-    check_host(&request)?;
-    check_origin(&request)?;
-    // PostgreSQL's text cannot hold a NUL, so no parameter with one means anything.
-    if request.uri().path_and_query().is_some_and(|target| target.as_str().contains("%00")) {
+async fn admit(request: Request, next: Next) -> Result<Response, Problem> {
+    let (request, stream) = request.into_parts();
+    let mut stream = stream.into_data_stream();
+    let admitted = async {
+        check_host(&request)?;
+        check_origin(&request)?;
+        check_address(&request)?;
+        body::read(&mut stream, body::MAX_BYTES).await
+    };
+    let bytes = admitted.await.inspect_err(|_| body::discard(stream))?;
+    Ok(next.run(Request::from_parts(request, bytes.into())).await)
+}
+
+/// PostgreSQL's text cannot hold a NUL, so no parameter with one means anything.
+fn check_address(request: &Parts) -> Result<(), Problem> {
+    if request.uri.path_and_query().is_some_and(|target| target.as_str().contains("%00")) {
         return Err(Problem::new(StatusCode::BAD_REQUEST, "The address holds a NUL character."));
     }
-    let limit = MAX_BODY_BYTES;
-    if request.body().size_hint().lower() > limit as u64 {
-        let detail = format!("The body is over the limit of {limit} bytes.");
-        return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail));
-    }
-    // Server functions read the body themselves, so the limit goes on the stream as well as the extractors.
-    DefaultBodyLimit::max(limit).apply(&mut request);
-    Ok(next.run(request.with_limited_body()).await)
+    Ok(())
 }
 
 /// Stops DNS rebinding, in which another site points its own name at this machine.
-fn check_host(request: &Request) -> Result<(), Problem> {
-    if request.headers().get_all(header::HOST).iter().all(is_loopback) {
+fn check_host(request: &Parts) -> Result<(), Problem> {
+    if request.headers.get_all(header::HOST).iter().all(is_loopback) {
         return Ok(());
     }
     Err(Problem::new(StatusCode::FORBIDDEN, "The Host header must be localhost or a loopback address."))
@@ -68,11 +72,11 @@ fn is_loopback(host: &HeaderValue) -> bool {
 
 /// Stops a page of another origin from acting through the operator's browser. Programs send neither of
 /// these headers, and pass.
-fn check_origin(request: &Request) -> Result<(), Problem> {
-    let text = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
+fn check_origin(request: &Parts) -> Result<(), Problem> {
+    let text = |name| request.headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let is_foreign = match (text("origin"), text("sec-fetch-site")) {
         (Some(origin), _) => origin.split_once("://").is_none_or(|(_, host)| Some(host) != text("host")),
-        (None, Some(site)) => !request.method().is_safe() && !matches!(site, "same-origin" | "none"),
+        (None, Some(site)) => !request.method.is_safe() && !matches!(site, "same-origin" | "none"),
         (None, None) => false,
     };
     if is_foreign {

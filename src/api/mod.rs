@@ -1,5 +1,6 @@
 //! The REST routes, and the checks that stand in front of every request.
 
+mod body;
 mod deliveries;
 mod demo;
 mod destinations;

@@ -1,5 +1,5 @@
 use axum::Json;
-use axum::extract::rejection::{BytesRejection, JsonRejection, PathRejection, QueryRejection};
+use axum::extract::rejection::{JsonRejection, PathRejection, QueryRejection};
 use axum::extract::{FromRequest, FromRequestParts, Path, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
@@ -80,7 +80,7 @@ macro_rules! from_rejection {
     )*};
 }
 
-from_rejection!(BytesRejection, JsonRejection, PathRejection, QueryRejection);
+from_rejection!(JsonRejection, PathRejection, QueryRejection);
 
 /// A JSON body, refused with a [`Problem`].
 pub(super) struct Body<T>(pub T);

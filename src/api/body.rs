@@ -1,0 +1,38 @@
+use std::time::Duration;
+
+use axum::body::{BodyDataStream, HttpBody};
+use axum::http::StatusCode;
+use futures_util::StreamExt;
+
+use super::Problem;
+
+pub(super) const MAX_BYTES: usize = 64 * 1024;
+const DRAIN_LIMIT: Duration = Duration::from_secs(10);
+
+/// Reads a whole body. One that states a length over `limit` is refused unread.
+pub(super) async fn read(body: &mut BodyDataStream, limit: usize) -> Result<Vec<u8>, Problem> {
+    let too_large = || {
+        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("The body is over the limit of {limit} bytes."))
+    };
+    if HttpBody::size_hint(body).lower() > limit as u64 {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::new();
+    while let Some(chunk) = body.next().await {
+        let chunk = chunk.map_err(|_| Problem::new(StatusCode::BAD_REQUEST, "The body broke off."))?;
+        if bytes.len() + chunk.len() > limit {
+            return Err(too_large());
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(bytes)
+}
+
+/// Throws away the rest of a refused body. Closing on a client that is still sending would show it a reset
+/// connection in place of the answer.
+pub(super) fn discard(mut body: BodyDataStream) {
+    tokio::spawn(tokio::time::timeout(
+        DRAIN_LIMIT,
+        async move { while let Some(Ok(_)) = body.next().await {} },
+    ));
+}
