@@ -3,13 +3,21 @@
 // Each feature set uses its own part of this.
 #![allow(dead_code, unused_imports)]
 
+#[cfg(feature = "ssr")]
+mod api;
 mod database;
 mod proxy;
+#[cfg(feature = "ssr")]
+mod server;
 
 use std::time::{Duration, Instant};
 
+#[cfg(feature = "ssr")]
+pub use api::{Answer, Api};
 pub use database::Database;
 pub use proxy::Proxy;
+#[cfg(feature = "ssr")]
+pub use server::{Sendoff, Server};
 
 /// Waits until `condition` holds. The limit is there to end a broken test, not to measure speed.
 pub async fn eventually(what: &str, mut condition: impl AsyncFnMut() -> bool) {

@@ -1,0 +1,7 @@
+mod api;
+mod cli;
+mod config;
+mod crashes;
+mod guard;
+mod load;
+mod local_database;
