@@ -59,7 +59,7 @@ async fn the_payload_keeps_its_bytes_however_it_is_enqueued() {
     assert_eq!(payload_of(&f, f.commit(&[NewEvent::raw("test", ODD_JSON)]).await[0]).await, ODD_JSON);
 
     let jsonb =
-        sqlx::query_scalar("SELECT outbox.enqueue('test', 'k', $1)").bind(serde_json::json!({"a": 1}));
+        sqlx::query_scalar("SELECT outbox.enqueue('test', 'jsonb', $1)").bind(serde_json::json!({"a": 1}));
     assert_eq!(payload_of(&f, jsonb.fetch_one(&f.pool).await.unwrap()).await, r#"{"a": 1}"#);
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sendoff::outbox::{NewEvent, Relay};
+use sendoff::outbox::{self, NewEvent, Relay};
 use sqlx::postgres::PgPoolOptions;
 
 use super::fixture::{Fixture, Kind, assert_in_key_order, for_both_kinds};
@@ -93,7 +93,12 @@ async fn statistics_of_an_empty_table_do_not_slow_a_burst(kind: Kind) {
             f.enqueue(&["warm"]).await;
             succeeded(&f, done).await;
         }
+        // Polls step over settled rows until the horizon has passed them, which would blur the count.
+        outbox::pause(&f.pool, "target").await.unwrap();
         f.flood(40_000, "(n % 10000)::text").await;
+        let horizon = "SELECT closed FROM outbox.horizon";
+        eventually("the horizon has passed them", async || f.db.count(horizon).await == 40_010).await;
+        outbox::resume(&f.pool, "target").await.unwrap();
         succeeded(&f, 40_010).await;
     })
     .await;
