@@ -2,7 +2,10 @@
 
 #[cfg(feature = "ssr")]
 mod apps;
+mod examples;
 mod outbox;
 #[cfg(feature = "ssr")]
 mod server;
+#[cfg(all(feature = "webhook", feature = "kafka", feature = "rabbitmq"))]
+mod sinks;
 mod support;

@@ -5,8 +5,13 @@
 
 #[cfg(feature = "ssr")]
 mod api;
+mod broker;
 mod database;
+#[cfg(feature = "kafka")]
+mod kafka;
 mod proxy;
+#[cfg(feature = "rabbitmq")]
+mod rabbitmq;
 #[cfg(feature = "ssr")]
 mod server;
 
@@ -14,8 +19,13 @@ use std::time::{Duration, Instant};
 
 #[cfg(feature = "ssr")]
 pub use api::{Answer, Api};
+pub use broker::{BROKERS_SCRIPT, Folder, Tethered, steady_port, unique};
 pub use database::Database;
+#[cfg(feature = "kafka")]
+pub use kafka::{Kafka, Record};
 pub use proxy::Proxy;
+#[cfg(feature = "rabbitmq")]
+pub use rabbitmq::RabbitMq;
 #[cfg(feature = "ssr")]
 pub use server::{Sendoff, Server};
 

@@ -1,0 +1,7 @@
+package com.example.shop;
+
+import java.util.UUID;
+
+record OrderPlaced(UUID orderId, String item) {
+    static final String TYPE = "order.placed";
+}

@@ -1,0 +1,6 @@
+//! Runs what is in `examples/`.
+
+mod move_old_outbox;
+mod orders;
+#[cfg(all(feature = "kafka", feature = "webhook"))]
+mod spring;

@@ -1,0 +1,9 @@
+//! Each sink against the real thing, mostly through a real relay.
+
+mod certificate;
+mod contract;
+mod kafka;
+mod rabbitmq;
+mod rig;
+mod settings;
+mod webhook;

@@ -1,0 +1,109 @@
+//! Processes and folders that go away with the tests, however those end.
+
+use std::fs::{self, File};
+use std::net::TcpListener;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU16, Ordering};
+
+use super::eventually;
+
+pub const BROKERS_SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/brokers");
+
+/// A shell in a process group of its own. Its standard input closes when the tests end, even by SIGKILL.
+fn shell(script: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", script, "sh"]).stdin(Stdio::piped()).process_group(0);
+    command
+}
+
+/// A temporary folder that is removed even when nothing drops it, as with a `static`.
+pub struct Folder {
+    pub path: PathBuf,
+    _janitor: Child,
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        let path = tempfile::Builder::new().prefix("sendoff-test-").tempdir().unwrap().keep();
+        let mut janitor = shell(r#"read -r _; sleep 1; rm -rf "$1""#);
+        janitor.arg(&path).stdout(Stdio::null()).stderr(Stdio::null());
+        Self { path, _janitor: janitor.spawn().unwrap() }
+    }
+}
+
+/// A program that is killed, with its children, when this is dropped or the tests end.
+pub struct Tethered {
+    child: Child,
+    log: PathBuf,
+}
+
+impl Tethered {
+    /// Runs `command`, whose first word is the program, and appends its output to `log`.
+    pub fn spawn(command: &[String], log: &Path) -> Self {
+        let output = File::options().create(true).append(true).open(log).unwrap();
+        let mut shell = shell(r#"exec 3<&0 </dev/null; (read -r _ <&3; kill -KILL 0) & exec "$@""#);
+        shell.args(command).stdout(output.try_clone().unwrap()).stderr(output);
+        Self { child: shell.spawn().unwrap(), log: log.to_owned() }
+    }
+
+    /// Waits until `condition` holds, and fails with the program's output if the program ends first.
+    pub async fn until(&mut self, what: &str, mut condition: impl AsyncFnMut() -> bool) {
+        eventually(what, async || {
+            if let Some(status) = self.child.try_wait().unwrap() {
+                panic!("{status} before {what}:\n{}", fs::read_to_string(&self.log).unwrap());
+            }
+            condition().await
+        })
+        .await;
+    }
+}
+
+impl Drop for Tethered {
+    fn drop(&mut self) {
+        // Waiting closes standard input first.
+        self.child.wait().unwrap();
+    }
+}
+
+/// One broker of `scripts/brokers`, whose data and ports outlast a kill.
+pub struct Broker {
+    running: Option<Tethered>,
+    command: Vec<String>,
+    folder: Folder,
+}
+
+impl Broker {
+    pub fn new(kind: &str, port: u16, settings: &[String]) -> Self {
+        let folder = Folder::new();
+        let command =
+            [BROKERS_SCRIPT, kind, folder.path.to_str().unwrap(), &port.to_string()].map(String::from);
+        Self { running: None, command: [&command, settings].concat(), folder }
+    }
+
+    pub async fn start(&mut self, is_ready: impl AsyncFnMut() -> bool) {
+        self.kill();
+        let running = Tethered::spawn(&self.command, &self.folder.path.join("output"));
+        self.running.insert(running).until("the broker is ready", is_ready).await;
+    }
+
+    pub fn kill(&mut self) {
+        self.running = None;
+    }
+}
+
+/// The first of four free ports in a row. They lie below the range that the system hands out by itself, so
+/// no connection takes one while its server is down.
+pub fn steady_port() -> u16 {
+    static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| AtomicU16::new(rand::random_range(10_000..30_000)));
+    let is_free =
+        |first: &u16| (*first..first + 4).all(|port| TcpListener::bind(("127.0.0.1", port)).is_ok());
+    std::iter::repeat_with(|| NEXT.fetch_add(4, Ordering::Relaxed)).find(is_free).unwrap()
+}
+
+/// A name for a topic, an exchange or a queue that no other test uses.
+pub fn unique(prefix: &str) -> String {
+    format!("{prefix}-{:x}", rand::random::<u64>())
+}

@@ -1,0 +1,140 @@
+use std::time::Duration;
+
+use rdkafka::admin::{AdminClient, AdminOptions, NewTopic, TopicReplication};
+use rdkafka::client::DefaultClientContext;
+use rdkafka::consumer::{BaseConsumer, Consumer};
+use rdkafka::error::KafkaResult;
+use rdkafka::message::{BorrowedMessage, Header, Headers, OwnedHeaders};
+use rdkafka::producer::{FutureProducer, FutureRecord};
+use rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
+use tokio::sync::OnceCell;
+use tokio::task::spawn_blocking;
+
+use super::broker::{Broker, steady_port};
+use super::eventually;
+
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// A real Apache Kafka on loopback. It creates topics on first use, with four partitions.
+pub struct Kafka {
+    /// The `host:port` of its plaintext listener.
+    pub brokers: String,
+    broker: Broker,
+}
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub partition: i32,
+    pub key: Option<String>,
+    pub headers: Vec<(String, String)>,
+    pub value: Vec<u8>,
+}
+
+impl Kafka {
+    /// The broker of all the tests that do it no harm. Name topics and groups with `unique`.
+    pub async fn shared() -> &'static Self {
+        static SHARED: OnceCell<Kafka> = OnceCell::const_new();
+        SHARED.get_or_init(Self::private).await
+    }
+
+    /// A broker of one's own, to kill.
+    pub async fn private() -> Self {
+        Self::with_settings(steady_port(), &[]).await
+    }
+
+    /// A broker with more `name=value` settings. It takes `port` and the next.
+    pub async fn with_settings(port: u16, settings: &[String]) -> Self {
+        let mut kafka =
+            Self { brokers: format!("127.0.0.1:{port}"), broker: Broker::new("kafka", port, settings) };
+        kafka.restart().await;
+        kafka
+    }
+
+    /// Sends SIGKILL.
+    pub fn kill(&mut self) {
+        self.broker.kill();
+    }
+
+    /// Starts the broker on the same port and data, and waits until it answers.
+    pub async fn restart(&mut self) {
+        let client = self.client();
+        let is_ready = async || {
+            let consumer: BaseConsumer = client.create().unwrap();
+            let ask =
+                move || consumer.fetch_metadata(None, Duration::from_millis(500)).map(|m| m.brokers().len());
+            spawn_blocking(ask).await.unwrap() == Ok(1)
+        };
+        self.broker.start(is_ready).await;
+    }
+
+    /// The settings of a client of this broker.
+    pub fn client(&self) -> ClientConfig {
+        ClientConfig::new().set("bootstrap.servers", &self.brokers).clone()
+    }
+
+    pub async fn create_topic(&self, name: &str, partitions: i32, settings: &[(&str, &str)]) {
+        let admin: AdminClient<DefaultClientContext> = self.client().create().unwrap();
+        let mut topic = NewTopic::new(name, partitions, TopicReplication::Fixed(1));
+        topic.config = settings.to_vec();
+        let options =
+            AdminOptions::new().request_timeout(Some(PATIENCE)).operation_timeout(Some(PATIENCE / 2));
+        admin.create_topics([&topic], &options).await.unwrap().remove(0).unwrap();
+        self.records(name).await;
+    }
+
+    /// Produces one record, as a stranger's service would.
+    pub async fn produce(&self, topic: &str, key: Option<&str>, headers: &[(&str, &str)], value: &[u8]) {
+        let producer: FutureProducer = self.client().set("partitioner", "murmur2_random").create().unwrap();
+        let headers = headers
+            .iter()
+            .fold(OwnedHeaders::new(), |all, &(key, value)| all.insert(Header { key, value: Some(value) }));
+        let mut record = FutureRecord::to(topic).payload(value).headers(headers);
+        record.key = key;
+        producer.send(record, PATIENCE).await.unwrap();
+    }
+
+    /// All that `topic` holds, each partition in its order. Waits for the topic to exist and have leaders.
+    pub async fn records(&self, topic: &str) -> Vec<Record> {
+        let mut records = None;
+        eventually(&format!("{topic} can be read"), async || {
+            let mut client = self.client();
+            client.set("group.id", "tests").set("enable.auto.commit", "false").set("fetch.wait.max.ms", "10");
+            let topic = topic.to_owned();
+            records = spawn_blocking(move || read(&client.create()?, &topic)).await.unwrap().ok().flatten();
+            records.is_some()
+        })
+        .await;
+        records.unwrap()
+    }
+}
+
+fn read(consumer: &BaseConsumer, topic: &str) -> KafkaResult<Option<Vec<Record>>> {
+    let metadata = consumer.fetch_metadata(Some(topic), PATIENCE)?;
+    let (mut starts, mut count) = (TopicPartitionList::new(), 0);
+    for partition in metadata.topics()[0].partitions() {
+        let (low, high) = consumer.fetch_watermarks(topic, partition.id(), PATIENCE)?;
+        starts.add_partition_offset(topic, partition.id(), Offset::Offset(low))?;
+        count += high - low;
+    }
+    if starts.count() == 0 {
+        return Ok(None);
+    }
+    consumer.assign(&starts)?;
+    let next = |_| consumer.poll(PATIENCE).expect("a record").map(|message| Record::from(&message));
+    (0..count).map(next).collect::<KafkaResult<_>>().map(Some)
+}
+
+impl From<&BorrowedMessage<'_>> for Record {
+    fn from(message: &BorrowedMessage<'_>) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8(bytes.to_vec()).unwrap();
+        let headers = message.headers().into_iter().flat_map(Headers::iter);
+        Self {
+            partition: message.partition(),
+            key: message.key().map(text),
+            headers: headers
+                .map(|header| (header.key.to_owned(), text(header.value.unwrap_or_default())))
+                .collect(),
+            value: message.payload().unwrap_or_default().to_vec(),
+        }
+    }
+}
