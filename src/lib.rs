@@ -3,6 +3,9 @@
 //! Store an event in the transaction that makes your change, with [`outbox::enqueue`]. An
 //! [`outbox::Relay`] then delivers it to each destination that wants it.
 
+// Leptos views are deeply nested types.
+#![recursion_limit = "256"]
+
 pub mod model;
 #[cfg(feature = "engine")]
 pub mod outbox;
@@ -18,3 +21,5 @@ mod apps;
 pub mod runtime;
 #[cfg(feature = "ssr")]
 mod service;
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+mod ui;

@@ -1,0 +1,23 @@
+/** `npm run screenshot` takes the README's picture of the real console, after five minutes of demo traffic. */
+
+import { join } from "node:path";
+import { addMembers, setFault } from "./support/api";
+import { count, open, pointAway } from "./support/console";
+import { expect, test } from "./support/fixtures";
+
+test.use({ viewport: { width: 1320, height: 900 }, deviceScaleFactor: 2 });
+
+test("docs/console.png", async ({ page, request }) => {
+  test.setTimeout(400_000);
+  await open(page, "/");
+  for (let second = 0; second < 280; second++) {
+    await setFault(request, second > 150 && second < 200 ? "flaky" : "none");
+    const signups = Math.round(6 + 3 * Math.sin(second / 22) + 3 * Math.random());
+    await Promise.all([addMembers(request, signups), page.waitForTimeout(1000)]);
+  }
+  await page.getByRole("button", { name: "A mix" }).click();
+  await expect(page.getByText("40 of 40 signed up")).toBeVisible();
+  await expect(count(page, "pending")).toHaveText("0");
+  await pointAway(page);
+  await page.screenshot({ path: join(import.meta.dirname, "../docs/console.png") });
+});

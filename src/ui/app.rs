@@ -1,0 +1,30 @@
+use leptos::prelude::*;
+use leptos_router::components::{FlatRoutes, Route, Router};
+use leptos_router::{SsrMode, path};
+
+use super::components::Notice;
+use super::pages::{DeliveriesPage, DeliveryPage, MemberPage, MembersPage, NotFoundPage, OverviewPage};
+use super::reply::Replies;
+
+#[component]
+pub fn App() -> impl IntoView {
+    leptos_meta::provide_meta_context();
+    Replies::provide();
+    // Given this signal, the router keeps the old page on screen until the new one has its data.
+    let routing = RwSignal::new(false);
+
+    // `SsrMode::Async` sends a page whole and with its true status. The other modes need a script.
+    view! {
+        <Router set_is_routing=routing>
+            <div class="routing" class:active=move || routing.get()></div>
+            <FlatRoutes fallback=NotFoundPage>
+                <Route path=path!("/") view=OverviewPage ssr=SsrMode::Async />
+                <Route path=path!("/deliveries") view=DeliveriesPage ssr=SsrMode::Async />
+                <Route path=path!("/deliveries/:id") view=DeliveryPage ssr=SsrMode::Async />
+                <Route path=path!("/members") view=MembersPage ssr=SsrMode::Async />
+                <Route path=path!("/members/:id") view=MemberPage ssr=SsrMode::Async />
+            </FlatRoutes>
+            <Notice />
+        </Router>
+    }
+}

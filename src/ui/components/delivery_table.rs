@@ -1,0 +1,81 @@
+use leptos::prelude::*;
+
+use super::{RetryButton, StatusBadge, Time, status_class, wait_reason};
+use crate::model::{Delivery, Status};
+use crate::ui::live::Live;
+use crate::ui::paths::{self, Listing};
+use crate::ui::problem::Problem;
+use crate::ui::steady::{Row, each_row};
+
+#[server(prefix = "/console", endpoint = "delivery-rows", input = leptos::server_fn::codec::GetUrl)]
+async fn load_delivery_rows(ids: Vec<i64>) -> Result<Vec<Delivery>, Problem> {
+    let service: crate::service::Service = expect_context();
+    let ids: Vec<_> = ids.into_iter().map(crate::model::DeliveryId).collect();
+    Ok(crate::outbox::deliveries_by_id(&service.pool, &ids).await?)
+}
+
+impl Row for Delivery {
+    fn id(&self) -> i64 {
+        self.id.0
+    }
+
+    async fn reload(ids: Vec<i64>) -> Result<Vec<Self>, Problem> {
+        load_delivery_rows(ids).await
+    }
+}
+
+#[component]
+pub fn DeliveryTable(rows: Memo<Vec<Delivery>>) -> impl IntoView {
+    view! {
+        <table class="rows deliveries">
+            <thead>
+                <tr>
+                    <th class="status">"Status"</th>
+                    <th class="event">"Event"</th>
+                    <th class="destination">"Destination"</th>
+                    <th class="retries">"Retries"</th>
+                    <th class="when">"Last attempt"</th>
+                    <th class="action">
+                        <span class="unseen">"Action"</span>
+                    </th>
+                </tr>
+            </thead>
+            <tbody data-steady>{each_row(rows, delivery_row)}</tbody>
+        </table>
+    }
+    .into_any()
+}
+
+fn delivery_row(row: Memo<Delivery>) -> AnyView {
+    let now = Live::get().now;
+    let Delivery { id, destination, event_type, key, .. } = row.get_untracked();
+    let status = Memo::new(move |_| row.read().status);
+    let wait = move || row.read().wait.map(|wait| wait_reason(wait, now.get()));
+    let error = Memo::new(move |_| row.get().last_error.filter(|_| status.get() != Status::Success));
+    view! {
+        <tr class=move || status_class(status.get()) data-id=id.to_string()>
+            <td class="status">
+                <StatusBadge status />
+                <span class="second">{move || wait().unwrap_or_else(|| format!("#{id}"))}</span>
+            </td>
+            <td class="event">
+                <span class="first">
+                    <a class="subject" href=paths::delivery(id)>{event_type}</a>
+                    {key.map(|key| view! { <a class="key" href=Listing::of_key(key.clone()).href()>{key.clone()}</a> })}
+                </span>
+                <span class="second code" class:error=move || error.read().is_some() title=move || error.get()>
+                    {move || error.get().unwrap_or_else(|| row.read().payload_preview.clone())}
+                </span>
+            </td>
+            <td class="destination">{destination}</td>
+            <td class="retries" class:none=move || row.read().retry_count == 0>{move || row.read().retry_count}</td>
+            <td class="when">
+                <Time at=move || row.read().last_attempt_at />
+            </td>
+            <td class="action">
+                <RetryButton id status />
+            </td>
+        </tr>
+    }
+    .into_any()
+}

@@ -1,0 +1,188 @@
+//! The controls that only `--demo` has.
+
+use leptos::prelude::*;
+use leptos::server_fn::ServerFn;
+
+use super::{Form, Glyph, Hidden, Icon, Panel, SignupForm};
+use crate::model::{Fault, FaultMode, Generation};
+use crate::ui::format;
+use crate::ui::live::{Live, last_known};
+use crate::ui::problem::Problem;
+use crate::ui::reply::Reply;
+
+/// Each mode with its value in a form, its label, and what it does to a destination.
+const MODES: [(FaultMode, &str, &str, &str); 5] = [
+    (FaultMode::None, "none", "Off", "works normally"),
+    (FaultMode::Fail, "fail", "Fail", "fails every attempt"),
+    (FaultMode::Flaky, "flaky", "Flaky", "fails some attempts"),
+    (FaultMode::Outage, "outage", "Outage", "is unreachable"),
+    (FaultMode::Slow, "slow", "Slow", "answers slowly"),
+];
+
+#[server(prefix = "/console", endpoint = "set-fault")]
+async fn set_fault(destination: String, mode: FaultMode) -> Result<Reply, Problem> {
+    crate::ui::server::act(|service| async move {
+        service.demo.ok_or_else(Problem::no_such_page)?.set_fault(&destination, mode)?;
+        Ok(Reply::default())
+    })
+    .await
+}
+
+#[server(prefix = "/console", endpoint = "clear-faults")]
+async fn clear_faults() -> Result<Reply, Problem> {
+    crate::ui::server::act(|service| async move {
+        let demo = service.demo.ok_or_else(Problem::no_such_page)?;
+        for fault in demo.state().faults {
+            demo.set_fault(&fault.destination, FaultMode::None)?;
+        }
+        Ok(Reply::default())
+    })
+    .await
+}
+
+/// Signs up `count` demo users, or without a count a mix of lucky and unlucky ones.
+#[server(prefix = "/console", endpoint = "generate")]
+async fn generate_signups(count: Option<u32>) -> Result<Reply, Problem> {
+    crate::ui::server::act(|service| async move {
+        let demo = service.demo.ok_or_else(Problem::no_such_page)?;
+        count.map_or_else(|| demo.generate_mix(), |count| demo.generate(count))?;
+        Ok(Reply::default())
+    })
+    .await
+}
+
+fn use_faults() -> Memo<Vec<Fault>> {
+    let site = Live::get().site;
+    Memo::new(move |_| site.read().demo.as_ref().map(|demo| demo.faults.clone()).unwrap_or_default())
+}
+
+/// A strip that is always there in the demo, so that a fault coming on moves nothing.
+#[component]
+pub fn FaultBanner() -> impl IntoView {
+    let faults = use_faults();
+    let describe = |fault: &Fault| {
+        let (.., effect) = MODES[1..].iter().find(|(mode, ..)| *mode == fault.mode)?;
+        Some(format!("{} {effect}", fault.destination))
+    };
+    let active = Memo::new(move |_| faults.read().iter().filter_map(describe).collect::<Vec<_>>().join(", "));
+    let is_on = move || !active.read().is_empty();
+    let text = move || match is_on() {
+        true => format!("{}.", active.read()),
+        false => "The database and every attempt are real. No fault is on.".into(),
+    };
+    view! {
+        <div class="fault-banner" class:on=is_on>
+            <div class="bar">
+                <Icon glyph=Glyph::Bolt />
+                <strong>{move || if is_on() { "Fault on" } else { "Demo" }}</strong>
+                <span title=text>{text}</span>
+                <Form action=ClearFaults::PATH>
+                    <button hidden=move || !is_on()>"Switch off"</button>
+                </Form>
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn DemoPanel() -> impl IntoView {
+    let faults = use_faults();
+    let switch = move |first: Fault| {
+        let name = first.destination.clone();
+        let fault =
+            last_known(first, move || faults.get().into_iter().find(|fault| fault.destination == name));
+        view! { <FaultSwitch fault /> }
+    };
+    view! {
+        <Panel title="Try it" class="demo">
+            <ol>
+                <li>
+                    <h3>"Sign up a member"</h3>
+                    <SignupForm />
+                </li>
+                <li>
+                    <h3>"Switch on a fault"</h3>
+                    <For each=move || faults.get() key=|fault| fault.destination.clone() children=switch />
+                </li>
+                <li>
+                    <h3>"Sign up demo users"</h3>
+                    <Generator />
+                </li>
+                <li>
+                    <h3>"Switch it off, and retry"</h3>
+                    <p class="hint">"Click Retry on a FAILED row. Its member is credited exactly once."</p>
+                </li>
+            </ol>
+        </Panel>
+    }
+    .into_any()
+}
+
+#[component]
+fn FaultSwitch(fault: Memo<Fault>) -> impl IntoView {
+    let name = fault.get_untracked().destination;
+    let buttons = MODES.map(|(mode, value, label, effect)| {
+        let pressed = move || (fault.read().mode == mode).to_string();
+        view! {
+            <button name="mode" value=value aria-pressed=pressed title=format!("{name} {effect}")>{label}</button>
+        }
+    });
+    view! {
+        <Form action=SetFault::PATH>
+            <Hidden name="destination" value=name.clone() />
+            <fieldset class="switch">
+                <legend>{name}</legend>
+                <div class="segments">{buttons}</div>
+            </fieldset>
+        </Form>
+    }
+    .into_any()
+}
+
+#[component]
+fn Generator() -> impl IntoView {
+    let site = Live::get().site;
+    let run = Memo::new(move |_| site.read().demo.as_ref()?.generation.clone());
+    let buttons = [1, 100, 10_000].map(|count| {
+        let label = format!("Sign up {}", format::count(count, "demo user", "demo users"));
+        view! { <button class="button" name="count" value=count aria-label=label>{format::number(count)}</button> }
+    });
+    view! {
+        <Form action=GenerateSignups::PATH class="choices">
+            {buttons}
+            <button class="button" title="Most succeed, some after a retry, and a few end FAILED">"A mix"</button>
+        </Form>
+        <div class="progress">
+            <progress
+                aria-label="Demo signups"
+                max=move || run.get().map_or(1, |run| run.total)
+                value=move || run.get().map_or(0, |run| run.done)
+            ></progress>
+            <span class="hint" title=move || progress(run.get())>{move || progress(run.get())}</span>
+        </div>
+    }
+    .into_any()
+}
+
+fn progress(run: Option<Generation>) -> String {
+    let Some(Generation { done, total, error }) = run else { return "None yet".into() };
+    let [done, total] = [done, total].map(|count| format::number(count.into()));
+    match error {
+        Some(error) => format!("Stopped at {done}: {error}"),
+        None => format!("{done} of {total} signed up"),
+    }
+}
+
+#[component]
+pub fn MixButton() -> impl IntoView {
+    view! {
+        <Form action=GenerateSignups::PATH>
+            <button class="button primary large">
+                <Icon glyph=Glyph::Play />
+                "Send a realistic mix"
+            </button>
+        </Form>
+    }
+    .into_any()
+}

@@ -1,0 +1,133 @@
+use gloo_net::http::Request;
+use leptos::ev::SubmitEvent;
+use leptos::form::form_data_from_event;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos::wasm_bindgen::{JsCast, JsValue};
+use leptos::web_sys::{FormData, HtmlElement, HtmlFormElement, UrlSearchParams};
+use leptos_router::hooks::use_navigate;
+
+use crate::ui::problem::Problem;
+use crate::ui::reply::{Replies, Reply, Tone};
+
+/// Posts to the server function at `action`, which answers with a [`Reply`].
+///
+/// It is a plain form until the page is hydrated. Unlike `ActionForm`, it has one copy in the browser's
+/// download for all actions, and its reply still arrives when its row has left the page.
+#[component]
+pub fn Form(
+    #[prop(into)] action: Signal<&'static str>,
+    #[prop(optional)] class: &'static str,
+    /// Set for a form with a file in it.
+    #[prop(optional)]
+    multipart: bool,
+    children: Children,
+) -> impl IntoView {
+    let replies = Replies::get();
+    let navigate = use_navigate();
+    let busy = RwSignal::new(false);
+
+    let submit = move |event: SubmitEvent| {
+        let Ok(data) = form_data_from_event(&event) else { return };
+        event.prevent_default();
+        let inert = event.submitter().is_some_and(|button| button.has_attribute("aria-disabled"));
+        if inert || busy.get_untracked() {
+            return;
+        }
+        busy.set(true);
+        let (form, action) = (event_target::<HtmlFormElement>(&event), action.get_untracked());
+        let (sent, navigate) = (typed_text(&form), navigate.clone());
+        spawn_local(async move {
+            let reply = post(action, &data, multipart).await.unwrap_or_else(Reply::from);
+            busy.try_set(false);
+            if let Some((name, _)) = reply.fields.iter().find(|(_, entry)| entry.error.is_some()) {
+                focus(&form, name);
+            } else if reply.tone != Tone::Failed && typed_text(&form) == sent {
+                form.reset();
+            }
+            if let Some(next) = &reply.next {
+                navigate(next, Default::default());
+            }
+            replies.latest.set(Some(reply));
+            replies.acted.notify();
+        });
+    };
+
+    // The server checks every field, and its messages are better than the browser's.
+    view! {
+        <form
+            method="post"
+            action=action
+            enctype=multipart.then_some("multipart/form-data")
+            novalidate
+            class=class
+            aria-busy=move || busy.get().then_some("true")
+            on:submit=submit
+        >
+            {children()}
+        </form>
+    }
+    .into_any()
+}
+
+async fn post(action: &str, data: &FormData, multipart: bool) -> Result<Reply, Problem> {
+    let body: JsValue = if multipart { data.into() } else { url_encoded(data).into() };
+    let request = Request::post(action).header("Accept", "application/json").body(body);
+    let response = request.map_err(|_| Problem::Internal)?.send().await.map_err(|_| Problem::ServerDown)?;
+    match response.status() {
+        200 => response.json().await.map_err(|_| Problem::Internal),
+        413 => Err(Problem::Invalid("That is more than the server accepts in one request.".into())),
+        _ => Err(Problem::Internal),
+    }
+}
+
+fn url_encoded(data: &FormData) -> Option<UrlSearchParams> {
+    UrlSearchParams::new_with_str_sequence_sequence(data).ok()
+}
+
+fn typed_text(form: &HtmlFormElement) -> Option<String> {
+    Some(url_encoded(&FormData::new_with_form(form).ok()?)?.to_string().into())
+}
+
+fn focus(form: &HtmlFormElement, name: &str) {
+    if let Ok(Some(field)) = form.query_selector(&format!("[name='{name}']")) {
+        _ = field.unchecked_into::<HtmlElement>().focus();
+    }
+}
+
+/// A labelled input that shows what the latest reply says about it. A page uses each `name` once.
+#[component]
+pub fn Field(
+    name: &'static str,
+    label: &'static str,
+    #[prop(default = "text")] kind: &'static str,
+    #[prop(optional)] placeholder: Option<&'static str>,
+) -> impl IntoView {
+    let replies = Replies::get();
+    let entry = Memo::new(move |_| replies.latest.read().as_ref()?.fields.get(name).cloned());
+    let error = move || entry.get()?.error;
+    // The `value` attribute is only the default, so neither hydration nor a reply overwrites typed text.
+    view! {
+        <div class="field">
+            <label for=name>{label}</label>
+            <input
+                id=name
+                name=name
+                type=kind
+                placeholder=placeholder
+                autocomplete="off"
+                value=move || entry.get().map(|entry| entry.value)
+                autofocus=untrack(error).is_some()
+                aria-invalid=move || error().map(|_| "true")
+                aria-describedby=format!("{name}-error")
+            />
+            <p id=format!("{name}-error") class="field-error" aria-live="polite">{error}</p>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn Hidden(name: &'static str, #[prop(into)] value: TextProp) -> impl IntoView {
+    view! { <input type="hidden" name=name value=move || value.get() /> }.into_any()
+}

@@ -1,0 +1,111 @@
+use leptos::prelude::*;
+use leptos_router::hooks::use_url;
+
+use super::demo::FaultBanner;
+use super::{Glyph, Icon};
+use crate::ui::format;
+use crate::ui::live::{Live, use_address};
+use crate::ui::problem::Problem;
+
+/// The frame round every page. Nothing in it changes height, so nothing below it ever moves.
+#[component]
+pub fn Layout(children: Children) -> impl IntoView {
+    let live = Live::get();
+    let stale = Memo::new(move |_| {
+        live.problem.get().filter(|problem| problem.may_pass() && live.site.read().overview.is_some())
+    });
+    view! {
+        <a class="skip" href="#content">"Skip to the content"</a>
+        <header class="top">
+            <div class="bar">
+                <a class="brand" href="/" aria-label="Sendoff">
+                    <Icon glyph=Glyph::Plane />
+                    <span>"Sendoff"</span>
+                </a>
+                <Navigation />
+                <Connection />
+            </div>
+            <Show when=move || live.site.read().demo.is_some()>
+                <FaultBanner />
+            </Show>
+        </header>
+        <main id="content" class:stale=move || stale.read().is_some()>{children()}</main>
+        <div class="stale-notice" role="alert">
+            {move || stale.get().map(|problem| view! { <StaleNotice problem /> })}
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn Navigation() -> impl IntoView {
+    let site = Live::get().site;
+    let failed = move || site.read().overview.as_ref().map(|all| all.stats.failed).filter(|count| *count > 0);
+    view! {
+        <nav aria-label="Console">
+            <Tab href="/">"Overview"</Tab>
+            <Tab href="/deliveries">
+                "Deliveries"
+                <span class="tally" title="FAILED deliveries" hidden=move || failed().is_none()>
+                    {move || failed().map(format::number)}
+                    <span class="unseen">" FAILED"</span>
+                </span>
+            </Tab>
+            <Show when=move || site.read().mileage>
+                <Tab href="/members">"Members"</Tab>
+            </Show>
+        </nav>
+    }
+}
+
+#[component]
+fn Tab(href: &'static str, children: Children) -> impl IntoView {
+    let url = use_url();
+    let is_current = move || url.read().path().split('/').nth(1) == href.split('/').nth(1);
+    view! { <a href=href aria-current=move || is_current().then_some("page")>{children()}</a> }.into_any()
+}
+
+/// Says whether the page is keeping itself up to date.
+#[component]
+fn Connection() -> impl IntoView {
+    let live = Live::get();
+    let state = Memo::new(move |_| {
+        if live.problem.read().as_ref().is_some_and(Problem::may_pass) {
+            ("failed", "Offline", "The page keeps trying.")
+        } else if live.held.get() {
+            ("pending", "Rows held", "Rows stay in place while you point at, select or tab through them.")
+        } else {
+            ("success", "Live", "Changes show within a second.")
+        }
+    });
+    let address = use_address();
+    let reload = move || {
+        view! {
+            <a class="connection" href=address rel="external">
+                <Icon glyph=Glyph::Retry />
+                <span>"Reload"</span>
+            </a>
+        }
+    };
+    view! {
+        <Show when=move || live.polling.get() fallback=reload>
+            <span class=move || format!("connection dotted {}", state.get().0) title=move || state.get().2>
+                <span>{move || state.get().1}</span>
+            </span>
+        </Show>
+    }
+}
+
+#[component]
+fn StaleNotice(problem: Problem) -> impl IntoView {
+    let since = format::clock(Live::get().now.get());
+    view! {
+        <p>
+            <Icon glyph=Glyph::Alert />
+            <span>
+                <strong>{problem.to_string()}</strong>
+                {format!(" This page shows how things stood at {since} UTC, and keeps trying.")}
+            </span>
+        </p>
+    }
+}

@@ -1,0 +1,143 @@
+use leptos::prelude::*;
+
+use super::chart::Chart;
+use super::{Glyph, Icon, status_class, status_glyph};
+use crate::model::{DestinationState, Overview, Stats, Status};
+use crate::ui::format;
+use crate::ui::live::Live;
+use crate::ui::paths::Listing;
+
+pub const SUMMARY_FRAME: &str = "/console/summary";
+
+/// The summary, covered by a frame that reloads itself wherever no script will keep it fresh. Reloading
+/// the whole page would wipe a half-typed form.
+#[component]
+pub fn LiveSummary(overview: Memo<Overview>) -> impl IntoView {
+    let frame = format!(r#"<iframe src="{SUMMARY_FRAME}" title="Summary"></iframe>"#);
+    let frame = if Live::get().site.read_untracked().has_wasm {
+        view! { <noscript inner_html=frame></noscript> }.into_any()
+    } else {
+        view! { <div inner_html=frame></div> }.into_any()
+    };
+    view! {
+        <div class="live-summary">
+            <Summary overview />
+            {frame}
+        </div>
+    }
+    .into_any()
+}
+
+/// The verdict, the counts, the oldest wait and the chart. Its height depends on its width alone.
+#[component]
+pub fn Summary(overview: Memo<Overview>) -> impl IntoView {
+    let verdict = Memo::new(move |_| verdict(&overview.read()));
+    let oldest_wait = move || {
+        overview.with(|all| all.oldest_pending_at.map_or("None".into(), |at| format::span(all.now - at)))
+    };
+    view! {
+        <div class="summary">
+            <Headline verdict />
+            <div class="panel">
+                <div class="counts">
+                    <Count overview status=Status::Pending />
+                    <Count overview status=Status::Success />
+                    <Count overview status=Status::Failed />
+                    <div class="count">
+                        <span class="label">"Oldest wait"</span>
+                        <b class:none=move || overview.read().oldest_pending_at.is_none()>{oldest_wait}</b>
+                    </div>
+                </div>
+                <Chart steps=Memo::new(move |_| overview.read().throughput.clone()) />
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn Headline(verdict: Memo<Verdict>) -> impl IntoView {
+    view! {
+        <div class=move || format!("verdict {}", verdict.read().class)>
+            <span class="emblem">
+                <Icon glyph=Signal::derive(move || verdict.read().glyph) />
+            </span>
+            <h1>{move || verdict.get().text}</h1>
+            <p>{move || verdict.get().detail}</p>
+        </div>
+    }
+}
+
+#[component]
+fn Count(overview: Memo<Overview>, status: Status) -> impl IntoView {
+    let count = Memo::new(move |_| count_of(overview.read().stats, status));
+    view! {
+        <a
+            class=move || format!("count {}{}", status_class(status), if count.get() > 0 { " some" } else { "" })
+            href=Listing::of_status(status).href()
+        >
+            <span class="label">
+                <Icon glyph=status_glyph(status) />
+                {status.as_str()}
+            </span>
+            <b>{move || format::number(count.get())}</b>
+        </a>
+    }
+    .into_any()
+}
+
+pub fn count_of(stats: Stats, status: Status) -> i64 {
+    match status {
+        Status::Pending => stats.pending,
+        Status::Success => stats.success,
+        Status::Failed => stats.failed,
+        Status::Discarded => stats.discarded,
+    }
+}
+
+#[derive(Clone, PartialEq)]
+struct Verdict {
+    class: &'static str,
+    glyph: Glyph,
+    text: String,
+    detail: String,
+}
+
+/// The one thing that an operator most needs to know.
+fn verdict(overview: &Overview) -> Verdict {
+    let Stats { pending, success, failed, discarded, unrouted } = overview.stats;
+    let waiting = format::count(pending, "delivery is", "deliveries are");
+    let (class, glyph, text, mut detail) = if failed > 0 {
+        let text = format::count(failed, "delivery needs you", "deliveries need you");
+        ("failed", Glyph::Alert, text, "Fix the cause, then retry. Nothing has been lost.".into())
+    } else if let Some(obstacle) = overview.destinations.iter().find_map(obstacle) {
+        ("retried", Glyph::Pause, format!("{waiting} waiting"), obstacle)
+    } else if pending > 0 {
+        ("pending", Glyph::Plane, format!("{waiting} on the way"), "Nothing needs you.".into())
+    } else if success + discarded > 0 {
+        ("success", Glyph::Check, "All caught up".into(), "Nothing is waiting, and nothing needs you.".into())
+    } else {
+        ("discarded", Glyph::Plane, "Ready for the first event".into(), "Nothing has been sent yet.".into())
+    };
+    if unrouted > 0 {
+        detail = format!(
+            "{} no destination. {detail}",
+            format::count(unrouted, "event matched", "events matched")
+        );
+    }
+    Verdict { class, glyph, text, detail }
+}
+
+/// What keeps a destination's PENDING deliveries from going.
+fn obstacle(destination: &DestinationState) -> Option<String> {
+    let name = &destination.name;
+    match destination {
+        DestinationState { pending: 0, .. } => None,
+        DestinationState { paused: true, .. } => Some(format!("The {name} destination is paused.")),
+        DestinationState { relays: 0, .. } => Some(format!("No running relay serves {name}.")),
+        DestinationState { outage: Some(_), .. } => {
+            Some(format!("The {name} destination is down. Waiting costs no retries."))
+        }
+        _ => None,
+    }
+}

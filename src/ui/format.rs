@@ -1,0 +1,73 @@
+//! Numbers and times as people read them.
+
+use chrono::{Datelike, TimeDelta, Timelike};
+
+use crate::model::Timestamp;
+
+/// `1,234,567`
+pub fn number(value: i64) -> String {
+    let digits = value.unsigned_abs().to_string();
+    let mut text = String::from(if value < 0 { "-" } else { "" });
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 delivery`, `2 deliveries`
+pub fn count(value: i64, one: &str, many: &str) -> String {
+    format!("{} {}", number(value), if value == 1 { one } else { many })
+}
+
+/// A length of time in its largest whole unit.
+pub fn span(length: TimeDelta) -> String {
+    match length.num_seconds() {
+        ..1 => "<1 s".into(),
+        seconds @ ..60 => format!("{seconds} s"),
+        seconds @ ..3600 => format!("{} min", seconds / 60),
+        seconds @ ..172_800 => format!("{} h", seconds / 3600),
+        seconds => format!("{} days", seconds / 86_400),
+    }
+}
+
+/// `3 min ago`, `in 8 s`
+pub fn relative(at: Timestamp, now: Timestamp) -> String {
+    match (now - at).num_seconds() {
+        ..-1 => format!("in {}", span(at - now)),
+        // A row can be a little newer than the snapshot that gave the time.
+        -1..=1 => "just now".into(),
+        _ => format!("{} ago", span(now - at)),
+    }
+}
+
+/// `14:03:09`, in UTC.
+pub fn clock(at: Timestamp) -> String {
+    format!("{:02}:{:02}:{:02}", at.hour(), at.minute(), at.second())
+}
+
+/// `2026-03-01 14:03:09.120`, in UTC.
+pub fn exact(at: Timestamp) -> String {
+    let millis = at.timestamp_subsec_millis();
+    format!("{}-{:02}-{:02} {}.{millis:03}", at.year(), at.month(), at.day(), clock(at))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_grouped_in_threes() {
+        let texts = [0, 999, 1000, -123_456, 1_234_567].map(number);
+        assert_eq!(texts, ["0", "999", "1,000", "-123,456", "1,234,567"]);
+    }
+
+    #[test]
+    fn times_are_told_from_now_in_their_largest_unit() {
+        let now = Timestamp::UNIX_EPOCH;
+        let texts = [1, 8, -59, -60, -7200, -172_800].map(|s| relative(now + TimeDelta::seconds(s), now));
+        assert_eq!(texts, ["just now", "in 8 s", "59 s ago", "1 min ago", "2 h ago", "2 days ago"]);
+    }
+}

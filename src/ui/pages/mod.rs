@@ -1,0 +1,15 @@
+//! One file for each page: the server function that reads it, and its view.
+
+mod deliveries;
+mod delivery;
+mod member;
+mod members;
+mod not_found;
+mod overview;
+
+pub use self::deliveries::DeliveriesPage;
+pub use self::delivery::DeliveryPage;
+pub use self::member::MemberPage;
+pub use self::members::MembersPage;
+pub use self::not_found::NotFoundPage;
+pub use self::overview::OverviewPage;

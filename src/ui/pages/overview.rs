@@ -1,0 +1,100 @@
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Delivery, Overview, Status};
+use crate::ui::components::{
+    DeliveryTable, DemoPanel, Destinations, Empty, Glyph, LiveSummary, MixButton, Panel,
+};
+use crate::ui::live::{Live, Snapshot, live_page, when_known};
+use crate::ui::paths::Listing;
+use crate::ui::problem::Problem;
+use crate::ui::steady::steady;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recent {
+    failures: Vec<Delivery>,
+    deliveries: Vec<Delivery>,
+}
+
+#[server(prefix = "/console", endpoint = "overview", input = leptos::server_fn::codec::GetUrl)]
+async fn load_overview() -> Result<Snapshot<Recent>, Problem> {
+    use crate::model::{DeliveryFilter, PageRequest};
+    use crate::outbox;
+
+    crate::ui::server::snapshot(|service| async move {
+        let (all, few) = (DeliveryFilter::default(), PageRequest::first(5));
+        let failed = DeliveryFilter { status: Some(Status::Failed), ..all.clone() };
+        Ok(Recent {
+            failures: outbox::deliveries(&service.pool, &failed, &few).await?.items,
+            deliveries: outbox::deliveries(&service.pool, &all, &few).await?.items,
+        })
+    })
+    .await
+}
+
+#[component]
+pub fn OverviewPage() -> impl IntoView {
+    live_page("Overview", load_overview, |recent| {
+        let site = Live::get().site;
+        let view = move |overview| view! { <Dashboard overview recent /> }.into_any();
+        when_known(move || site.get().overview, view, || ().into_any()).into_any()
+    })
+}
+
+#[component]
+fn Dashboard(overview: Memo<Overview>, recent: Memo<Recent>) -> impl IntoView {
+    let is_demo = Live::get().site.read_untracked().demo.is_some();
+    let failures = steady(move || recent.get().failures);
+    let deliveries = steady(move || recent.get().deliveries);
+    let guide = move || if is_demo { DemoGuide().into_any() } else { ProducerGuide().into_any() };
+    view! {
+        <div class="overview">
+            <LiveSummary overview />
+            <div class="side">{is_demo.then(DemoPanel)} <Destinations overview /></div>
+            <div class="lists">
+                <Show when=move || !failures.read().is_empty()>
+                    <Panel title="Recent failures" more=("All failures", Listing::of_status(Status::Failed).href())>
+                        <DeliveryTable rows=failures />
+                    </Panel>
+                </Show>
+                <Show when=move || !deliveries.read().is_empty() fallback=guide>
+                    <Panel title="Latest deliveries" more=("All deliveries", Listing::default().href())>
+                        <DeliveryTable rows=deliveries />
+                    </Panel>
+                </Show>
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn DemoGuide() -> impl IntoView {
+    view! {
+        <div class="panel">
+            <Empty glyph=Glyph::Plane title="Watch an event make its way">
+                <p>
+                    "A signup stores its member and an event in one transaction. A relay then delivers the \
+                     event, and the mileage is credited exactly once, even when attempts fail."
+                </p>
+                <MixButton />
+                <p class="hint">
+                    "About 40 signups: most succeed, some after a retry, and a few wait for you. \
+                     Or follow the steps under “Try it”."
+                </p>
+            </Empty>
+        </div>
+    }
+}
+
+#[component]
+fn ProducerGuide() -> impl IntoView {
+    view! {
+        <div class="panel">
+            <Empty glyph=Glyph::Plane title="Enqueue your first event">
+                <p>"Run this inside the transaction that makes your change. Its deliveries show here."</p>
+                <pre>"SELECT outbox.enqueue('order.placed', 'order-42', '{\"total\": 1200}');"</pre>
+            </Empty>
+        </div>
+    }
+}

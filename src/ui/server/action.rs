@@ -1,0 +1,91 @@
+//! Running an action, and getting its reply to a browser that posted a plain form.
+//!
+//! Such a browser is redirected back to its page. The reply travels in a short-lived cookie, so that it
+//! shows once, and what was typed stays out of the address bar and the history.
+
+use std::time::Duration;
+
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, header};
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use leptos::prelude::*;
+use leptos_axum::ResponseOptions;
+
+use super::report;
+use crate::service::Service;
+use crate::ui::problem::Problem;
+use crate::ui::reply::{Entry, Reply, Tone};
+
+const COOKIE: &str = "sendoff_reply";
+/// Browsers drop a cookie of more than 4,096 bytes.
+const COOKIE_LIMIT_BYTES: usize = 4000;
+
+/// A page that cannot follow the story by itself waits this long for its end.
+const FOLLOW_STEPS: u32 = 10;
+const FOLLOW_STEP: Duration = Duration::from_millis(100);
+
+/// Runs the body of an action's server function. A problem becomes a reply like any other.
+pub(in crate::ui) async fn act<F>(action: impl FnOnce(Service) -> F) -> Result<Reply, Problem>
+where
+    F: Future<Output = Result<Reply, Problem>>,
+{
+    let service: Service = expect_context();
+    let response: ResponseOptions = expect_context();
+    let is_plain_form = request_header(header::ACCEPT).is_some_and(|accept| accept.contains("text/html"));
+
+    let mut reply = action(service.clone()).await.unwrap_or_else(Reply::from);
+    if is_plain_form {
+        for _ in 0..FOLLOW_STEPS {
+            let Some(follow) = reply.follow else { break };
+            tokio::time::sleep(FOLLOW_STEP).await;
+            reply = report(&service, follow).await.unwrap_or(reply);
+        }
+        if let Some(next) = reply.next.take() {
+            leptos_axum::redirect(&next);
+        }
+        set_cookie(&response, &encode(reply.clone()), 30);
+    }
+    Ok(reply)
+}
+
+/// Refuses a form. Each field comes with its name, what was typed, and what is wrong with that.
+pub(in crate::ui) fn field_errors<const N: usize>(fields: [(&str, String, Option<String>); N]) -> Reply {
+    let fields = fields.into_iter().map(|(name, value, error)| (name.to_owned(), Entry { value, error }));
+    Reply { tone: Tone::Failed, fields: fields.collect(), ..Reply::default() }
+}
+
+/// The reply that waits for the page being rendered, if one does.
+pub(super) fn take_reply() -> Option<Reply> {
+    let cookies = request_header(header::COOKIE)?;
+    let value = cookies.split("; ").find_map(|cookie| cookie.strip_prefix(COOKIE)?.strip_prefix('='))?;
+    set_cookie(&expect_context(), "", 0);
+    let reply: Reply = serde_json::from_slice(&URL_SAFE_NO_PAD.decode(value).ok()?).ok()?;
+    // Any other server on this host can set the cookie too, so its link must be one of our own.
+    let link =
+        reply.link.filter(|link| ["/deliveries", "/members", "/hr"].iter().any(|at| link.starts_with(at)));
+    Some(Reply { link, ..reply })
+}
+
+/// Shortens the longest texts until the reply fits. Only input far past every field's limit needs that.
+fn encode(mut reply: Reply) -> String {
+    loop {
+        let value = URL_SAFE_NO_PAD.encode(serde_json::to_vec(&reply).expect("a reply is plain data"));
+        let texts = reply.fields.values_mut().map(|entry| &mut entry.value).chain([&mut reply.text]);
+        match texts.max_by_key(|text| text.len()) {
+            Some(text) if value.len() > COOKIE_LIMIT_BYTES && !text.is_empty() => {
+                text.truncate(text.floor_char_boundary(text.len() / 2));
+            }
+            _ => return value,
+        }
+    }
+}
+
+fn set_cookie(response: &ResponseOptions, value: &str, seconds: u32) {
+    let cookie = format!("{COOKIE}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Strict");
+    response.append_header(header::SET_COOKIE, HeaderValue::from_str(&cookie).expect("the value is base64"));
+}
+
+fn request_header(name: header::HeaderName) -> Option<String> {
+    with_context(|request: &Parts| Some(request.headers.get(name)?.to_str().ok()?.to_owned()))?
+}

@@ -1,0 +1,55 @@
+//! The files that `build.rs` gathered.
+
+use axum::extract::{Path, RawQuery};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use rust_embed::{Embed, EmbeddedFile};
+
+#[derive(Embed)]
+#[folder = "$OUT_DIR/site"]
+struct Assets;
+
+/// Where cargo-leptos writes the browser half, when it is the one that builds us.
+const CARGO_LEPTOS_SITE: Option<&str> = option_env!("LEPTOS_SITE_ROOT");
+
+pub(super) fn has_wasm() -> bool {
+    CARGO_LEPTOS_SITE.is_some() || Assets::get("sendoff_bg.wasm").is_some()
+}
+
+/// An address that changes with the file, so that a browser may keep it without asking again.
+pub(super) fn href(name: &str) -> String {
+    format!("/assets/{name}?{}", Assets::get(name).as_ref().map(version).unwrap_or_default())
+}
+
+fn version(file: &EmbeddedFile) -> String {
+    file.metadata.sha256_hash()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+pub(super) async fn serve(
+    Path(name): Path<String>,
+    RawQuery(query): RawQuery,
+    request: HeaderMap,
+) -> Response {
+    let Some(file) = Assets::get(&name) else {
+        return built_by_cargo_leptos(&name).await.ok_or(StatusCode::NOT_FOUND).into_response();
+    };
+    let version = version(&file);
+    let caching = if query.as_ref() == Some(&version) { "max-age=31536000, immutable" } else { "no-cache" };
+    // The tag is weak because the same file may be sent compressed or not.
+    let headers = [(header::ETAG, format!("W/\"{version}\"")), (header::CACHE_CONTROL, caching.to_owned())];
+    let known = request.get(header::IF_NONE_MATCH).and_then(|tags| tags.to_str().ok());
+    if known.is_some_and(|tags| tags.contains(&version)) {
+        return (StatusCode::NOT_MODIFIED, headers).into_response();
+    }
+    (headers, [(header::CONTENT_TYPE, file.metadata.mimetype().to_owned())], file.data).into_response()
+}
+
+async fn built_by_cargo_leptos(name: &str) -> Option<Response> {
+    let content_type = match name {
+        "sendoff.js" => "text/javascript",
+        "sendoff.wasm" => "application/wasm",
+        _ => return None,
+    };
+    let bytes = tokio::fs::read(format!("{}/assets/{name}", CARGO_LEPTOS_SITE?)).await.ok()?;
+    Some(([(header::CONTENT_TYPE, content_type)], bytes).into_response())
+}

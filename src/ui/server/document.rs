@@ -1,0 +1,109 @@
+//! The HTML documents round the console's views, and the policy that they run under.
+
+use axum::Extension;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{Html, IntoResponse, Response};
+use leptos::nonce::use_nonce;
+use leptos::prelude::*;
+use leptos_axum::ResponseOptions;
+use leptos_meta::MetaTags;
+
+use super::{action, assets, snapshot};
+use crate::service::Service;
+use crate::ui::app::App;
+use crate::ui::components::{Empty, Glyph, Summary};
+use crate::ui::problem::Problem;
+
+const POLICY: &str =
+    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'";
+
+pub(super) fn options() -> LeptosOptions {
+    let reload_port = option_env!("LEPTOS_RELOAD_PORT").and_then(|port| port.parse().ok()).unwrap_or(3001);
+    LeptosOptions::builder().output_name("sendoff").site_pkg_dir("assets").reload_port(reload_port).build()
+}
+
+pub(super) fn page() -> impl IntoView {
+    send_policy();
+    if let Some(reply) = action::take_reply() {
+        provide_context(reply);
+    }
+    view! {
+        <!DOCTYPE html>
+        <html lang="en">
+            <head>
+                <Head />
+                <link rel="icon" type="image/svg+xml" href=assets::href("icon.svg") />
+                <AutoReload options=options() />
+                {assets::has_wasm().then(|| view! { <HydrationScripts options=options() /> })}
+                <MetaTags />
+            </head>
+            <body>
+                <App />
+            </body>
+        </html>
+    }
+}
+
+#[component]
+fn Head() -> impl IntoView {
+    view! {
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta name="color-scheme" content="light dark" />
+        <link rel="stylesheet" href=assets::href("console.css") />
+    }
+}
+
+fn send_policy() {
+    let nonce = use_nonce().map(|nonce| format!(" 'nonce-{nonce}'")).unwrap_or_default();
+    // `cargo leptos watch` reloads the page through a socket on another port.
+    let reload = if option_env!("LEPTOS_WATCH").is_some() { " ws:" } else { "" };
+    let policy = format!(
+        "{POLICY}; script-src 'self' 'wasm-unsafe-eval'{nonce}; connect-src 'self'{reload}; \
+         frame-src 'self'; frame-ancestors 'none'"
+    );
+    let policy = HeaderValue::from_str(&policy).expect("a nonce is base64");
+    expect_context::<ResponseOptions>().insert_header(header::CONTENT_SECURITY_POLICY, policy);
+}
+
+/// The overview's summary as a document that reloads itself, for pages that no script keeps fresh.
+pub(super) async fn summary_frame(Extension(service): Extension<Service>) -> Response {
+    let overview = snapshot::overview(&service).await;
+    let status = overview.as_ref().map_or_else(snapshot::status_of, |_| StatusCode::OK);
+    let html = Owner::new().with(|| {
+        let summary = match overview {
+            Ok(overview) => view! { <Summary overview=Memo::new(move |_| overview.clone()) /> }.into_any(),
+            Err(problem) => view! { <UnknownSummary problem /> }.into_any(),
+        };
+        view! {
+            <!DOCTYPE html>
+            <html lang="en">
+                <head>
+                    <Head />
+                    <title>"Summary"</title>
+                    <base target="_top" />
+                </head>
+                <body class="framed">{summary}</body>
+            </html>
+        }
+        .to_html()
+    });
+    let policy = format!("{POLICY}; frame-ancestors 'self'");
+    let headers = [
+        (header::REFRESH, "1"),
+        (header::CONTENT_SECURITY_POLICY, &policy),
+        (header::X_FRAME_OPTIONS, "SAMEORIGIN"),
+    ];
+    (status, headers, Html(html)).into_response()
+}
+
+#[component]
+fn UnknownSummary(problem: Problem) -> impl IntoView {
+    view! {
+        <div class="failed">
+            <Empty glyph=Glyph::Database title="The counts are unknown">
+                <p>{problem.to_string()}</p>
+            </Empty>
+        </div>
+    }
+}

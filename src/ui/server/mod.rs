@@ -1,0 +1,35 @@
+//! The half of the console that only the server has.
+
+mod action;
+mod assets;
+mod document;
+mod report;
+mod snapshot;
+
+use axum::Router;
+use axum::routing::get;
+use leptos::prelude::*;
+use leptos_axum::{LeptosRoutes, generate_route_list, render_app_async_with_context};
+
+pub(super) use self::action::{act, field_errors};
+pub(super) use self::report::report;
+pub(super) use self::snapshot::{id_in_path, page_request, require, snapshot};
+use super::app::App;
+use crate::service::Service;
+
+/// The console's pages, server functions and assets, and the page for every unknown address.
+pub(crate) fn router(service: Service) -> Router {
+    let options = document::options();
+    let context = {
+        let service = service.clone();
+        move || provide_context(service.clone())
+    };
+
+    Router::new()
+        .leptos_routes_with_context(&options, generate_route_list(App), context.clone(), document::page)
+        .route(super::components::SUMMARY_FRAME, get(document::summary_frame))
+        .route("/assets/{name}", get(assets::serve))
+        .fallback(render_app_async_with_context(context, document::page))
+        .layer(axum::Extension(service))
+        .with_state(options)
+}
