@@ -9,15 +9,14 @@ use crate::ui::reply::Reply;
 
 #[server(prefix = "/console", endpoint = "sign-up")]
 async fn sign_up(name: String, email: String) -> Result<Reply, Problem> {
-    use crate::apps::members::{self, SignupError};
+    use crate::apps::members::SignupError;
     use crate::model::{FieldErrors, Signup};
     use crate::ui::reply::{Follow, Tone};
     use crate::ui::{paths, server};
 
     server::act(|service| async move {
-        server::require(service.apps.mileage)?;
         let form = Signup { email, name };
-        let (notice, errors) = match members::sign_up(&service.pool, &form).await {
+        let (notice, errors) = match service.sign_up(&form).await {
             Ok(id) => {
                 let text = format!("{} signed up. The mileage delivery is PENDING.", form.name.trim());
                 let reply = Reply::new(Tone::Waiting, text);
