@@ -103,6 +103,7 @@ test("the demo's buttons make a mix with failures in it, and a hundred signups",
   await page.getByRole("button", { name: "Send a realistic mix" }).click();
   await expect(count(page, "success")).toHaveText("35");
   await expect(count(page, "failed")).toHaveText("5");
+  await expect(page.getByRole("button", { name: "Retry" })).toHaveCount(5);
   await page.getByRole("button", { name: "Sign up 100 demo users" }).click();
   await expect(panel(page, "Try it")).toContainText("100 of 100 signed up");
   await expect(count(page, "success")).toHaveText("135");

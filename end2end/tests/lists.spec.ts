@@ -78,11 +78,13 @@ test("rows stay still under the pointer, the keyboard focus and a selection", as
 
     await addMembers(request, 1);
     await expect(statusLink(page, "SUCCESS")).toContainText(String(3 + round));
+    await expect(page.getByText("The list has changed")).toBeVisible();
     await polls(page);
     expect(await state()).toEqual(before);
 
     await end();
     await expect(rows(page)).toHaveCount(3 + round);
+    await expect(page.getByText("The list has changed")).toBeHidden();
   }
 });
 

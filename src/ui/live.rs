@@ -51,6 +51,8 @@ pub struct Live {
     pub problem: RwSignal<Option<Problem>>,
     /// Whether lists must keep their rows where they are. See [`super::steady`].
     pub held: RwSignal<bool>,
+    /// How many lists have rows to add or drop once they are let go.
+    pub lists_behind: RwSignal<u32>,
     /// False on the server, and for good in a browser that runs no script.
     pub polling: RwSignal<bool>,
 }
@@ -63,6 +65,7 @@ impl Live {
             now: Memo::new(move |_| site.read().overview.as_ref().map(|all| all.now).unwrap_or_default()),
             problem: RwSignal::new(problem),
             held: RwSignal::new(false),
+            lists_behind: RwSignal::new(0),
             polling: RwSignal::new(false),
         }
     }
@@ -203,8 +206,8 @@ pub fn when_known<T: Clone + PartialEq + Send + Sync + 'static>(
     let value = Memo::new(move |_| value());
     let known = Memo::new(move |_| value.read().is_some());
     move || {
-        known.track();
-        untrack(|| match value.get() {
+        let known = known.get();
+        untrack(|| match value.get().filter(|_| known) {
             Some(first) => view(last_known(first, move || value.get())),
             None => otherwise(),
         })

@@ -2,10 +2,12 @@
 
 use leptos::prelude::*;
 use leptos_router::hooks::{use_params_map, use_query_map};
-use leptos_router::location::Url;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{DeliveryId, MemberId, Status};
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 pub fn delivery(id: DeliveryId) -> String {
     format!("/deliveries/{id}")
@@ -19,7 +21,8 @@ pub fn member(id: MemberId) -> String {
 pub fn with_query(path: &str, parameters: &[(&str, &str)]) -> String {
     let mut address = path.to_owned();
     for (index, (name, value)) in parameters.iter().filter(|(_, value)| !value.is_empty()).enumerate() {
-        address += &format!("{}{name}={}", if index == 0 { '?' } else { '&' }, Url::escape(value));
+        address +=
+            &format!("{}{name}={}", if index == 0 { '?' } else { '&' }, utf8_percent_encode(value, ESCAPED));
     }
     address
 }

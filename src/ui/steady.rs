@@ -36,6 +36,14 @@ pub fn steady<T: Row>(fresh: impl Fn() -> Vec<T> + Send + Sync + 'static) -> Mem
         }
     });
 
+    let behind = Memo::new(move |_| !rows.read().iter().map(T::id).eq(fresh.read().iter().map(T::id)));
+    Effect::new(move || {
+        if behind.get() {
+            live.lists_behind.update(|lists| *lists += 1);
+            on_cleanup(move || _ = live.lists_behind.try_update(|lists| *lists -= 1));
+        }
+    });
+
     let reloading = StoredValue::new(false);
     on_each_interval(move || {
         let gone: Vec<_> =

@@ -68,7 +68,7 @@ pub fn FaultBanner() -> impl IntoView {
     let is_on = move || !active.read().is_empty();
     let text = move || match is_on() {
         true => format!("{}.", active.read()),
-        false => "The database and every attempt are real. No fault is on.".into(),
+        false => "No fault is on. The database and every attempt are real.".into(),
     };
     view! {
         <div class="fault-banner" class:on=is_on>
@@ -178,7 +178,7 @@ fn progress(run: Option<Generation>) -> String {
 pub fn MixButton() -> impl IntoView {
     view! {
         <Form action=GenerateSignups::PATH>
-            <button class="button primary large">
+            <button class="button primary">
                 <Icon glyph=Glyph::Play />
                 "Send a realistic mix"
             </button>

@@ -28,6 +28,10 @@ pub fn Layout(children: Children) -> impl IntoView {
             <Show when=move || live.site.read().demo.is_some()>
                 <FaultBanner />
             </Show>
+            <p class="held" hidden=move || live.lists_behind.get() == 0>
+                <Icon glyph=Glyph::Pause />
+                "The list has changed. Move off it to catch up."
+            </p>
         </header>
         <main id="content" class:stale=move || stale.read().is_some()>{children()}</main>
         <div class="stale-notice" role="alert">

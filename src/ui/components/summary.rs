@@ -109,7 +109,7 @@ fn verdict(overview: &Overview) -> Verdict {
     let waiting = format::count(pending, "delivery is", "deliveries are");
     let (class, glyph, text, mut detail) = if failed > 0 {
         let text = format::count(failed, "delivery needs you", "deliveries need you");
-        ("failed", Glyph::Alert, text, "Fix the cause, then retry. Nothing has been lost.".into())
+        ("failed", Glyph::Alert, text, "Fix the cause, then retry. Nothing is lost.".into())
     } else if let Some(obstacle) = overview.destinations.iter().find_map(obstacle) {
         ("retried", Glyph::Pause, format!("{waiting} waiting"), obstacle)
     } else if pending > 0 {

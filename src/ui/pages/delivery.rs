@@ -6,6 +6,7 @@ use crate::ui::components::{
     Fact, Field, Form, Glyph, Hidden, Icon, PageHeader, Panel, RetryButton, StatusBadge, Time, status_class,
     wait_reason,
 };
+use crate::ui::format;
 use crate::ui::live::{Live, Snapshot, live_page};
 use crate::ui::paths::{self, Listing};
 use crate::ui::problem::Problem;
@@ -70,7 +71,8 @@ fn Detail(id: DeliveryId, detail: Memo<DeliveryDetail>) -> impl IntoView {
             <div class="column">
                 <Standing detail />
                 <Panel title="Payload">
-                    <pre class="payload" tabindex="0">{payload}</pre>
+                    // HTML drops a line break that comes straight after `<pre>`.
+                    <pre class="payload" tabindex="0"><code>{payload}</code></pre>
                 </Panel>
                 {headers}
                 <History attempts=Memo::new(move |_| detail.read().attempts.clone()) />
@@ -166,7 +168,11 @@ fn HistoryEntry(attempt: Attempt) -> impl IntoView {
         Outcome::ManualRetry => ("pending", Glyph::Person, "Retried by a person"),
     };
     let duration = duration_ms.map(|ms| if ms < 1.0 { "<1 ms".into() } else { format!("{} ms", ms as u32) });
-    let circumstances = [duration, relay].into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    let circumstances = [Some(format::clock(at) + " UTC"), duration, relay]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" · ");
     view! {
         <li class=class>
             <span class="emblem">

@@ -54,14 +54,15 @@ fn Statement(account: Memo<Account>) -> impl IntoView {
     let ledger = steady(move || account.get().ledger);
     let deliveries = steady(move || account.get().deliveries);
     view! {
-        <PageHeader title=move || member.get().name parent=("Members", "/members") />
+        <PageHeader title=move || member.get().name parent=("Members", "/members")>
+            <p class="subtitle">{move || member.get().email}</p>
+        </PageHeader>
         <div class="with-side side-first">
             <Panel title="Balance">
                 <p class="figure padded">
                     <Balance member />
                 </p>
                 <dl class="facts">
-                    <Fact label="Email">{move || member.get().email}</Fact>
                     <Fact label="Signed up"><Time at=move || Some(member.read().signed_up_at) /></Fact>
                 </dl>
             </Panel>

@@ -3,12 +3,25 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Delivery, Overview, Status};
 use crate::ui::components::{
-    DeliveryTable, DemoPanel, Destinations, Empty, Glyph, LiveSummary, MixButton, Panel,
+    DeliveryTable, DemoPanel, Destinations, Empty, Glyph, Icon, LiveSummary, MixButton, Panel,
 };
 use crate::ui::live::{Live, Snapshot, live_page, when_known};
 use crate::ui::paths::Listing;
 use crate::ui::problem::Problem;
 use crate::ui::steady::steady;
+
+/// What the demo shows, from a signup onwards: class, glyph, title and text.
+const STAGES: [(&str, Glyph, &str, &str); 4] = [
+    (
+        "discarded",
+        Glyph::Person,
+        "A member signs up",
+        "The member and an event commit together, or not at all.",
+    ),
+    ("pending", Glyph::Clock, "PENDING", "A relay picks the event up, and retries it if an attempt fails."),
+    ("success", Glyph::Check, "SUCCESS", "The mileage is credited, exactly once."),
+    ("retried", Glyph::Retry, "Or FAILED", "After three retries it waits for you. Nothing is lost."),
+];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recent {
@@ -68,22 +81,29 @@ fn Dashboard(overview: Memo<Overview>, recent: Memo<Recent>) -> impl IntoView {
     .into_any()
 }
 
+/// Its button sits where a panel's title will be, so the pointer is not left holding the first rows still.
 #[component]
 fn DemoGuide() -> impl IntoView {
+    let stages = STAGES.map(|(class, glyph, title, text)| {
+        view! {
+            <li class=class>
+                <span class="emblem">
+                    <Icon glyph />
+                </span>
+                <h3>{title}</h3>
+                <p class="hint">{text}</p>
+            </li>
+        }
+    });
     view! {
-        <div class="panel">
-            <Empty glyph=Glyph::Plane title="Watch an event make its way">
-                <p>
-                    "A signup stores its member and an event in one transaction. A relay then delivers the \
-                     event, and the mileage is credited exactly once, even when attempts fail."
-                </p>
+        <section class="panel guide" aria-label="Start here">
+            <header>
+                <h2>"Start here"</h2>
                 <MixButton />
-                <p class="hint">
-                    "About 40 signups: most succeed, some after a retry, and a few wait for you. \
-                     Or follow the steps under “Try it”."
-                </p>
-            </Empty>
-        </div>
+                <p class="hint">"One click signs up 40 people, and a few are unlucky. Or take the steps in “Try it”."</p>
+            </header>
+            <ol>{stages}</ol>
+        </section>
     }
 }
 

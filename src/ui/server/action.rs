@@ -41,7 +41,7 @@ where
             tokio::time::sleep(FOLLOW_STEP).await;
             reply = report(&service, follow).await.unwrap_or(reply);
         }
-        if let Some(next) = reply.next.take() {
+        if let Some(next) = reply.next.take().or_else(|| request_header(header::REFERER)) {
             leptos_axum::redirect(&next);
         }
         set_cookie(&response, &encode(reply.clone()), 30);
@@ -61,10 +61,10 @@ pub(super) fn take_reply() -> Option<Reply> {
     let value = cookies.split("; ").find_map(|cookie| cookie.strip_prefix(COOKIE)?.strip_prefix('='))?;
     set_cookie(&expect_context(), "", 0);
     let reply: Reply = serde_json::from_slice(&URL_SAFE_NO_PAD.decode(value).ok()?).ok()?;
-    // Any other server on this host can set the cookie too, so its link must be one of our own.
-    let link =
-        reply.link.filter(|link| ["/deliveries", "/members", "/hr"].iter().any(|at| link.starts_with(at)));
-    Some(Reply { link, ..reply })
+    // Any other server on this host can set the cookie too, so its link must lead to one of our pages.
+    let is_ours =
+        |link: &String| link.strip_prefix('/').is_some_and(|path| path.starts_with(char::is_alphabetic));
+    Some(Reply { link: reply.link.filter(is_ours), ..reply })
 }
 
 /// Shortens the longest texts until the reply fits. Only input far past every field's limit needs that.
