@@ -14,7 +14,7 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
@@ -44,6 +44,7 @@ pub(super) struct LocalDatabase {
 /// Starts the PostgreSQL in `dir`, creating it the first time.
 pub(super) async fn open(dir: &Path) -> Result<Opened> {
     let started = async {
+        ensure!(!dir.is_file(), "it is a file, and --data-dir takes a folder");
         DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
         let dir = dir.canonicalize()?;
         let lock = private_file().write(true).open(dir.join("lock"))?;
