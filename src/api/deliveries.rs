@@ -1,56 +1,83 @@
 use axum::Json;
-use axum::extract::State;
 use axum::http::StatusCode;
 use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use super::problem::{Body, Problem, Segment};
 use super::query::Parameters;
-use crate::model::{Delivery, DeliveryDetail, DeliveryFilter, DeliveryId, Page, Stats};
-use crate::outbox;
+use crate::model::{Delivery, DeliveryDetail, DeliveryFilter, DeliveryId, Page, PageRequest, Stats};
 use crate::service::Service;
 
-pub(super) async fn stats(State(service): State<Service>) -> Result<Json<Stats>, Problem> {
+pub(super) fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(stats))
+        .routes(routes!(list_deliveries))
+        .routes(routes!(show_delivery))
+        .routes(routes!(retry_delivery))
+        .routes(routes!(discard_delivery))
+}
+
+/// Count deliveries by status
+#[utoipa::path(get, path = "/api/v1/stats", tag = "deliveries", responses((status = OK, body = Stats)))]
+async fn stats(service: Service) -> Result<Json<Stats>, Problem> {
     Ok(Json(service.current_overview().await?.stats))
 }
 
-pub(super) async fn list(
-    State(service): State<Service>,
-    mut query: Parameters,
-) -> Result<Json<Page<Delivery>>, Problem> {
+/// List or search deliveries, newest first
+#[utoipa::path(
+    get, path = "/api/v1/deliveries", tag = "deliveries",
+    params(DeliveryFilter, PageRequest), responses((status = OK, body = Page<Delivery>)),
+)]
+async fn list_deliveries(service: Service, mut query: Parameters) -> Result<Json<Page<Delivery>>, Problem> {
     let filter = DeliveryFilter {
         status: query.take("status")?,
         destination: query.take("destination")?,
         event_type: query.take("type")?,
         key: query.take("key")?,
     };
-    Ok(Json(outbox::deliveries(&service.pool, &filter, &query.into_page()?).await?))
+    Ok(Json(service.deliveries(&filter, &query.into_page()?).await?))
 }
 
-pub(super) async fn detail(
-    State(service): State<Service>,
+/// Read a delivery with its payload and history
+#[utoipa::path(
+    get, path = "/api/v1/deliveries/{id}", tag = "deliveries",
+    params(("id" = i64, Path)), responses((status = OK, body = DeliveryDetail)),
+)]
+async fn show_delivery(
+    service: Service,
     Segment(id): Segment<DeliveryId>,
 ) -> Result<Json<DeliveryDetail>, Problem> {
-    Ok(Json(outbox::delivery(&service.pool, id).await?))
+    Ok(Json(service.delivery(id).await?))
 }
 
-pub(super) async fn retry(
-    State(service): State<Service>,
-    Segment(id): Segment<DeliveryId>,
-) -> Result<StatusCode, Problem> {
-    outbox::retry(&service.pool, id).await?;
+/// Give a FAILED delivery a new run
+#[utoipa::path(
+    post, path = "/api/v1/deliveries/{id}/retry", tag = "deliveries",
+    params(("id" = i64, Path)), responses((status = NO_CONTENT)),
+)]
+async fn retry_delivery(service: Service, Segment(id): Segment<DeliveryId>) -> Result<StatusCode, Problem> {
+    service.retry(id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-#[derive(Deserialize)]
-pub(super) struct Discard {
-    reason: String,
+/// Why something is given up.
+#[derive(Deserialize, ToSchema)]
+pub(super) struct Reason {
+    pub reason: String,
 }
 
-pub(super) async fn discard(
-    State(service): State<Service>,
+/// Give up a FAILED or PENDING delivery
+#[utoipa::path(
+    post, path = "/api/v1/deliveries/{id}/discard", tag = "deliveries",
+    params(("id" = i64, Path)), request_body = Reason, responses((status = NO_CONTENT)),
+)]
+async fn discard_delivery(
+    service: Service,
     Segment(id): Segment<DeliveryId>,
-    Body(Discard { reason }): Body<Discard>,
+    Body(Reason { reason }): Body<Reason>,
 ) -> Result<StatusCode, Problem> {
-    outbox::discard(&service.pool, id, &reason).await?;
+    service.discard(id, &reason).await?;
     Ok(StatusCode::NO_CONTENT)
 }

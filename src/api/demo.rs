@@ -10,13 +10,13 @@ use crate::service::{Demo, Service};
 
 pub(super) struct Controls(Demo);
 
-impl FromRequestParts<Service> for Controls {
+impl<S: Send + Sync> FromRequestParts<S> for Controls {
     type Rejection = Problem;
 
-    async fn from_request_parts(_: &mut Parts, service: &Service) -> Result<Self, Problem> {
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
         let off =
             || Problem::new(StatusCode::NOT_FOUND, "This route exists only under `sendoff serve --demo`.");
-        service.demo.clone().map(Self).ok_or_else(off)
+        Service::from_request_parts(parts, state).await?.demo.map(Self).ok_or_else(off)
     }
 }
 

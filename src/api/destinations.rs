@@ -1,36 +1,55 @@
 use axum::Json;
-use axum::extract::State;
 use axum::http::StatusCode;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use super::problem::{Problem, Segment};
 use crate::model::{DestinationState, Page};
-use crate::outbox;
 use crate::service::Service;
 
-pub(super) async fn list(State(service): State<Service>) -> Result<Json<Page<DestinationState>>, Problem> {
+pub(super) fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(list_destinations))
+        .routes(routes!(pause_destination))
+        .routes(routes!(resume_destination))
+        .routes(routes!(retire_destination))
+}
+
+/// List destinations with their state and counts
+#[utoipa::path(
+    get, path = "/api/v1/destinations", tag = "destinations",
+    responses((status = OK, body = Page<DestinationState>)),
+)]
+async fn list_destinations(service: Service) -> Result<Json<Page<DestinationState>>, Problem> {
     Ok(Json(Page { items: service.current_overview().await?.destinations, next_cursor: None }))
 }
 
-pub(super) async fn pause(
-    State(service): State<Service>,
-    Segment(name): Segment<String>,
-) -> Result<StatusCode, Problem> {
-    outbox::pause(&service.pool, &name).await?;
+/// Stop sending to a destination
+#[utoipa::path(
+    post, path = "/api/v1/destinations/{name}/pause", tag = "destinations",
+    params(("name" = String, Path)), responses((status = NO_CONTENT)),
+)]
+async fn pause_destination(service: Service, Segment(name): Segment<String>) -> Result<StatusCode, Problem> {
+    service.pause(&name).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-pub(super) async fn resume(
-    State(service): State<Service>,
-    Segment(name): Segment<String>,
-) -> Result<StatusCode, Problem> {
-    outbox::resume(&service.pool, &name).await?;
+/// Send to a paused destination again
+#[utoipa::path(
+    post, path = "/api/v1/destinations/{name}/resume", tag = "destinations",
+    params(("name" = String, Path)), responses((status = NO_CONTENT)),
+)]
+async fn resume_destination(service: Service, Segment(name): Segment<String>) -> Result<StatusCode, Problem> {
+    service.resume(&name).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-pub(super) async fn retire(
-    State(service): State<Service>,
-    Segment(name): Segment<String>,
-) -> Result<StatusCode, Problem> {
-    outbox::retire(&service.pool, &name).await?;
+/// Stop routing new events to a destination
+#[utoipa::path(
+    post, path = "/api/v1/destinations/{name}/retire", tag = "destinations",
+    params(("name" = String, Path)), responses((status = NO_CONTENT)),
+)]
+async fn retire_destination(service: Service, Segment(name): Segment<String>) -> Result<StatusCode, Problem> {
+    service.retire(&name).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -1,5 +1,4 @@
 use axum::Json;
-use axum::extract::State;
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 
@@ -10,7 +9,7 @@ pub(super) async fn live() -> Json<Value> {
     Json(json!({ "status": "ok" }))
 }
 
-pub(super) async fn ready(State(service): State<Service>) -> Result<Json<Value>, Problem> {
+pub(super) async fn ready(service: Service) -> Result<Json<Value>, Problem> {
     // The pool pings a connection before it hands it out.
     match service.pool.acquire().await {
         Ok(_) => Ok(live().await),

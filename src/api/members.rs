@@ -1,5 +1,4 @@
 use axum::Json;
-use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use serde_json::json;
@@ -11,7 +10,7 @@ use crate::model::{Member, MemberId, Mileage, Page, Signup};
 use crate::service::Service;
 
 pub(super) async fn sign_up(
-    State(service): State<Service>,
+    service: Service,
     Body(signup): Body<Signup>,
 ) -> Result<impl IntoResponse, Problem> {
     let id = service.sign_up(&signup).await?;
@@ -22,22 +21,19 @@ pub(super) async fn sign_up(
     ))
 }
 
-pub(super) async fn list(
-    State(service): State<Service>,
-    query: Parameters,
-) -> Result<Json<Page<Member>>, Problem> {
+pub(super) async fn list(service: Service, query: Parameters) -> Result<Json<Page<Member>>, Problem> {
     Ok(Json(service.members(&query.into_page()?).await?))
 }
 
 pub(super) async fn detail(
-    State(service): State<Service>,
+    service: Service,
     Segment(id): Segment<MemberId>,
 ) -> Result<Json<Member>, Problem> {
     Ok(Json(service.member(id).await?))
 }
 
 pub(super) async fn mileage(
-    State(service): State<Service>,
+    service: Service,
     Segment(id): Segment<MemberId>,
 ) -> Result<Json<Mileage>, Problem> {
     Ok(Json(service.mileage(id).await?))

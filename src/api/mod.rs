@@ -11,26 +11,26 @@ mod problem;
 mod query;
 
 use axum::Router;
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, Uri};
 use axum::routing::{any, get, post, put};
+use utoipa_axum::router::OpenApiRouter;
 
 pub(crate) use self::guard::protect;
 use self::problem::Problem;
 use crate::service::Service;
 
-pub(crate) fn router(service: Service) -> Router {
-    Router::new()
+/// The routes that the OpenAPI document describes.
+fn documented() -> OpenApiRouter {
+    OpenApiRouter::new().merge(deliveries::routes()).merge(destinations::routes())
+}
+
+/// Each request must carry, as an extension, the [`Service`] that acts for its caller.
+pub(crate) fn router() -> Router {
+    Router::from(documented())
         .route("/healthz", get(health::live))
         .route("/readyz", get(health::ready))
-        .route("/api/v1/stats", get(deliveries::stats))
-        .route("/api/v1/deliveries", get(deliveries::list))
-        .route("/api/v1/deliveries/{id}", get(deliveries::detail))
-        .route("/api/v1/deliveries/{id}/retry", post(deliveries::retry))
-        .route("/api/v1/deliveries/{id}/discard", post(deliveries::discard))
-        .route("/api/v1/destinations", get(destinations::list))
-        .route("/api/v1/destinations/{name}/pause", post(destinations::pause))
-        .route("/api/v1/destinations/{name}/resume", post(destinations::resume))
-        .route("/api/v1/destinations/{name}/retire", post(destinations::retire))
         .route("/api/v1/signups", post(members::sign_up))
         .route("/api/v1/members", get(members::list))
         .route("/api/v1/members/{id}", get(members::detail))
@@ -43,7 +43,15 @@ pub(crate) fn router(service: Service) -> Router {
         .route("/api", any(unknown_path))
         .route("/api/", any(unknown_path))
         .route("/api/{*path}", any(unknown_path))
-        .with_state(service)
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for Service {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        let service = parts.extensions.get().cloned();
+        service.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "Log in, or send a token."))
+    }
 }
 
 async fn wrong_method(method: Method, uri: Uri) -> Problem {

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use crate::outbox::{Error, clean_error};
 
 /// An error as an RFC 9457 problem document.
-pub(super) struct Problem {
+pub(crate) struct Problem {
     status: StatusCode,
     members: Map<String, Value>,
 }
@@ -46,7 +46,11 @@ impl From<Error> for Problem {
         match error {
             Error::Invalid(detail) => Self::new(StatusCode::UNPROCESSABLE_ENTITY, detail),
             Error::NotFound(detail) => Self::new(StatusCode::NOT_FOUND, detail),
-            Error::WrongStatus { .. } => Self::new(StatusCode::CONFLICT, error.to_string()),
+            Error::Forbidden(detail) => Self::new(StatusCode::FORBIDDEN, detail),
+            Error::WrongStatus { .. } | Error::Conflict(_) => {
+                Self::new(StatusCode::CONFLICT, error.to_string())
+            }
+            Error::TimedOut(detail) => Self::new(StatusCode::SERVICE_UNAVAILABLE, detail),
             _ if error.is_unavailable() => {
                 Self::new(StatusCode::SERVICE_UNAVAILABLE, "The database cannot be reached.")
             }

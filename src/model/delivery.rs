@@ -1,11 +1,13 @@
 use std::collections::BTreeMap;
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{DeliveryId, EventId, Timestamp};
+use super::{DeliveryId, EventId};
 
 /// Where a delivery stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 #[serde(rename_all = "UPPERCASE", try_from = "String")]
 pub enum Status {
     /// Sendoff will act by itself.
@@ -59,15 +61,16 @@ impl TryFrom<String> for Status {
 
 /// Why a PENDING delivery has not gone yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 #[serde(tag = "reason", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Wait {
     /// It is in flight, or will be when its turn comes.
     Queued,
     /// An attempt failed, and the next is due at this time.
-    Backoff { until: Timestamp },
+    Backoff { until: DateTime<Utc> },
     /// It was enqueued with a delay.
-    Scheduled { until: Timestamp },
+    Scheduled { until: DateTime<Utc> },
     /// An earlier delivery with the same key has to finish first.
     Blocked { by: DeliveryId },
     /// A person paused its destination.
@@ -80,6 +83,7 @@ pub enum Wait {
 
 /// One event on its way to one destination.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Delivery {
     pub id: DeliveryId,
@@ -97,12 +101,13 @@ pub struct Delivery {
     pub last_error: Option<String>,
     /// The first 160 characters of the payload.
     pub payload_preview: String,
-    pub created_at: Timestamp,
-    pub last_attempt_at: Option<Timestamp>,
+    pub created_at: DateTime<Utc>,
+    pub last_attempt_at: Option<DateTime<Utc>>,
 }
 
 /// A delivery with its whole event and history.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct DeliveryDetail {
     #[serde(flatten)]
@@ -114,16 +119,17 @@ pub struct DeliveryDetail {
     pub attempts: Vec<Attempt>,
     pub discard_reason: Option<String>,
     /// When it became SUCCESS or DISCARDED.
-    pub finished_at: Option<Timestamp>,
+    pub finished_at: Option<DateTime<Utc>>,
 }
 
 /// One entry in a delivery's history: an attempt, or a person's Retry.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "engine", derive(sqlx::FromRow))]
 #[non_exhaustive]
 pub struct Attempt {
     /// When it ended.
-    pub at: Timestamp,
+    pub at: DateTime<Utc>,
     pub outcome: Outcome,
     /// The relay that made it. `None` for a person's Retry.
     pub relay: Option<String>,
@@ -133,6 +139,7 @@ pub struct Attempt {
 
 /// How an entry in a delivery's history ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "engine", derive(sqlx::Type), sqlx(type_name = "text", rename_all = "snake_case"))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -150,6 +157,7 @@ pub enum Outcome {
 
 /// Which deliveries to list. Each field that is set must match exactly.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema, utoipa::IntoParams), into_params(parameter_in = Query))]
 pub struct DeliveryFilter {
     pub status: Option<Status>,
     pub destination: Option<String>,

@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 
 /// How the demo makes a destination's real attempts go wrong.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum FaultMode {
     #[default]
@@ -18,6 +19,7 @@ pub enum FaultMode {
 
 /// The fault switch of one destination.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 pub struct Fault {
     pub destination: String,
     pub mode: FaultMode,
@@ -25,6 +27,7 @@ pub struct Fault {
 
 /// How far a run of demo signups has come.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 pub struct Generation {
     pub done: u32,
     pub total: u32,
@@ -34,6 +37,7 @@ pub struct Generation {
 
 /// The demo's controls.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 pub struct DemoState {
     /// One for each destination that this process serves.
     pub faults: Vec<Fault>,

@@ -1,9 +1,9 @@
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-
-use super::Timestamp;
 
 /// A destination as the database knows it, with its counts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct DestinationState {
     pub name: String,
@@ -24,13 +24,14 @@ pub struct DestinationState {
     pub discarded: i64,
     /// Since when its longest-waiting PENDING delivery has waited: from its creation, the end of its
     /// delay, or a person's Retry.
-    pub oldest_pending_at: Option<Timestamp>,
+    pub oldest_pending_at: Option<DateTime<Utc>>,
 }
 
 /// A time during which a destination cannot be reached.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Outage {
-    pub since: Timestamp,
+    pub since: DateTime<Utc>,
     pub error: String,
 }

@@ -1,5 +1,6 @@
 //! Plain types that the server, the REST API and the browser share.
 
+mod audit;
 mod delivery;
 mod demo;
 mod destination;
@@ -8,6 +9,7 @@ mod member;
 mod overview;
 mod page;
 
+pub use audit::{AuditEntry, Role};
 pub use delivery::{Attempt, Delivery, DeliveryDetail, DeliveryFilter, Outcome, Status, Wait};
 pub use demo::{DemoState, Fault, FaultMode, Generation};
 pub use destination::{DestinationState, Outage};

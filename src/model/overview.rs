@@ -1,9 +1,11 @@
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{DestinationState, Timestamp};
+use super::DestinationState;
 
 /// How many deliveries have each status, and how many events matched no destination.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Stats {
     pub pending: i64,
@@ -15,12 +17,13 @@ pub struct Stats {
 
 /// The state of the whole outbox, read in one snapshot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Overview {
     /// The database's time at the snapshot.
-    pub now: Timestamp,
+    pub now: DateTime<Utc>,
     pub stats: Stats,
-    pub oldest_pending_at: Option<Timestamp>,
+    pub oldest_pending_at: Option<DateTime<Utc>>,
     pub destinations: Vec<DestinationState>,
     /// The last five minutes in 60 steps of five seconds, oldest first. The last step is still filling.
     pub throughput: Vec<Throughput>,
@@ -28,11 +31,12 @@ pub struct Overview {
 
 /// The attempts that ended in one step of time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "engine", derive(sqlx::FromRow))]
 #[non_exhaustive]
 pub struct Throughput {
     /// When the step began.
-    pub at: Timestamp,
+    pub at: DateTime<Utc>,
     pub delivered: i64,
     /// Attempts that failed and will be repeated automatically.
     pub retried: i64,

@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 
 /// One page of a list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 pub struct Page<T> {
     pub items: Vec<T>,
     /// Pass this as `cursor` for the next page. It is `None` on the last one.
@@ -10,6 +11,7 @@ pub struct Page<T> {
 
 /// Which page of a list to read.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema, utoipa::IntoParams), into_params(parameter_in = Query))]
 pub struct PageRequest {
     /// The most rows to give: 50 unless set, and [`Self::MAX_LIMIT`] at most.
     pub limit: Option<u32>,

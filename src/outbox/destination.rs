@@ -101,7 +101,7 @@ impl Destination {
         matches!(self.receiver, Receiver::Handler(_))
     }
 
-    fn fault(&self) -> Option<String> {
+    pub(crate) fn fault(&self) -> Option<String> {
         const HOUR: Duration = Duration::from_secs(3600);
         let is_name_char = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
         let is_bad_type =

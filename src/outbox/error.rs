@@ -13,6 +13,15 @@ pub enum Error {
     /// The delivery's status does not allow the action.
     #[error("Delivery {id} is {status}, so it cannot be {action}.")]
     WrongStatus { id: DeliveryId, status: Status, action: &'static str },
+    /// The present state of things does not allow the action.
+    #[error("{0}")]
+    Conflict(String),
+    /// The caller may not do this.
+    #[error("{0}")]
+    Forbidden(String),
+    /// A search hit its time limit, and gives nothing rather than a part.
+    #[error("{0}")]
+    TimedOut(String),
     #[error(transparent)]
     Database(#[from] sqlx::Error),
     #[error(transparent)]

@@ -3,6 +3,7 @@
 //! Producers call [`enqueue`] inside their own transaction. A [`Relay`] delivers each committed event to
 //! every [`Destination`] that wants its type: a [`Handler`] once, and a [`Sink`] at least once.
 
+mod audit;
 mod browse;
 mod destination;
 mod enqueue;
@@ -18,6 +19,7 @@ mod relay;
 mod retry_policy;
 mod schema;
 
+pub use audit::{Actor, audit, audit_log};
 pub use browse::{deliveries, deliveries_by_id, delivery};
 pub use destination::{Destination, declare};
 pub use enqueue::{DEFAULT_PAYLOAD_LIMIT, NewEvent, enqueue, enqueue_all, set_payload_limit};

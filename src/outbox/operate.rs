@@ -2,27 +2,25 @@
 
 use sqlx::{PgPool, PgTransaction};
 
-use super::{Error, browse, lane};
+use super::{Actor, Error, audit, browse, lane};
 use crate::model::DeliveryId;
 
 /// Gives a FAILED delivery a new run. It keeps its id and history, and its retry count goes back to zero.
-pub async fn retry(pool: &PgPool, id: DeliveryId) -> Result<(), Error> {
+pub async fn retry(pool: &PgPool, id: DeliveryId, by: &Actor) -> Result<(), Error> {
     let mut tx = lock_lane_of(pool, id).await?;
     let retried = sqlx::query(include_str!("sql/retry.sql")).bind(id).execute(&mut *tx).await?;
     if retried.rows_affected() == 0 {
         return Err(refusal(&mut tx, id, "retried").await);
     }
+    audit(&mut tx, by, "delivery.retry", &format!("delivery {id}")).await?;
     Ok(tx.commit().await?)
 }
 
-/// Gives up a FAILED or PENDING delivery, for a reason of 1 to 500 characters, and lets its key move on.
+/// Gives up a FAILED or PENDING delivery, and lets its key move on. The actor must give a reason.
 ///
 /// A PENDING delivery that is in flight to a sink at that moment may still arrive.
-pub async fn discard(pool: &PgPool, id: DeliveryId, reason: &str) -> Result<(), Error> {
-    let reason = reason.trim();
-    if !(1..=500).contains(&reason.chars().count()) || reason.contains('\0') {
-        return Err(Error::Invalid("Give a reason for the discard, in 500 characters at most.".to_owned()));
-    }
+pub async fn discard(pool: &PgPool, id: DeliveryId, by: &Actor) -> Result<(), Error> {
+    let reason = by.required_reason()?;
     let mut tx = lock_lane_of(pool, id).await?;
     let discarded = sqlx::query_as(include_str!("sql/discard.sql")).bind(id).bind(reason);
     let discarded: Option<(i32, Option<String>)> = discarded.fetch_optional(&mut *tx).await?;
@@ -30,29 +28,59 @@ pub async fn discard(pool: &PgPool, id: DeliveryId, reason: &str) -> Result<(), 
         return Err(refusal(&mut tx, id, "discarded").await);
     };
     lane::unpark(&mut tx, destination_id, key.as_deref().map(|key| (key, 1))).await?;
+    audit(&mut tx, by, "delivery.discard", &format!("delivery {id}")).await?;
     Ok(tx.commit().await?)
 }
 
 /// Stops all relays from sending to a destination. Its deliveries collect as PENDING.
-pub async fn pause(pool: &PgPool, destination: &str) -> Result<(), Error> {
-    change(pool, "UPDATE outbox.destination SET paused = true WHERE name = $1", destination).await
+pub async fn pause(pool: &PgPool, destination: &str, by: &Actor) -> Result<(), Error> {
+    change(
+        pool,
+        "UPDATE outbox.destination SET paused = true WHERE name = $1",
+        destination,
+        by,
+        "destination.pause",
+    )
+    .await
 }
 
 /// Undoes [`pause`].
-pub async fn resume(pool: &PgPool, destination: &str) -> Result<(), Error> {
-    change(pool, "UPDATE outbox.destination SET paused = false WHERE name = $1", destination).await
+pub async fn resume(pool: &PgPool, destination: &str, by: &Actor) -> Result<(), Error> {
+    change(
+        pool,
+        "UPDATE outbox.destination SET paused = false WHERE name = $1",
+        destination,
+        by,
+        "destination.resume",
+    )
+    .await
 }
 
 /// Stops routing new events to a destination, until it is declared again. Its deliveries stay as they are.
-pub async fn retire(pool: &PgPool, destination: &str) -> Result<(), Error> {
-    change(pool, "UPDATE outbox.destination SET retired = true WHERE name = $1", destination).await
+pub async fn retire(pool: &PgPool, destination: &str, by: &Actor) -> Result<(), Error> {
+    change(
+        pool,
+        "UPDATE outbox.destination SET retired = true WHERE name = $1",
+        destination,
+        by,
+        "destination.retire",
+    )
+    .await
 }
 
-async fn change(pool: &PgPool, update: &'static str, name: &str) -> Result<(), Error> {
-    if name.contains('\0') || sqlx::query(update).bind(name).execute(pool).await?.rows_affected() == 0 {
+async fn change(
+    pool: &PgPool,
+    update: &'static str,
+    name: &str,
+    by: &Actor,
+    action: &str,
+) -> Result<(), Error> {
+    let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
+    if name.contains('\0') || sqlx::query(update).bind(name).execute(&mut *tx).await?.rows_affected() == 0 {
         return Err(Error::NotFound(format!("There is no destination named {name:?}.")));
     }
-    Ok(())
+    audit(&mut tx, by, action, &format!("destination {name}")).await?;
+    Ok(tx.commit().await?)
 }
 
 async fn lock_lane_of(pool: &PgPool, id: DeliveryId) -> Result<PgTransaction<'static>, Error> {

@@ -32,7 +32,7 @@ pub(super) async fn run(arguments: Serve) -> Result<()> {
         let started = stop.run_until_cancelled(start(&mut database, config, demo, no_migrate)).await;
         let Some((service, relay)) = started.transpose()? else { return Ok(()) };
         announce(&listener, &database)?;
-        let routes = api::router(service.clone()).merge(crate::ui::router(service));
+        let routes = api::router().merge(crate::ui::router()).layer(axum::Extension(service));
         let relay_stopped = async {
             stop.cancelled().await;
             relay.shutdown().await;

@@ -1,5 +1,7 @@
 //! The operations that the REST API, the console and the command line share.
 
+mod caller;
+mod deliveries;
 mod members;
 mod overview;
 
@@ -7,12 +9,14 @@ use std::sync::Arc;
 
 use sqlx::PgPool;
 
+pub(crate) use self::caller::Caller;
 pub(crate) use crate::apps::Apps;
 pub(crate) use crate::apps::demo::Demo;
 
 #[derive(Clone)]
 pub(crate) struct Service {
     pub pool: PgPool,
+    pub caller: Caller,
     pub apps: Apps,
     /// Set under `--demo`.
     pub demo: Option<Demo>,
@@ -21,7 +25,7 @@ pub(crate) struct Service {
 
 impl Service {
     pub(crate) fn new(pool: PgPool, apps: Apps, demo: Option<Demo>) -> Self {
-        Self { pool, apps, demo, latest_reading: Arc::default() }
+        Self { pool, caller: Caller::admin("sendoff"), apps, demo, latest_reading: Arc::default() }
     }
 }
 

@@ -32,7 +32,15 @@ impl Service {
             Some(reading) if reading.at + max_age > asked_at => reading,
             stale => stale.insert(self.read().await?),
         };
-        reading.overview.clone().ok_or(Error::Database(sqlx::Error::PoolTimedOut))
+        let mut overview = reading.overview.clone().ok_or(Error::Database(sqlx::Error::PoolTimedOut))?;
+        self.hide(
+            overview
+                .destinations
+                .iter_mut()
+                .flat_map(|state| &mut state.outage)
+                .map(|outage| &mut outage.error),
+        );
+        Ok(overview)
     }
 
     async fn read(&self) -> Result<Reading, Error> {

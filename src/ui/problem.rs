@@ -9,6 +9,11 @@ pub enum Problem {
     Invalid(String),
     #[error("{0}")]
     NotFound(String),
+    #[error("{0}")]
+    Forbidden(String),
+    /// A search hit its time limit.
+    #[error("{0}")]
+    TooBroad(String),
     #[error("The database is not answering.")]
     DatabaseDown,
     #[error("Sendoff is not answering.")]
@@ -20,7 +25,7 @@ pub enum Problem {
 impl Problem {
     /// Whether asking again later may help.
     pub fn may_pass(&self) -> bool {
-        !matches!(self, Self::Invalid(_) | Self::NotFound(_))
+        matches!(self, Self::DatabaseDown | Self::ServerDown | Self::Internal)
     }
 }
 

@@ -2,6 +2,7 @@ use sendoff::model::{Delivery, DeliveryFilter, PageRequest, Status};
 use sendoff::outbox::{self, Error, NewEvent};
 
 use super::fixture::{Fixture, Kind};
+use crate::support::tester;
 
 async fn read_all(f: &Fixture, filter: &DeliveryFilter) -> Vec<Delivery> {
     let (mut all, mut request) = (Vec::new(), PageRequest::first(7));
@@ -25,7 +26,7 @@ async fn each_count_equals_the_rows_that_its_filter_lists() {
     f.flood(100, "(n % 10)::text").await;
     let _relay = f.relay().await;
     f.reaches(27, 70, 3).await;
-    outbox::discard(&f.pool, f.find("3:3").await.id, "test").await.unwrap();
+    outbox::discard(&f.pool, f.find("3:3").await.id, &tester().because("test")).await.unwrap();
     f.reaches(18, 79, 2).await;
 
     for (status, count) in Status::ALL.into_iter().zip([18, 79, 2, 1]) {

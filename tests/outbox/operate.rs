@@ -5,7 +5,7 @@ use sendoff::outbox::{self, Error, Failure};
 use tokio::sync::Semaphore;
 
 use super::fixture::{Fixture, Kind, assert_in_key_order, for_both_kinds};
-use crate::support::eventually;
+use crate::support::{eventually, tester};
 
 for_both_kinds! {
     two_clicks_on_retry_make_one_new_run,
@@ -23,7 +23,8 @@ async fn two_clicks_on_retry_make_one_new_run(kind: Kind) {
     let failed = f.find("A").await;
 
     f.heal();
-    let (first, second) = tokio::join!(outbox::retry(&f.pool, failed.id), outbox::retry(&f.pool, failed.id));
+    let click = async || outbox::retry(&f.pool, failed.id, &tester()).await;
+    let (first, second) = tokio::join!(click(), click());
     assert!(matches!(
         (first, second),
         (Ok(()), Err(Error::WrongStatus { .. })) | (Err(Error::WrongStatus { .. }), Ok(()))
@@ -35,9 +36,9 @@ async fn two_clicks_on_retry_make_one_new_run(kind: Kind) {
     let outcomes: Vec<_> = detail.attempts.iter().map(|attempt| attempt.outcome).collect();
     assert_eq!(outcomes, [&[Outcome::Error; 4][..], &[Outcome::ManualRetry, Outcome::Delivered]].concat());
     assert_eq!(f.arrived().await, ["A"]);
-    let again = outbox::retry(&f.pool, failed.id).await.unwrap_err().to_string();
+    let again = outbox::retry(&f.pool, failed.id, &tester()).await.unwrap_err().to_string();
     assert_eq!(again, format!("Delivery {} is SUCCESS, so it cannot be retried.", failed.id));
-    assert!(matches!(outbox::retry(&f.pool, DeliveryId(999)).await, Err(Error::NotFound(_))));
+    assert!(matches!(outbox::retry(&f.pool, DeliveryId(999), &tester()).await, Err(Error::NotFound(_))));
 }
 
 async fn a_discard_frees_the_key_and_keeps_its_reason(kind: Kind) {
@@ -47,10 +48,10 @@ async fn a_discard_frees_the_key_and_keeps_its_reason(kind: Kind) {
     let _relay = f.relay().await;
     f.reaches(3, 0, 1).await;
     let id = f.find("K1").await.id;
-    assert!(matches!(outbox::discard(&f.pool, id, " ").await, Err(Error::Invalid(_))));
+    assert!(matches!(outbox::discard(&f.pool, id, &tester().because(" ")).await, Err(Error::Invalid(_))));
 
-    outbox::discard(&f.pool, f.find("K3").await.id, "not wanted").await.unwrap();
-    outbox::discard(&f.pool, id, " sent by hand ").await.unwrap();
+    outbox::discard(&f.pool, f.find("K3").await.id, &tester().because("not wanted")).await.unwrap();
+    outbox::discard(&f.pool, id, &tester().because(" sent by hand ")).await.unwrap();
     f.reaches(0, 2, 0).await;
     assert_eq!((f.arrived().await, f.stats().await.discarded), (vec!["K2".into(), "K4".into()], 2));
     let detail = outbox::delivery(&f.pool, id).await.unwrap();
@@ -58,7 +59,10 @@ async fn a_discard_frees_the_key_and_keeps_its_reason(kind: Kind) {
         (detail.delivery.status, detail.discard_reason.unwrap()),
         (Status::Discarded, "sent by hand".into())
     );
-    assert!(matches!(outbox::discard(&f.pool, id, "twice").await, Err(Error::WrongStatus { .. })));
+    assert!(matches!(
+        outbox::discard(&f.pool, id, &tester().because("twice")).await,
+        Err(Error::WrongStatus { .. })
+    ));
 }
 
 async fn retries_and_discards_racing_the_relay_strand_nothing(kind: Kind) {
@@ -76,8 +80,8 @@ async fn retries_and_discards_racing_the_relay_strand_nothing(kind: Kind) {
         f.flood(20, &format!("'{round}'")).await;
         tokio::time::sleep(std::time::Duration::from_micros(round / 2 * 500)).await;
         match round % 2 {
-            0 => outbox::retry(&f.pool, id).await.unwrap(),
-            _ => outbox::discard(&f.pool, id, "racing").await.unwrap(),
+            0 => outbox::retry(&f.pool, id, &tester()).await.unwrap(),
+            _ => outbox::discard(&f.pool, id, &tester().because("racing")).await.unwrap(),
         }
         expected += 21 - round as i64 % 2;
         f.reaches(0, expected, 0).await;
@@ -88,7 +92,7 @@ async fn retries_and_discards_racing_the_relay_strand_nothing(kind: Kind) {
 async fn a_paused_destination_collects_until_resumed(kind: Kind) {
     let (f, other) = (Fixture::new(kind).await, Fixture::new(Kind::Sink).await);
     let _relays = (f.relay().await, f.relay_for(other.named("other")).await);
-    outbox::pause(&f.pool, "target").await.unwrap();
+    outbox::pause(&f.pool, "target", &tester()).await.unwrap();
     for (label, done) in [("A", 1), ("B", 2), ("C", 3)] {
         f.enqueue(&[label]).await;
         f.reaches(done, done, 0).await;
@@ -96,9 +100,9 @@ async fn a_paused_destination_collects_until_resumed(kind: Kind) {
     assert!(f.list(Some(Status::Pending)).await.iter().all(|delivery| delivery.wait == Some(Wait::Paused)));
     assert!(f.offered().is_empty());
 
-    outbox::resume(&f.pool, "target").await.unwrap();
+    outbox::resume(&f.pool, "target", &tester()).await.unwrap();
     f.reaches(0, 6, 0).await;
-    assert!(matches!(outbox::pause(&f.pool, "nowhere").await, Err(Error::NotFound(_))));
+    assert!(matches!(outbox::pause(&f.pool, "nowhere", &tester()).await, Err(Error::NotFound(_))));
 }
 
 #[tokio::test]
@@ -119,7 +123,7 @@ async fn a_delivery_discarded_after_it_was_read_is_not_sent() {
     let _relay = f.relay().await;
     eventually("K1 is in flight", async || f.offered() == ["K1"]).await;
 
-    outbox::discard(&f.pool, f.find("K2").await.id, "mistake").await.unwrap();
+    outbox::discard(&f.pool, f.find("K2").await.id, &tester().because("mistake")).await.unwrap();
     // Once this has arrived, the relay has polled since the discard.
     f.enqueue(&["L"]).await;
     f.reaches(2, 1, 0).await;

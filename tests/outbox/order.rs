@@ -6,7 +6,7 @@ use sendoff::model::{Status, Wait};
 use sendoff::outbox::{self, Failure, RetryPolicy};
 
 use super::fixture::{Fixture, Kind, QUICK, assert_in_key_order, event, for_both_kinds};
-use crate::support::eventually;
+use crate::support::{eventually, tester};
 
 for_both_kinds! {
     a_late_commit_is_delivered,
@@ -111,7 +111,7 @@ async fn a_delayed_event_joins_the_end_of_its_line(kind: Kind) {
         .await;
 
     f.heal();
-    outbox::retry(&f.pool, blocker).await.unwrap();
+    outbox::retry(&f.pool, blocker, &tester()).await.unwrap();
     f.reaches(0, 4, 0).await;
     assert_eq!(f.arrived().await, ["K1", "K2", "K late", "K last"]);
 }
@@ -140,7 +140,7 @@ async fn order_survives_random_failures_and_retries(kind: Kind) {
     }
     eventually("all have arrived", async || {
         for failed in f.list(Some(Status::Failed)).await {
-            outbox::retry(&f.pool, failed.id).await.unwrap();
+            outbox::retry(&f.pool, failed.id, &tester()).await.unwrap();
         }
         f.stats().await.success == 1200
     })

@@ -4,7 +4,7 @@ use sendoff::model::Wait;
 use sendoff::outbox::{self, Destination, Event, Failure, NewEvent, Sink};
 
 use super::fixture::{Fixture, Kind};
-use crate::support::Database;
+use crate::support::{Database, tester};
 
 struct Accepts;
 
@@ -57,7 +57,7 @@ async fn one_destinations_failure_leaves_the_others_delivery_alone() {
 async fn a_retired_destination_keeps_its_deliveries_and_gets_no_more_until_declared_again() {
     let f = Fixture::new(Kind::Sink).await;
     f.enqueue(&["before"]).await;
-    outbox::retire(&f.pool, "target").await.unwrap();
+    outbox::retire(&f.pool, "target", &tester()).await.unwrap();
     f.enqueue(&["while retired"]).await;
     let _relay = f.relay().await;
     f.enqueue(&["after"]).await;

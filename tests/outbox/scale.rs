@@ -6,7 +6,7 @@ use sendoff::outbox::{self, NewEvent, Relay};
 use sqlx::postgres::PgPoolOptions;
 
 use super::fixture::{Fixture, Kind, assert_in_key_order, for_both_kinds};
-use crate::support::eventually;
+use crate::support::{eventually, tester};
 
 for_both_kinds! {
     healthy_keys_pass_a_slow_key_with_a_long_line,
@@ -94,11 +94,11 @@ async fn statistics_of_an_empty_table_do_not_slow_a_burst(kind: Kind) {
             succeeded(&f, done).await;
         }
         // Polls step over settled rows until the horizon has passed them, which would blur the count.
-        outbox::pause(&f.pool, "target").await.unwrap();
+        outbox::pause(&f.pool, "target", &tester()).await.unwrap();
         f.flood(40_000, "(n % 10000)::text").await;
         let horizon = "SELECT closed FROM outbox.horizon";
         eventually("the horizon has passed them", async || f.db.count(horizon).await == 40_010).await;
-        outbox::resume(&f.pool, "target").await.unwrap();
+        outbox::resume(&f.pool, "target", &tester()).await.unwrap();
         succeeded(&f, 40_010).await;
     })
     .await;

@@ -44,3 +44,8 @@ pub async fn eventually(what: &str, mut condition: impl AsyncFnMut() -> bool) {
 pub fn free_port() -> u16 {
     std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
+
+/// Who the audit log names for a test's actions.
+pub fn tester() -> sendoff::outbox::Actor {
+    sendoff::outbox::Actor::new("tester")
+}

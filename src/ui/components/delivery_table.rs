@@ -11,7 +11,7 @@ use crate::ui::steady::{Row, each_row};
 async fn load_delivery_rows(ids: Vec<i64>) -> Result<Vec<Delivery>, Problem> {
     let service: crate::service::Service = expect_context();
     let ids: Vec<_> = ids.into_iter().map(crate::model::DeliveryId).collect();
-    Ok(crate::outbox::deliveries_by_id(&service.pool, &ids).await?)
+    Ok(service.deliveries_by_id(&ids).await?)
 }
 
 impl Row for Delivery {

@@ -11,15 +11,14 @@ use crate::ui::reply::Reply;
 
 #[server(prefix = "/console", endpoint = "set-paused")]
 async fn set_paused(destination: String, paused: bool) -> Result<Reply, Problem> {
-    use crate::outbox;
     use crate::ui::reply::Tone;
 
     crate::ui::server::act(|service| async move {
         let text = if paused {
-            outbox::pause(&service.pool, &destination).await?;
+            service.pause(&destination).await?;
             format!("Paused {destination}. Its deliveries stay PENDING until you resume it.")
         } else {
-            outbox::resume(&service.pool, &destination).await?;
+            service.resume(&destination).await?;
             format!("Resumed {destination}.")
         };
         Ok(Reply::new(Tone::Done, text))

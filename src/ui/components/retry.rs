@@ -8,13 +8,13 @@ use crate::ui::reply::Reply;
 
 #[server(prefix = "/console", endpoint = "retry")]
 async fn retry_delivery(id: DeliveryId) -> Result<Reply, Problem> {
-    use crate::outbox::{self, Error};
+    use crate::outbox::Error;
     use crate::ui::reply::{Follow, Tone};
     use crate::ui::{paths, server};
 
     server::act(|service| async move {
         let link = Some(paths::delivery(id));
-        let text = match outbox::retry(&service.pool, id).await {
+        let text = match service.retry(id).await {
             Ok(()) => {
                 let reply = Reply::new(Tone::Waiting, format!("Delivery {id} is back in the queue."));
                 return Ok(Reply { link, follow: Some(Follow::Retry(id)), ..reply });

@@ -23,7 +23,7 @@ async fn load_deliveries(listing: Listing) -> Result<Snapshot<Page<Delivery>>, P
             event_type: given(listing.event_type),
             key: given(listing.key),
         };
-        Ok(crate::outbox::deliveries(&service.pool, &filter, &server::page_request(listing.cursor)).await?)
+        Ok(service.deliveries(&filter, &server::page_request(listing.cursor)).await?)
     })
     .await
 }

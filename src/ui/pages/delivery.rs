@@ -16,20 +16,17 @@ use crate::ui::reply::Reply;
 async fn load_delivery(id: String) -> Result<Snapshot<DeliveryDetail>, Problem> {
     use crate::ui::server;
 
-    server::snapshot(|service| async move {
-        Ok(crate::outbox::delivery(&service.pool, server::id_in_path(&id)?).await?)
-    })
-    .await
+    server::snapshot(|service| async move { Ok(service.delivery(server::id_in_path(&id)?).await?) }).await
 }
 
 #[server(prefix = "/console", endpoint = "discard")]
 async fn discard_delivery(id: DeliveryId, reason: String) -> Result<Reply, Problem> {
-    use crate::outbox::{self, Error};
+    use crate::outbox::Error;
     use crate::ui::reply::Tone;
     use crate::ui::server;
 
     server::act(|service| async move {
-        match outbox::discard(&service.pool, id, &reason).await {
+        match service.discard(id, &reason).await {
             Ok(()) => Ok(Reply::new(Tone::Neutral, format!("Delivery {id} was discarded."))),
             Err(Error::Invalid(why)) => Ok(server::field_errors([("reason", reason, Some(why))])),
             Err(error) => Err(error.into()),

@@ -26,9 +26,7 @@ async fn load_member(id: String) -> Result<Snapshot<Account>, Problem> {
         let filter = DeliveryFilter { key: Some(crate::apps::members::event_key(id)), ..Default::default() };
         // In this order, a delivery never shows SUCCESS beside a ledger that lacks its credit.
         Ok(Account {
-            deliveries: crate::outbox::deliveries(&service.pool, &filter, &PageRequest::default())
-                .await?
-                .items,
+            deliveries: service.deliveries(&filter, &PageRequest::default()).await?.items,
             member: service.member(id).await?,
             ledger: service.mileage(id).await?.entries,
         })

@@ -32,14 +32,13 @@ pub struct Recent {
 #[server(prefix = "/console", endpoint = "overview", input = leptos::server_fn::codec::GetUrl)]
 async fn load_overview() -> Result<Snapshot<Recent>, Problem> {
     use crate::model::{DeliveryFilter, PageRequest};
-    use crate::outbox;
 
     crate::ui::server::snapshot(|service| async move {
         let (all, few) = (DeliveryFilter::default(), PageRequest::first(5));
         let failed = DeliveryFilter { status: Some(Status::Failed), ..all.clone() };
         Ok(Recent {
-            failures: outbox::deliveries(&service.pool, &failed, &few).await?.items,
-            deliveries: outbox::deliveries(&service.pool, &all, &few).await?.items,
+            failures: service.deliveries(&failed, &few).await?.items,
+            deliveries: service.deliveries(&all, &few).await?.items,
         })
     })
     .await

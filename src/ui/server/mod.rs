@@ -7,6 +7,7 @@ mod report;
 mod snapshot;
 
 use axum::Router;
+use axum::http::request::Parts;
 use axum::routing::get;
 use leptos::prelude::*;
 use leptos_axum::{LeptosRoutes, generate_route_list, render_app_async_with_context};
@@ -18,18 +19,22 @@ use super::app::App;
 use crate::service::Service;
 
 /// The console's pages, server functions and assets, and the page for every unknown address.
-pub(crate) fn router(service: Service) -> Router {
+///
+/// Each request must carry, as an extension, the [`Service`] that acts for its caller.
+pub(crate) fn router() -> Router {
     let options = document::options();
-    let context = {
-        let service = service.clone();
-        move || provide_context(service.clone())
+    let context = || {
+        if let Some(service) =
+            with_context(|request: &Parts| request.extensions.get::<Service>().cloned()).flatten()
+        {
+            provide_context(service);
+        }
     };
 
     Router::new()
-        .leptos_routes_with_context(&options, generate_route_list(App), context.clone(), document::page)
+        .leptos_routes_with_context(&options, generate_route_list(App), context, document::page)
         .route(super::components::SUMMARY_FRAME, get(document::summary_frame))
         .route("/assets/{name}", get(assets::serve))
         .fallback(render_app_async_with_context(context, document::page))
-        .layer(axum::Extension(service))
         .with_state(options)
 }

@@ -2,7 +2,6 @@
 
 use crate::apps::members;
 use crate::model::{Delivery, DeliveryFilter, DeliveryId, MemberId, PageRequest, Status, Wait};
-use crate::outbox;
 use crate::service::Service;
 use crate::ui::components::wait_reason;
 use crate::ui::problem::Problem;
@@ -18,7 +17,7 @@ pub(in crate::ui) async fn report(service: &Service, follow: Follow) -> Result<R
 }
 
 async fn retry(service: &Service, id: DeliveryId) -> Result<Reply, Problem> {
-    let delivery = outbox::deliveries_by_id(&service.pool, &[id]).await?.pop();
+    let delivery = service.deliveries_by_id(&[id]).await?.pop();
     let delivery = delivery.ok_or_else(|| Problem::NotFound(format!("There is no delivery {id}.")))?;
     let (tone, text) = match delivery.status {
         Status::Pending => (Tone::Waiting, format!("is back in the queue{}.", why_waiting(&delivery))),
@@ -39,7 +38,7 @@ async fn signup(service: &Service, id: MemberId) -> Result<Reply, Problem> {
         ..DeliveryFilter::default()
     };
     // The credit commits with SUCCESS, so a member who is read afterwards has it.
-    let delivery = outbox::deliveries(&service.pool, &filter, &PageRequest::first(1)).await?.items.pop();
+    let delivery = service.deliveries(&filter, &PageRequest::first(1)).await?.items.pop();
     let member = service.member(id).await?;
     let (tone, text, link) = match (member.balance, delivery) {
         (Some(points), _) => {

@@ -55,7 +55,8 @@ pub(super) fn status_of(problem: &Problem) -> StatusCode {
     match problem {
         Problem::Invalid(_) => StatusCode::BAD_REQUEST,
         Problem::NotFound(_) => StatusCode::NOT_FOUND,
-        Problem::DatabaseDown | Problem::ServerDown => StatusCode::SERVICE_UNAVAILABLE,
+        Problem::Forbidden(_) => StatusCode::FORBIDDEN,
+        Problem::DatabaseDown | Problem::ServerDown | Problem::TooBroad(_) => StatusCode::SERVICE_UNAVAILABLE,
         Problem::Internal => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }
@@ -83,7 +84,11 @@ impl From<outbox::Error> for Problem {
     fn from(error: outbox::Error) -> Self {
         match error {
             outbox::Error::NotFound(text) => Self::NotFound(text),
-            outbox::Error::Invalid(_) | outbox::Error::WrongStatus { .. } => Self::Invalid(error.to_string()),
+            outbox::Error::Forbidden(text) => Self::Forbidden(text),
+            outbox::Error::TimedOut(text) => Self::TooBroad(text),
+            outbox::Error::Invalid(_) | outbox::Error::WrongStatus { .. } | outbox::Error::Conflict(_) => {
+                Self::Invalid(error.to_string())
+            }
             _ if error.is_unavailable() => Self::DatabaseDown,
             _ => {
                 tracing::error!(%error, "a console request failed");

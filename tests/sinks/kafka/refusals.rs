@@ -35,7 +35,9 @@ async fn too_large_event_fails_alone_and_holds_its_key() {
     assert!(values_of_k().await.is_empty());
 
     let failed = rig.deliveries(sendoff::model::Status::Failed).await[0].id;
-    outbox::discard(&rig.database.pool, failed, "Too large").await.unwrap();
+    outbox::discard(&rig.database.pool, failed, &crate::support::tester().because("Too large"))
+        .await
+        .unwrap();
     rig.settled(22, 0).await;
     assert_eq!(values_of_k().await, [b"2", b"3"]);
     assert_eq!(topic.records().await.len(), 22);

@@ -1,0 +1,67 @@
+use super::Service;
+use crate::model::{Delivery, DeliveryDetail, DeliveryFilter, DeliveryId, Page, PageRequest, Role};
+use crate::outbox::{self, Actor, Error};
+
+impl Service {
+    pub(crate) async fn deliveries(
+        &self,
+        filter: &DeliveryFilter,
+        page: &PageRequest,
+    ) -> Result<Page<Delivery>, Error> {
+        self.check_filter(filter)?;
+        let mut page = outbox::deliveries(&self.pool, filter, page).await?;
+        page.items.iter_mut().for_each(|delivery| self.redact(delivery));
+        Ok(page)
+    }
+
+    pub(crate) async fn deliveries_by_id(&self, ids: &[DeliveryId]) -> Result<Vec<Delivery>, Error> {
+        let mut deliveries = outbox::deliveries_by_id(&self.pool, ids).await?;
+        deliveries.iter_mut().for_each(|delivery| self.redact(delivery));
+        Ok(deliveries)
+    }
+
+    pub(crate) async fn delivery(&self, id: DeliveryId) -> Result<DeliveryDetail, Error> {
+        let mut detail = outbox::delivery(&self.pool, id).await?;
+        self.redact(&mut detail.delivery);
+        self.hide(detail.headers.values_mut().chain([&mut detail.payload]).chain(&mut detail.discard_reason));
+        self.hide(detail.attempts.iter_mut().flat_map(|attempt| &mut attempt.error));
+        Ok(detail)
+    }
+
+    pub(crate) async fn retry(&self, id: DeliveryId) -> Result<(), Error> {
+        outbox::retry(&self.pool, id, &self.operator()?).await
+    }
+
+    pub(crate) async fn discard(&self, id: DeliveryId, reason: &str) -> Result<(), Error> {
+        outbox::discard(&self.pool, id, &self.operator()?.because(reason)).await
+    }
+
+    pub(crate) async fn pause(&self, destination: &str) -> Result<(), Error> {
+        outbox::pause(&self.pool, destination, &self.operator()?).await
+    }
+
+    pub(crate) async fn resume(&self, destination: &str) -> Result<(), Error> {
+        outbox::resume(&self.pool, destination, &self.operator()?).await
+    }
+
+    pub(crate) async fn retire(&self, destination: &str) -> Result<(), Error> {
+        outbox::retire(&self.pool, destination, &self.operator()?).await
+    }
+
+    /// The caller as the audit log names them, if they are an operator.
+    pub(super) fn operator(&self) -> Result<Actor, Error> {
+        self.require(Role::Operator).map(|()| self.actor())
+    }
+
+    /// Whether a search matches would give away what the caller may not see.
+    pub(super) fn check_filter(&self, filter: &DeliveryFilter) -> Result<(), Error> {
+        if filter.key.is_some() { self.require_data() } else { Ok(()) }
+    }
+
+    /// A key is often somebody's id or address, and an error may quote the payload.
+    pub(super) fn redact(&self, delivery: &mut Delivery) {
+        self.hide(
+            delivery.key.iter_mut().chain(&mut delivery.last_error).chain([&mut delivery.payload_preview]),
+        );
+    }
+}
