@@ -1,7 +1,7 @@
 //! Processes and folders that go away with the tests, however those end.
 
 use std::fs::{self, File};
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -34,7 +34,8 @@ impl Folder {
     }
 }
 
-/// A program that is killed, with its children, when this is dropped or the tests end.
+/// A program that is killed, with its children, when this is dropped or the tests end. A test that fails
+/// shows the end of its output.
 pub struct Tethered {
     child: Child,
     log: PathBuf,
@@ -49,11 +50,11 @@ impl Tethered {
         Self { child: shell.spawn().unwrap(), log: log.to_owned() }
     }
 
-    /// Waits until `condition` holds, and fails with the program's output if the program ends first.
+    /// Waits until `condition` holds, and fails at once if the program ends first.
     pub async fn until(&mut self, what: &str, mut condition: impl AsyncFnMut() -> bool) {
         eventually(what, async || {
             if let Some(status) = self.child.try_wait().unwrap() {
-                panic!("{status} before {what}:\n{}", fs::read_to_string(&self.log).unwrap());
+                panic!("the program ended with {status} before {what}");
             }
             condition().await
         })
@@ -65,6 +66,11 @@ impl Drop for Tethered {
     fn drop(&mut self) {
         // Waiting closes standard input first.
         self.child.wait().unwrap();
+        if std::thread::panicking() {
+            let output = fs::read_to_string(&self.log).unwrap_or_default();
+            let last_lines = Vec::from_iter(output.lines().rev().take(40));
+            last_lines.iter().rev().for_each(|line| println!("{line}"));
+        }
     }
 }
 
@@ -72,6 +78,7 @@ impl Drop for Tethered {
 pub struct Broker {
     running: Option<Tethered>,
     command: Vec<String>,
+    port: u16,
     folder: Folder,
 }
 
@@ -80,11 +87,15 @@ impl Broker {
         let folder = Folder::new();
         let command =
             [BROKERS_SCRIPT, kind, folder.path.to_str().unwrap(), &port.to_string()].map(String::from);
-        Self { running: None, command: [&command, settings].concat(), folder }
+        Self { running: None, command: [&command, settings].concat(), port, folder }
     }
 
-    pub async fn start(&mut self, is_ready: impl AsyncFnMut() -> bool) {
+    pub async fn start(&mut self, mut answers: impl AsyncFnMut() -> bool) {
+        // Brokers that start together on a small machine starve each other.
+        static STARTING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
         self.kill();
+        let _turn = STARTING.lock().await;
+        let is_ready = async || TcpStream::connect(("127.0.0.1", self.port)).is_ok() && answers().await;
         let running = Tethered::spawn(&self.command, &self.folder.path.join("output"));
         self.running.insert(running).until("the broker is ready", is_ready).await;
     }

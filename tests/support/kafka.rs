@@ -61,7 +61,7 @@ impl Kafka {
         let is_ready = async || {
             let consumer: BaseConsumer = client.create().unwrap();
             let ask =
-                move || consumer.fetch_metadata(None, Duration::from_millis(500)).map(|m| m.brokers().len());
+                move || consumer.fetch_metadata(None, Duration::from_secs(10)).map(|m| m.brokers().len());
             spawn_blocking(ask).await.unwrap() == Ok(1)
         };
         self.broker.start(is_ready).await;

@@ -1,10 +1,12 @@
 //! A broker that says no: to one event, to a batch, or to a whole topic.
 
+use std::time::Duration;
+
 use sendoff::outbox::{self, Event, Failure, NewEvent, Sink};
 use sendoff::sinks::{KafkaConfig, KafkaSink};
 
 use super::Topic;
-use crate::sinks::rig::{BRIEF, PATIENT, Rig, destination, event, payload_of};
+use crate::sinks::rig::{PATIENT, Rig, destination, event, payload_of, why_unavailable};
 use crate::support::{Kafka, steady_port};
 
 const SMALL_LIMIT: (&str, &str) = ("max.message.bytes", "10000");
@@ -92,8 +94,9 @@ async fn missing_topic_is_named_and_waited_for_while_other_topics_flow() {
     let kafka = Kafka::with_settings(steady_port(), &["auto.create.topics.enable=false".into()]).await;
     kafka.create_topic("outbox.event.invoice", 1, &[]).await;
     // Shorter than the client's own 30 s of waiting for a topic, which would end in a nameless timeout.
-    let timeout = BRIEF * 5;
+    let timeout = Duration::from_secs(25);
     let sink = KafkaSink::new(&KafkaConfig::new(&kafka.brokers), timeout).unwrap();
+    assert_eq!(why_unavailable(&sink).await, "Kafka has no topic outbox.event.order.");
     let rig = Rig::with([destination("out", sink, timeout)]).await;
     rig.enqueue(neighbours(3, 10)).await;
     rig.outage("Kafka has no topic outbox.event.order.").await;
