@@ -138,6 +138,8 @@ fn keep_fresh<T: Data>(live: Live, data: RwSignal<Option<T>>, load: Load<T>) {
     let latest_request = StoredValue::new(0_u64);
     // How many intervals the latest request has been waiting, if it is.
     let waiting = StoredValue::new(None::<u32>);
+    // A page that is slow to read rests for twice as long as that took, to spare the database.
+    let resting = StoredValue::new(0_u32);
     let address = use_address();
     let shown_address = StoredValue::new(address.get_untracked());
 
@@ -154,6 +156,9 @@ fn keep_fresh<T: Data>(live: Live, data: RwSignal<Option<T>>, load: Load<T>) {
             if latest_request.try_get_value() != Some(request) {
                 return;
             }
+            let took =
+                waiting.get_value().filter(|_| answer.as_ref().is_ok_and(|answer| answer.page.is_ok()));
+            resting.set_value(took.map_or(0, |intervals| 2 * intervals.saturating_sub(1)));
             waiting.set_value(None);
             let answer = answer
                 .unwrap_or_else(|problem| Snapshot { site: live.site.get_untracked(), page: Err(problem) });
@@ -163,6 +168,7 @@ fn keep_fresh<T: Data>(live: Live, data: RwSignal<Option<T>>, load: Load<T>) {
     });
     Effect::new(move || live.polling.set(true));
     on_each_interval(move || match waiting.get_value() {
+        None if resting.get_value() > 0 => resting.update_value(|intervals| *intervals -= 1),
         None => due.notify(),
         Some(intervals) if intervals < PATIENCE_INTERVALS => waiting.set_value(Some(intervals + 1)),
         Some(_) => {

@@ -64,7 +64,10 @@ pub fn steady<T: Row>(fresh: impl Fn() -> Vec<T> + Send + Sync + 'static) -> Mem
 }
 
 /// Builds each row once, and gives it its item as a signal.
-pub fn each_row<T: Row>(rows: Memo<Vec<T>>, row: fn(Memo<T>) -> AnyView) -> impl IntoView {
+pub fn each_row<T: Row>(
+    rows: Memo<Vec<T>>,
+    row: impl Fn(Memo<T>) -> AnyView + Clone + Send + 'static,
+) -> impl IntoView {
     let build = move |first: T| {
         let id = first.id();
         row(last_known(first, move || find(&rows.read(), id).cloned()))

@@ -102,7 +102,7 @@ fn Connection() -> impl IntoView {
 
 #[component]
 fn StaleNotice(problem: Problem) -> impl IntoView {
-    let since = format::clock(Live::get().now.get());
+    let since = format::clock(Live::get().now.get_untracked());
     view! {
         <p>
             <Icon glyph=Glyph::Alert />

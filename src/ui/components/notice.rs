@@ -80,7 +80,7 @@ fn expire(latest: RwSignal<Option<Reply>>) {
     });
     let path = use_location().pathname;
     let forget_refusal = move |_: &String, _: Option<&String>, _| {
-        if tone() == Some(Tone::Failed) {
+        if untrack(tone) == Some(Tone::Failed) {
             latest.set(None);
         }
     };

@@ -55,15 +55,17 @@ pub fn Summary(overview: Memo<Overview>) -> impl IntoView {
     .into_any()
 }
 
+/// Shows a verdict. It is the page's heading, unless it is `minor` because the page has another.
 #[component]
-fn Headline(verdict: Memo<Verdict>) -> impl IntoView {
+pub fn Headline(verdict: Memo<Verdict>, #[prop(optional)] minor: bool) -> impl IntoView {
+    let text = move || verdict.get().text;
     view! {
         <div class=move || format!("verdict {}", verdict.read().class)>
             <span class="emblem">
                 <Icon glyph=Signal::derive(move || verdict.read().glyph) />
             </span>
-            <h1>{move || verdict.get().text}</h1>
-            <p>{move || verdict.get().detail}</p>
+            {if minor { view! { <h2>{text}</h2> }.into_any() } else { view! { <h1>{text}</h1> }.into_any() }}
+            <p title=move || verdict.get().detail>{move || verdict.get().detail}</p>
         </div>
     }
 }
@@ -96,11 +98,11 @@ pub fn count_of(stats: Stats, status: Status) -> i64 {
 }
 
 #[derive(Clone, PartialEq)]
-struct Verdict {
-    class: &'static str,
-    glyph: Glyph,
-    text: String,
-    detail: String,
+pub struct Verdict {
+    pub class: &'static str,
+    pub glyph: Glyph,
+    pub text: String,
+    pub detail: String,
 }
 
 /// The one thing that an operator most needs to know.
