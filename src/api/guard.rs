@@ -1,16 +1,13 @@
-use std::net::IpAddr;
-
 use axum::Router;
-use axum::extract::{DefaultBodyLimit, Request};
+use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::request::Parts;
-use axum::http::uri::Authority;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::Response;
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
 
-use super::{Problem, body};
+use super::{Problem, Reach, body};
 
 /// A route may set any of these differently.
 const DEFAULT_HEADERS: [(&str, &str); 6] = [
@@ -24,21 +21,21 @@ const DEFAULT_HEADERS: [(&str, &str); 6] = [
 ];
 
 /// Wraps every route of the API and the console.
-pub(crate) fn protect(routes: Router) -> Router {
+pub(crate) fn protect(routes: Router, reach: Reach) -> Router {
     routes
         // `admit` has the one limit, which also covers server functions.
         .layer(DefaultBodyLimit::disable())
-        .layer(middleware::from_fn(admit))
+        .layer(middleware::from_fn_with_state(reach, admit))
         .layer(middleware::map_response(add_default_headers))
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
 }
 
-async fn admit(request: Request, next: Next) -> Result<Response, Problem> {
+async fn admit(State(reach): State<Reach>, request: Request, next: Next) -> Result<Response, Problem> {
     let (request, stream) = request.into_parts();
     let mut stream = stream.into_data_stream();
     let admitted = async {
-        check_host(&request)?;
-        check_origin(&request)?;
+        check_host(&request, &reach)?;
+        check_origin(&request, &reach)?;
         check_address(&request)?;
         body::read(&mut stream, body::MAX_BYTES).await
     };
@@ -55,27 +52,21 @@ fn check_address(request: &Parts) -> Result<(), Problem> {
 }
 
 /// Stops DNS rebinding, in which another site points its own name at this machine.
-fn check_host(request: &Parts) -> Result<(), Problem> {
-    if request.headers.get_all(header::HOST).iter().all(is_loopback) {
+fn check_host(request: &Parts, reach: &Reach) -> Result<(), Problem> {
+    let is_ours = |host: &HeaderValue| host.to_str().is_ok_and(|host| reach.has_host(host));
+    if request.headers.get_all(header::HOST).iter().all(is_ours) {
         return Ok(());
     }
-    Err(Problem::new(StatusCode::FORBIDDEN, "The Host header must be localhost or a loopback address."))
-}
-
-fn is_loopback(host: &HeaderValue) -> bool {
-    Authority::try_from(host.as_bytes()).is_ok_and(|authority| {
-        let name = authority.host();
-        name.eq_ignore_ascii_case("localhost")
-            || name.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
-    })
+    let advice = "The Host header does not name this server. To serve under that name, set `public_url`.";
+    Err(Problem::new(StatusCode::FORBIDDEN, advice))
 }
 
 /// Stops a page of another origin from acting through the operator's browser. Programs send neither of
 /// these headers, and pass.
-fn check_origin(request: &Parts) -> Result<(), Problem> {
+fn check_origin(request: &Parts, reach: &Reach) -> Result<(), Problem> {
     let text = |name| request.headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let is_foreign = match (text("origin"), text("sec-fetch-site")) {
-        (Some(origin), _) => origin.split_once("://").is_none_or(|(_, host)| Some(host) != text("host")),
+        (Some(origin), _) => !reach.has_origin(origin, text("host").unwrap_or_default()),
         (None, Some(site)) => !request.method.is_safe() && !matches!(site, "same-origin" | "none"),
         (None, None) => false,
     };

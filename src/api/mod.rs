@@ -9,6 +9,7 @@ mod health;
 mod members;
 mod problem;
 mod query;
+mod reach;
 
 use axum::Router;
 use axum::extract::FromRequestParts;
@@ -19,6 +20,7 @@ use utoipa_axum::router::OpenApiRouter;
 
 pub(crate) use self::guard::protect;
 use self::problem::Problem;
+pub(crate) use self::reach::Reach;
 use crate::service::Service;
 
 /// The routes that the OpenAPI document describes.

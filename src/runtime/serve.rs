@@ -12,7 +12,7 @@ use super::cli::Serve;
 use super::config::{Config, Wired};
 use super::database::{Database, Purpose, Source};
 use super::{migrate, say, signals};
-use crate::api;
+use crate::api::{self, Reach};
 use crate::outbox::{Relay, RunningRelay};
 use crate::service::{Demo, Service};
 
@@ -24,6 +24,7 @@ pub(super) async fn run(arguments: Serve) -> Result<()> {
     let config = Config::load(config.as_deref(), demo)?;
     let source = Source::choose(database, demo)?;
     let listener = bind(listen).await?;
+    let reach = Reach { listen: listener.local_addr()?, public_url: config.public_url.clone() };
     let stop = signals::stop_request()?;
 
     let Some(database) = stop.run_until_cancelled(Database::open(source)).await else { return Ok(()) };
@@ -37,7 +38,7 @@ pub(super) async fn run(arguments: Serve) -> Result<()> {
             stop.cancelled().await;
             relay.shutdown().await;
         };
-        tokio::join!(answer_requests(listener, routes, &stop), relay_stopped);
+        tokio::join!(answer_requests(listener, api::protect(routes, reach), &stop), relay_stopped);
         Ok(())
     }
     .await;
@@ -97,7 +98,7 @@ pub(super) fn announce(listener: &TcpListener, database: &Database) -> Result<()
 
 pub(super) async fn answer_requests(listener: TcpListener, routes: Router, stop: &CancellationToken) {
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let server = axum::serve(listener, api::protect(routes).into_make_service())
+    let server = axum::serve(listener, routes.into_make_service())
         .with_graceful_shutdown(stop.clone().cancelled_owned());
     let patience_ends = async {
         stop.cancelled().await;

@@ -23,6 +23,8 @@ pub(super) struct Config {
     pub apps: Apps,
     pub payload_limit: Option<u32>,
     pub lease: Duration,
+    /// An origin, with no slash at its end. The demo has none, since it must stay on loopback.
+    pub public_url: Option<String>,
     /// The applications' destinations, then the file's.
     pub destinations: Vec<Wired>,
 }
@@ -33,6 +35,7 @@ struct File {
     #[serde(default)]
     apps: Vec<App>,
     payload_limit: Option<u32>,
+    public_url: Option<Spanned<String>>,
     lease: Option<Spanned<humantime_serde::Serde<Duration>>>,
     /// Read apart, since each one's keys depend on its kind. It is named here to be among the known keys.
     #[serde(rename = "destinations")]
@@ -75,8 +78,19 @@ impl Config {
             }
             lease => lease.map_or(DEFAULT_LEASE, |lease| lease.into_inner().into_inner()),
         };
-        Ok(Self { apps, payload_limit: file.payload_limit, lease, destinations })
+        let public_url = file.public_url.as_ref().map(origin).transpose()?.filter(|_| !is_demo);
+        Ok(Self { apps, payload_limit: file.payload_limit, lease, public_url, destinations })
     }
+}
+
+fn origin(text: &Spanned<String>) -> Result<String, Mistake> {
+    let url = reqwest::Url::parse(text.get_ref()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let origin = url.and_then(|url| {
+        Some(url.origin().ascii_serialization()).filter(|own| url.as_str() == format!("{own}/"))
+    });
+    origin.ok_or_else(|| {
+        Mistake::new(text.span(), "`public_url` must look like https://sendoff.example.com, with no path")
+    })
 }
 
 /// Reads a file with `interpret`, and places its mistake by line. No file is the same as an empty one.
