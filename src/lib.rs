@@ -6,6 +6,8 @@
 // Leptos views are deeply nested types.
 #![recursion_limit = "256"]
 
+#[cfg(feature = "engine")]
+pub mod inbox;
 pub mod model;
 #[cfg(feature = "engine")]
 pub mod outbox;

@@ -40,3 +40,13 @@ id! {
     /// Names a member who signed up.
     MemberId(i64)
 }
+
+id! {
+    /// Names one roster that arrived.
+    ImportId(i64)
+}
+
+id! {
+    /// Names a parked record within its database.
+    ParkedId(i64)
+}

@@ -4,7 +4,9 @@ mod audit;
 mod delivery;
 mod demo;
 mod destination;
+mod hr;
 mod id;
+mod inbox;
 mod member;
 mod overview;
 mod page;
@@ -13,7 +15,12 @@ pub use audit::{AuditEntry, Role};
 pub use delivery::{Attempt, Delivery, DeliveryDetail, DeliveryFilter, Outcome, Status, Wait};
 pub use demo::{DemoState, Fault, FaultMode, Generation};
 pub use destination::{DestinationState, Outage};
-pub use id::{DeliveryId, EventId, MemberId};
+pub use hr::{
+    Change, ChangeCounts, ChangeKind, Comparison, DirectoryStatus, Employee, HrStatus, Import,
+    ImportSchedule, ImportSource, ImportStatus, SampleRoster,
+};
+pub use id::{DeliveryId, EventId, ImportId, MemberId, ParkedId};
+pub use inbox::{InboxSite, InboxStatus, ParkedRecord, Retried};
 pub use member::{FieldErrors, LedgerEntry, Member, Mileage, Signup};
 pub use overview::{Overview, Stats, Throughput};
 pub use page::{Page, PageRequest};

@@ -1,0 +1,69 @@
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::{EventId, ParkedId};
+
+/// A record that a consumer could not apply, and has set aside for a person.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "engine", derive(sqlx::FromRow))]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct ParkedRecord {
+    pub id: ParkedId,
+    pub consumer: String,
+    /// Where it was read, such as `employees/2@1043` for a Kafka topic, partition and offset.
+    pub origin: String,
+    pub event_id: Option<EventId>,
+    #[serde(rename = "type")]
+    pub event_type: Option<String>,
+    #[cfg_attr(feature = "engine", sqlx(skip))]
+    pub key: Option<String>,
+    /// The first 4,096 bytes of the value, with those that are not UTF-8 written like `\xff`.
+    #[cfg_attr(feature = "engine", sqlx(skip))]
+    pub value_preview: String,
+    pub value_bytes: i32,
+    pub error: String,
+    /// How often a person has had it retried.
+    pub retry_count: i32,
+    /// Whether a retry waits for the consumer.
+    pub is_retrying: bool,
+    pub parked_at: DateTime<Utc>,
+    pub last_attempt_at: DateTime<Utc>,
+}
+
+/// What came of retrying a parked record.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
+#[serde(tag = "outcome", rename_all = "snake_case")]
+pub enum Retried {
+    Applied,
+    /// It failed again.
+    Parked {
+        error: String,
+    },
+    /// Its consumer is busy or not running, and will retry it when it can.
+    Waiting,
+}
+
+/// Which database an inbox is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum InboxSite {
+    /// The server's own.
+    Local,
+    /// That of the directory, where it is a service of its own.
+    Directory,
+}
+
+/// How many records are parked in one database.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct InboxStatus {
+    pub site: InboxSite,
+    /// `None` while the site cannot be reached.
+    pub parked: Option<i64>,
+    /// Why it cannot be reached.
+    pub error: Option<String>,
+}

@@ -1,0 +1,4 @@
+mod fixture;
+#[cfg(feature = "kafka")]
+mod kafka;
+mod receive;
