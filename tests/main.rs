@@ -3,6 +3,9 @@
 #[cfg(feature = "ssr")]
 mod apps;
 mod examples;
+#[cfg(feature = "ssr")]
+mod hr;
+mod inbox;
 mod outbox;
 #[cfg(feature = "ssr")]
 mod server;

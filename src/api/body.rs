@@ -1,31 +1,49 @@
 use std::time::Duration;
 
-use axum::body::{BodyDataStream, HttpBody};
+use axum::body::{Body, BodyDataStream, HttpBody};
 use axum::http::StatusCode;
 use futures_util::StreamExt;
 
 use super::Problem;
 
 pub(super) const MAX_BYTES: usize = 64 * 1024;
+/// A roster, and the other fields of its form.
+pub(super) const MAX_UPLOAD_BYTES: usize = crate::apps::hr::roster::MAX_BYTES + MAX_BYTES;
 const DRAIN_LIMIT: Duration = Duration::from_secs(10);
 
 /// Reads a whole body. One that states a length over `limit` is refused unread.
 pub(super) async fn read(body: &mut BodyDataStream, limit: usize) -> Result<Vec<u8>, Problem> {
-    let too_large = || {
-        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("The body is over the limit of {limit} bytes."))
-    };
     if HttpBody::size_hint(body).lower() > limit as u64 {
-        return Err(too_large());
+        return Err(too_large(limit));
     }
     let mut bytes = Vec::new();
     while let Some(chunk) = body.next().await {
         let chunk = chunk.map_err(|_| Problem::new(StatusCode::BAD_REQUEST, "The body broke off."))?;
         if bytes.len() + chunk.len() > limit {
-            return Err(too_large());
+            return Err(too_large(limit));
         }
         bytes.extend_from_slice(&chunk);
     }
     Ok(bytes)
+}
+
+/// Passes a body on unread, and breaks it off once more than `limit` bytes have been taken.
+pub(super) fn limited(body: BodyDataStream, limit: usize) -> Result<Body, Problem> {
+    if HttpBody::size_hint(&body).lower() > limit as u64 {
+        discard(body);
+        return Err(too_large(limit));
+    }
+    let mut taken = 0;
+    Ok(Body::from_stream(body.map(move |chunk| {
+        if taken > limit {
+            return Err(axum::Error::new(format!("the body is over the limit of {limit} bytes")));
+        }
+        chunk.inspect(|chunk| taken += chunk.len())
+    })))
+}
+
+fn too_large(limit: usize) -> Problem {
+    Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("The body is over the limit of {limit} bytes."))
 }
 
 /// Throws away the rest of a refused body. Closing on a client that is still sending would show it a reset

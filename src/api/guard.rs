@@ -20,6 +20,9 @@ const DEFAULT_HEADERS: [(&str, &str); 6] = [
     ("x-frame-options", "DENY"),
 ];
 
+/// These take large bodies, which are left unread until the route has seen who sends them.
+const ROSTER_PATHS: [&str; 2] = ["/api/v1/hr/imports", "/hr/upload"];
+
 /// Wraps every route of the API and the console.
 pub(crate) fn protect(routes: Router, reach: Reach) -> Router {
     routes
@@ -37,10 +40,20 @@ async fn admit(State(reach): State<Reach>, request: Request, next: Next) -> Resu
         check_host(&request, &reach)?;
         check_origin(&request, &reach)?;
         check_address(&request)?;
-        body::read(&mut stream, body::MAX_BYTES).await
+        match ROSTER_PATHS.contains(&request.uri.path()) {
+            true => Ok(None),
+            false => body::read(&mut stream, body::MAX_BYTES).await.map(Some),
+        }
     };
-    let bytes = admitted.await.inspect_err(|_| body::discard(stream))?;
-    Ok(next.run(Request::from_parts(request, bytes.into())).await)
+    let body = match admitted.await {
+        Ok(Some(bytes)) => bytes.into(),
+        Ok(None) => body::limited(stream, body::MAX_UPLOAD_BYTES)?,
+        Err(problem) => {
+            body::discard(stream);
+            return Err(problem);
+        }
+    };
+    Ok(next.run(Request::from_parts(request, body)).await)
 }
 
 /// PostgreSQL's text cannot hold a NUL, so no parameter with one means anything.

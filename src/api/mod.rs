@@ -4,8 +4,13 @@ mod body;
 mod deliveries;
 mod demo;
 mod destinations;
+mod directory;
+#[cfg(feature = "kafka")]
+pub(crate) mod directory_service;
 mod guard;
 mod health;
+mod hr;
+mod inbox;
 mod members;
 mod problem;
 mod query;
@@ -25,7 +30,12 @@ use crate::service::Service;
 
 /// The routes that the OpenAPI document describes.
 fn documented() -> OpenApiRouter {
-    OpenApiRouter::new().merge(deliveries::routes()).merge(destinations::routes())
+    OpenApiRouter::new()
+        .merge(deliveries::routes())
+        .merge(destinations::routes())
+        .merge(hr::routes())
+        .merge(directory::routes())
+        .merge(inbox::routes())
 }
 
 /// Each request must carry, as an extension, the [`Service`] that acts for its caller.

@@ -1,8 +1,13 @@
 //! The applications that ship on the outbox. A consumer sees only its producer's events.
 
 pub(crate) mod demo;
+pub(crate) mod directory;
+mod fetch;
+pub(crate) mod hr;
 pub(crate) mod members;
 pub(crate) mod mileage;
+pub(crate) mod roll;
+mod text;
 
 /// Which applications are turned on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -11,4 +16,6 @@ pub(crate) struct Apps {
     pub mileage: bool,
     /// HR sync and the user directory.
     pub hr: bool,
+    /// Whether that directory runs in this process, and not as a service of its own.
+    pub directory: bool,
 }

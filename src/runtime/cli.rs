@@ -11,6 +11,12 @@ pub(super) enum Command {
     Serve(Serve),
     /// Create or update the schemas, and record the configured destinations
     Migrate(Migrate),
+    /// Import rosters into HR
+    #[command(subcommand)]
+    Hr(super::hr::Hr),
+    /// Run the user directory as a service of its own, fed by Kafka
+    #[cfg(feature = "kafka")]
+    Directory(super::directory::Directory),
 }
 
 impl Command {
@@ -65,6 +71,6 @@ pub(super) struct DatabaseChoice {
     pub data_dir: Option<PathBuf>,
 }
 
-fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
+pub(super) fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
     text.replacen("localhost:", "127.0.0.1:", 1).parse().map_err(|_| "write it like 127.0.0.1:3000")
 }

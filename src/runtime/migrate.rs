@@ -7,7 +7,7 @@ use super::cli::Migrate;
 use super::config::Config;
 use super::database::{Database, Purpose, Source};
 use super::say;
-use crate::apps::{Apps, members, mileage};
+use crate::apps::{Apps, directory, hr, members, mileage};
 use crate::outbox::{self, Schema};
 
 pub(super) async fn run(arguments: Migrate) -> Result<()> {
@@ -21,17 +21,19 @@ pub(super) async fn run(arguments: Migrate) -> Result<()> {
     let names: Vec<&str> = schemas.iter().map(|schema| schema.name).collect();
     let mut database = Database::open_or_join(Source::choose(arguments.database, false)?).await?;
     let pool = database.pool(Purpose::Work { connections: 1 });
-    let outcome = async {
-        apply(&pool, schemas).await?;
-        record_payload_limit(&pool, &config).await?;
-        let destinations: Vec<_> = config.destinations.into_iter().map(|wired| wired.destination).collect();
-        anyhow::Ok(outbox::declare(&pool, &destinations).await?)
-    }
-    .await;
+    let outcome = prepare(&pool, config).await;
     database.close().await;
     outcome?;
     say(format_args!("Up to date: {}.", names.join(", ")));
     Ok(())
+}
+
+/// Migrates, and records the payload limit and the destinations.
+pub(super) async fn prepare(pool: &PgPool, config: Config) -> Result<()> {
+    apply(pool, schemas(config.apps)).await?;
+    record_payload_limit(pool, &config).await?;
+    let destinations: Vec<_> = config.destinations.into_iter().map(|wired| wired.destination).collect();
+    Ok(outbox::declare(pool, &destinations).await?)
 }
 
 /// The schemas that these applications need, the outbox's first.
@@ -40,6 +42,8 @@ pub(super) fn schemas(apps: Apps) -> Vec<Schema> {
     if apps.mileage {
         schemas.extend([members::schema(), mileage::schema()]);
     }
+    schemas.extend(apps.hr.then(hr::schema));
+    schemas.extend(apps.directory.then(directory::schema));
     schemas
 }
 

@@ -3,6 +3,9 @@
 mod cli;
 mod config;
 mod database;
+#[cfg(feature = "kafka")]
+mod directory;
+mod hr;
 mod local;
 mod migrate;
 mod serve;
@@ -33,6 +36,9 @@ async fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Serve(arguments) => serve::run(arguments).await,
         Command::Migrate(arguments) => migrate::run(arguments).await,
+        Command::Hr(command) => hr::run(command).await,
+        #[cfg(feature = "kafka")]
+        Command::Directory(arguments) => directory::run(arguments).await,
     }
 }
 

@@ -13,6 +13,8 @@ use super::config::{Config, Wired};
 use super::database::{Database, Purpose, Source};
 use super::{migrate, say, signals};
 use crate::api::{self, Reach};
+use crate::apps::hr::Schedule;
+use crate::apps::{Apps, directory};
 use crate::outbox::{Relay, RunningRelay};
 use crate::service::{Demo, Service};
 
@@ -23,6 +25,10 @@ pub(super) async fn run(arguments: Serve) -> Result<()> {
     let Serve { demo, database, listen, config, no_migrate } = arguments;
     let config = Config::load(config.as_deref(), demo)?;
     let source = Source::choose(database, demo)?;
+    ensure!(
+        listen.ip().is_loopback(),
+        "Sendoff has no logins, so --listen takes only a loopback address such as 127.0.0.1:3000, not {listen}."
+    );
     let listener = bind(listen).await?;
     let reach = Reach { listen: listener.local_addr()?, public_url: config.public_url.clone() };
     let stop = signals::stop_request()?;
@@ -30,9 +36,9 @@ pub(super) async fn run(arguments: Serve) -> Result<()> {
     let Some(database) = stop.run_until_cancelled(Database::open(source)).await else { return Ok(()) };
     let mut database = database?;
     let outcome = async {
-        let started = stop.run_until_cancelled(start(&mut database, config, demo, no_migrate)).await;
+        let started = stop.run_until_cancelled(start(&mut database, config, demo, no_migrate, &stop)).await;
         let Some((service, relay)) = started.transpose()? else { return Ok(()) };
-        announce(&listener, &database)?;
+        announce("Sendoff", &listener, &database)?;
         let routes = api::router().merge(crate::ui::router()).layer(axum::Extension(service));
         let relay_stopped = async {
             stop.cancelled().await;
@@ -48,10 +54,6 @@ pub(super) async fn run(arguments: Serve) -> Result<()> {
 
 /// Comes before the database, so that a port in use is reported at once.
 pub(super) async fn bind(address: SocketAddr) -> Result<TcpListener> {
-    ensure!(
-        address.ip().is_loopback(),
-        "Sendoff has no logins, so --listen takes only a loopback address such as 127.0.0.1:3000, not {address}."
-    );
     match TcpListener::bind(address).await {
         Err(error) if error.kind() == ErrorKind::AddrInUse => {
             bail!(
@@ -67,6 +69,7 @@ async fn start(
     config: Config,
     is_demo: bool,
     no_migrate: bool,
+    stop: &CancellationToken,
 ) -> Result<(Service, RunningRelay)> {
     // With a pool of its own, the relay can never take the connection that a signup is waiting for.
     let relay_pool = database.pool(Purpose::Work { connections: 2 * config.destinations.len() as u32 + 2 });
@@ -85,11 +88,35 @@ async fn start(
             None => destination,
         });
     }
-    Ok((Service::new(request_pool, config.apps, demo), relay.start().await?))
+    let relay = relay.start().await?;
+    if config.apps.hr {
+        start_hr(database, config.schedule, config.apps, stop).await?;
+    }
+    let mut service = Service::new(request_pool, config.apps, demo);
+    service.remote_directory = config.remote_directory;
+    Ok((service, relay))
 }
 
-pub(super) fn announce(listener: &TcpListener, database: &Database) -> Result<()> {
-    say(format_args!("Sendoff is ready at http://{}", listener.local_addr()?));
+/// Starts the background work of HR and the directory. Stopping it midway rolls back, and loses nothing.
+async fn start_hr(
+    database: &mut Database,
+    schedule: Option<Schedule>,
+    apps: Apps,
+    stop: &CancellationToken,
+) -> Result<()> {
+    let pool = database.pool(Purpose::Work { connections: 2 });
+    Schedule::record(&pool, schedule.as_ref()).await.context("Cannot use [hr.schedule]")?;
+    if let Some(schedule) = schedule {
+        tokio::spawn(stop.clone().run_until_cancelled_owned(schedule.run(pool.clone())));
+    }
+    if apps.directory {
+        tokio::spawn(stop.clone().run_until_cancelled_owned(directory::purge_inbox(pool)));
+    }
+    Ok(())
+}
+
+pub(super) fn announce(what: &str, listener: &TcpListener, database: &Database) -> Result<()> {
+    say(format_args!("{what} is ready at http://{}", listener.local_addr()?));
     if let Some(local) = &database.local {
         say(format_args!("  Data: {}\n  SQL:  {}", local.dir().display(), local.psql_command()));
     }

@@ -2,6 +2,9 @@
 
 mod caller;
 mod deliveries;
+mod directory;
+mod hr;
+mod inbox;
 mod members;
 mod overview;
 
@@ -20,12 +23,21 @@ pub(crate) struct Service {
     pub apps: Apps,
     /// Set under `--demo`.
     pub demo: Option<Demo>,
+    /// Set where the directory is a service of its own.
+    pub remote_directory: Option<crate::apps::directory::Remote>,
     latest_reading: Arc<tokio::sync::Mutex<Option<overview::Reading>>>,
 }
 
 impl Service {
     pub(crate) fn new(pool: PgPool, apps: Apps, demo: Option<Demo>) -> Self {
-        Self { pool, caller: Caller::admin("sendoff"), apps, demo, latest_reading: Arc::default() }
+        Self {
+            pool,
+            caller: Caller::admin("sendoff"),
+            apps,
+            demo,
+            remote_directory: None,
+            latest_reading: Arc::default(),
+        }
     }
 }
 

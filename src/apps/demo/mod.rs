@@ -2,6 +2,7 @@
 
 mod generator;
 mod names;
+pub(crate) mod rosters;
 mod switch;
 
 use std::collections::BTreeMap;

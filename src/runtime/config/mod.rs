@@ -2,6 +2,7 @@
 
 mod destination;
 mod document;
+mod hr;
 
 use std::path::Path;
 use std::time::Duration;
@@ -12,7 +13,8 @@ use toml::Spanned;
 
 pub(super) use self::destination::Wired;
 use self::document::{Mistake, Table};
-use crate::apps::{Apps, demo, mileage};
+use crate::apps::hr::Schedule;
+use crate::apps::{Apps, demo, directory, mileage};
 use crate::outbox::RetryPolicy;
 
 const DEFAULT_LEASE: Duration = Duration::from_secs(10);
@@ -27,6 +29,8 @@ pub(super) struct Config {
     pub public_url: Option<String>,
     /// The applications' destinations, then the file's.
     pub destinations: Vec<Wired>,
+    pub schedule: Option<Schedule>,
+    pub remote_directory: Option<directory::Remote>,
 }
 
 #[derive(Deserialize)]
@@ -37,6 +41,8 @@ struct File {
     payload_limit: Option<u32>,
     public_url: Option<Spanned<String>>,
     lease: Option<Spanned<humantime_serde::Serde<Duration>>>,
+    hr: Option<Spanned<hr::HrTable>>,
+    directory: Option<Spanned<hr::DirectoryTable>>,
     /// Read apart, since each one's keys depend on its kind. It is named here to be among the known keys.
     #[serde(rename = "destinations")]
     _destinations: Option<serde::de::IgnoredAny>,
@@ -58,19 +64,28 @@ impl Config {
         let destination_tables = table.take_tables("destinations")?;
         let file: File = table.parse()?;
         let is_on = |app| is_demo || file.apps.contains(&app);
-        let apps = Apps { mileage: is_on(App::Mileage), hr: is_on(App::Hr) };
+        let apps = Apps {
+            mileage: is_on(App::Mileage),
+            hr: is_on(App::Hr),
+            directory: is_on(App::Hr) && file.directory.is_none(),
+        };
 
         let mut retry = RetryPolicy::default();
         if is_demo {
             retry.first_delay = demo::FIRST_RETRY_DELAY;
             retry.max_delay = demo::MAX_RETRY_DELAY;
         }
-        let built_in = [apps.mileage.then(mileage::destination)].into_iter().flatten();
+        let built_in = [apps.mileage.then(mileage::destination), apps.directory.then(directory::destination)]
+            .into_iter()
+            .flatten();
         let mut destinations: Vec<Wired> =
             built_in.map(|destination| Wired::new(destination.retry(retry), HANDLER_TIMEOUT)).collect();
         for table in destination_tables {
             destinations.push(destination::wire(table, retry, &destinations)?);
         }
+
+        let schedule = hr::schedule(file.hr, apps.hr)?;
+        let remote_directory = hr::remote_directory(file.directory, apps.hr, &destinations)?;
 
         let lease = match file.lease {
             Some(lease) if !(1..=3600).contains(&lease.get_ref().as_secs()) => {
@@ -79,7 +94,15 @@ impl Config {
             lease => lease.map_or(DEFAULT_LEASE, |lease| lease.into_inner().into_inner()),
         };
         let public_url = file.public_url.as_ref().map(origin).transpose()?.filter(|_| !is_demo);
-        Ok(Self { apps, payload_limit: file.payload_limit, lease, public_url, destinations })
+        Ok(Self {
+            apps,
+            payload_limit: file.payload_limit,
+            lease,
+            public_url,
+            destinations,
+            schedule,
+            remote_directory,
+        })
     }
 }
 
@@ -91,6 +114,12 @@ fn origin(text: &Spanned<String>) -> Result<String, Mistake> {
     origin.ok_or_else(|| {
         Mistake::new(text.span(), "`public_url` must look like https://sendoff.example.com, with no path")
     })
+}
+
+/// Reads another command's file, by the same rules.
+#[cfg(feature = "kafka")]
+pub(super) fn parse<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    read(Some(path), |table| table.parse())
 }
 
 /// Reads a file with `interpret`, and places its mistake by line. No file is the same as an empty one.

@@ -1,0 +1,20 @@
+//! HR sync. A roster is compared with the employees, and the changes, a history row and one event for each
+//! changed employee commit together.
+
+mod history;
+mod import;
+pub(crate) mod roster;
+mod schedule;
+mod sync;
+
+pub(crate) use self::history::{changes, find, imports, status};
+pub(crate) use self::import::{Mode, Upload, cancel, confirm, import};
+pub(crate) use self::schedule::Schedule;
+use super::roll::Roll;
+use crate::outbox::Schema;
+
+pub(crate) const EMPLOYEES: Roll = Roll { table: "hr.employee" };
+
+pub(crate) fn schema() -> Schema {
+    Schema { name: "hr", migrator: sqlx::migrate!("migrations/hr") }
+}

@@ -1,0 +1,73 @@
+//! `sendoff directory`: the user directory as a service of its own.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde::Deserialize;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::cli::{DatabaseChoice, parse_address};
+use super::database::{Database, Purpose, Source};
+use super::{config, migrate, serve, signals};
+use crate::api::directory_service;
+use crate::apps::directory::{self, Token, Users};
+use crate::inbox::Inbox;
+use crate::outbox;
+use crate::sinks::KafkaConfig;
+
+#[derive(Args)]
+pub(super) struct Directory {
+    #[command(flatten)]
+    database: DatabaseChoice,
+    /// The address to serve on. Port 0 picks a free one
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:3002", value_parser = parse_address)]
+    listen: SocketAddr,
+    /// The TOML file that holds the token and names the Kafka topic
+    #[arg(long, value_name = "FILE")]
+    config: PathBuf,
+    /// Do not migrate, and refuse to start if the schemas are behind
+    #[arg(long)]
+    no_migrate: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Settings {
+    token: Token,
+    kafka: KafkaConfig,
+}
+
+pub(super) async fn run(arguments: Directory) -> Result<()> {
+    let Settings { token, kafka } = config::parse(&arguments.config)?;
+    let source = Source::choose(arguments.database, false)?;
+    let listener = serve::bind(arguments.listen).await?;
+    let stop = signals::stop_request()?;
+
+    let Some(database) = stop.run_until_cancelled(Database::open(source)).await else { return Ok(()) };
+    let mut database = database?;
+    let outcome = async {
+        let pool = database.pool(Purpose::Work { connections: 2 });
+        let schemas = vec![outbox::schema(), directory::schema()];
+        match arguments.no_migrate {
+            true => migrate::require_current(&pool, schemas).await?,
+            false => migrate::apply(&pool, schemas).await?,
+        }
+        let inbox = Inbox::new(pool.clone(), directory::NAME, Users);
+        let consumer = inbox.consume_kafka(&kafka).context("The [kafka] table is not valid")?;
+        let _purge = AbortOnDropHandle::new(tokio::spawn(directory::purge_inbox(pool)));
+
+        let routes = directory_service::router(database.pool(Purpose::Requests), token);
+        serve::announce("The directory", &listener, &database)?;
+        let consumer_stopped = async {
+            stop.cancelled().await;
+            consumer.shutdown().await;
+        };
+        tokio::join!(serve::answer_requests(listener, routes, &stop), consumer_stopped);
+        Ok(())
+    }
+    .await;
+    database.close().await;
+    outcome
+}

@@ -1,0 +1,8 @@
+mod cli;
+#[cfg(feature = "kafka")]
+mod directory_service;
+mod fixture;
+mod imports;
+mod roster;
+mod schedule;
+mod workbook;
