@@ -21,7 +21,8 @@ mod site {
     type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
     const WASM_TARGET: &str = "wasm32-unknown-unknown";
-    const BROWSER_SOURCES: [&str; 5] = ["src/ui", "src/model", "src/lib.rs", "Cargo.toml", "Cargo.lock"];
+    const BROWSER_SOURCES: [&str; 6] =
+        ["src/ui", "src/model", "src/format.rs", "src/lib.rs", "Cargo.toml", "Cargo.lock"];
 
     pub fn build() -> Result<()> {
         let out = PathBuf::from(env::var("OUT_DIR")?);

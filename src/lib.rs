@@ -15,9 +15,13 @@ pub mod outbox;
 pub mod sinks;
 
 #[cfg(feature = "ssr")]
+mod alerts;
+#[cfg(feature = "ssr")]
 mod api;
 #[cfg(feature = "ssr")]
 mod apps;
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+mod format;
 #[cfg(feature = "ssr")]
 #[doc(hidden)]
 pub mod runtime;

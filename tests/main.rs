@@ -1,6 +1,8 @@
 //! All integration tests, in one binary so that they share one build and one PostgreSQL.
 
 #[cfg(feature = "ssr")]
+mod alerts;
+#[cfg(feature = "ssr")]
 mod apps;
 mod examples;
 #[cfg(feature = "ssr")]
@@ -12,3 +14,5 @@ mod server;
 #[cfg(all(feature = "webhook", feature = "kafka", feature = "rabbitmq"))]
 mod sinks;
 mod support;
+#[cfg(feature = "ssr")]
+mod telemetry;

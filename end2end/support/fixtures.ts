@@ -25,6 +25,8 @@ interface Database {
 interface Fixtures {
   /** The text of a config file. Without one, the server runs as the demo. */
   config: string | undefined;
+  /** The text of a config file for the demo. */
+  demoConfig: string;
   /** Matches the browser's complaints that a test brings about on purpose. */
   expectedErrors: RegExp | undefined;
   database: Database;
@@ -34,6 +36,7 @@ interface Fixtures {
 /** Each test gets a server and a database of its own, and fails on any error in the browser's console. */
 export const test = base.extend<Fixtures, { clusterUrl: string }>({
   config: [undefined, { option: true }],
+  demoConfig: ["", { option: true }],
   expectedErrors: [undefined, { option: true }],
 
   // A demo is the easiest way to a running PostgreSQL.
@@ -58,11 +61,11 @@ export const test = base.extend<Fixtures, { clusterUrl: string }>({
     proxy.close();
   },
 
-  sendoff: async ({ database, config }, use, info) => {
+  sendoff: async ({ database, config, demoConfig }, use, info) => {
     const file = info.outputPath("sendoff.toml");
-    if (config !== undefined) await writeFile(file, config);
-    const mode = config === undefined ? ["--demo"] : ["--config", file];
-    const server = await serve([...mode, "--database-url", database.proxiedUrl]);
+    await writeFile(file, config ?? demoConfig);
+    const mode = config === undefined ? ["--demo"] : [];
+    const server = await serve([...mode, "--config", file, "--database-url", database.proxiedUrl]);
     await use(server);
     database.proxy.restore();
     await server.stop();

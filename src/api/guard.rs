@@ -7,7 +7,7 @@ use axum::response::Response;
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
 
-use super::{Problem, Reach, body};
+use super::{Problem, Reach, body, trace};
 
 /// A route may set any of these differently.
 const DEFAULT_HEADERS: [(&str, &str); 6] = [
@@ -25,7 +25,7 @@ const ROSTER_PATHS: [&str; 2] = ["/api/v1/hr/imports", "/hr/upload"];
 
 /// Wraps every route of the API and the console.
 pub(crate) fn protect(routes: Router, reach: Reach) -> Router {
-    routes
+    trace::requests(routes)
         // `admit` has the one limit, which also covers server functions.
         .layer(DefaultBodyLimit::disable())
         .layer(middleware::from_fn_with_state(reach, admit))

@@ -1,5 +1,6 @@
 //! The REST routes, and the checks that stand in front of every request.
 
+mod alerts;
 mod body;
 mod deliveries;
 mod demo;
@@ -12,9 +13,11 @@ mod health;
 mod hr;
 mod inbox;
 mod members;
+mod metrics;
 mod problem;
 mod query;
 mod reach;
+mod trace;
 
 use axum::Router;
 use axum::extract::FromRequestParts;
@@ -36,6 +39,8 @@ fn documented() -> OpenApiRouter {
         .merge(hr::routes())
         .merge(directory::routes())
         .merge(inbox::routes())
+        .merge(alerts::routes())
+        .merge(metrics::routes())
 }
 
 /// Each request must carry, as an extension, the [`Service`] that acts for its caller.

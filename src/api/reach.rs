@@ -12,7 +12,6 @@ pub(crate) struct Reach {
 
 impl Reach {
     /// What links to the console begin with.
-    #[allow(dead_code)]
     pub(crate) fn base_url(&self) -> String {
         match &self.public_url {
             Some(url) => url.clone(),

@@ -7,6 +7,7 @@ mod destination;
 mod hr;
 mod id;
 mod inbox;
+mod incident;
 mod member;
 mod overview;
 mod page;
@@ -21,6 +22,7 @@ pub use hr::{
 };
 pub use id::{DeliveryId, EventId, ImportId, MemberId, ParkedId};
 pub use inbox::{InboxSite, InboxStatus, ParkedRecord, Retried};
+pub use incident::{Alert, AlertChannel, AlertKind, AlertState, AlertTest, Incident, IncidentKind};
 pub use member::{FieldErrors, LedgerEntry, Member, Mileage, Signup};
 pub use overview::{Overview, Stats, Throughput};
 pub use page::{Page, PageRequest};

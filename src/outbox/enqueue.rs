@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -5,7 +6,7 @@ use serde::Serialize;
 use sqlx::types::Json;
 use sqlx::{PgPool, PgTransaction};
 
-use super::Error;
+use super::{Error, trace};
 use crate::model::EventId;
 
 /// The payload limit of a new database, in bytes: just under what a stock Kafka broker takes.
@@ -115,8 +116,12 @@ pub async fn set_payload_limit(pool: &PgPool, bytes: u32) -> Result<(), Error> {
     Ok(())
 }
 
-fn headers(event: &NewEvent) -> Option<Json<&BTreeMap<String, String>>> {
-    (!event.headers.is_empty()).then_some(Json(&event.headers))
+fn headers(event: &NewEvent) -> Option<Json<Cow<'_, BTreeMap<String, String>>>> {
+    let mut headers = Cow::Borrowed(&event.headers);
+    if let Some(traceparent) = trace::current() {
+        headers.to_mut().entry(trace::HEADER.to_owned()).or_insert(traceparent);
+    }
+    (!headers.is_empty()).then_some(Json(headers))
 }
 
 fn delay_secs(event: &NewEvent) -> Option<f64> {

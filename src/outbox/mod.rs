@@ -18,6 +18,7 @@ mod receiver;
 mod relay;
 mod retry_policy;
 mod schema;
+pub(crate) mod trace;
 
 pub use audit::{Actor, audit, audit_log};
 pub use browse::{deliveries, deliveries_by_id, delivery};

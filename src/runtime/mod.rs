@@ -10,19 +10,17 @@ mod local;
 mod migrate;
 mod serve;
 mod signals;
+mod telemetry;
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::process::ExitCode;
-
-use tracing_subscriber::EnvFilter;
 
 use self::cli::Command;
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let command = Command::from_arguments();
-    start_logging();
-    match run(command) {
+    match telemetry::start().and_then(|_export| run(command)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("sendoff: {}", one_line(&error));
@@ -40,18 +38,6 @@ async fn run(command: Command) -> anyhow::Result<()> {
         #[cfg(feature = "kafka")]
         Command::Directory(arguments) => directory::run(arguments).await,
     }
-}
-
-fn start_logging() {
-    let wanted = std::env::var("RUST_LOG").unwrap_or_else(|_| "warn,sendoff=info,sqlx=error".to_owned());
-    // That module logs the value of each URL parameter that it does not know, which may be a secret.
-    let filter = EnvFilter::new(format!("{wanted},sqlx_postgres::options=off"));
-    let is_terminal = std::io::stderr().is_terminal();
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(std::io::stderr)
-        .with_ansi(is_terminal)
-        .init();
 }
 
 /// Joins an error's causes, leaving out those that an outer message already quotes.

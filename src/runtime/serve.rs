@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use axum::Router;
 use axum::serve::ListenerExt;
+use sqlx::PgPool;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -23,7 +24,7 @@ const DRAIN_LIMIT: Duration = Duration::from_secs(5);
 
 pub(super) async fn run(arguments: Serve) -> Result<()> {
     let Serve { demo, database, listen, config, no_migrate } = arguments;
-    let config = Config::load(config.as_deref(), demo)?;
+    let mut config = Config::load(config.as_deref(), demo)?;
     let source = Source::choose(database, demo)?;
     ensure!(
         listen.ip().is_loopback(),
@@ -32,6 +33,7 @@ pub(super) async fn run(arguments: Serve) -> Result<()> {
     let listener = bind(listen).await?;
     let reach = Reach { listen: listener.local_addr()?, public_url: config.public_url.clone() };
     let stop = signals::stop_request()?;
+    config.alerts.console_url = reach.base_url();
 
     let Some(database) = stop.run_until_cancelled(Database::open(source)).await else { return Ok(()) };
     let mut database = database?;
@@ -39,12 +41,14 @@ pub(super) async fn run(arguments: Serve) -> Result<()> {
         let started = stop.run_until_cancelled(start(&mut database, config, demo, no_migrate, &stop)).await;
         let Some((service, relay)) = started.transpose()? else { return Ok(()) };
         announce("Sendoff", &listener, &database)?;
+        let alerting =
+            watch_for_incidents(service.clone(), database.pool(Purpose::Work { connections: 2 }), &stop);
         let routes = api::router().merge(crate::ui::router()).layer(axum::Extension(service));
         let relay_stopped = async {
             stop.cancelled().await;
             relay.shutdown().await;
         };
-        tokio::join!(answer_requests(listener, api::protect(routes, reach), &stop), relay_stopped);
+        tokio::join!(answer_requests(listener, api::protect(routes, reach), &stop), relay_stopped, alerting);
         Ok(())
     }
     .await;
@@ -94,7 +98,13 @@ async fn start(
     }
     let mut service = Service::new(request_pool, config.apps, demo);
     service.remote_directory = config.remote_directory;
+    service.alerts = config.alerts.into();
     Ok((service, relay))
+}
+
+/// With a pool of its own, a flood of requests is never taken for a database that is down.
+async fn watch_for_incidents(service: Service, pool: PgPool, stop: &CancellationToken) {
+    service.alerts.run(&pool, async || service.apps_reading().await, stop).await;
 }
 
 /// Starts the background work of HR and the directory. Stopping it midway rolls back, and loses nothing.

@@ -1,5 +1,6 @@
 //! The operations that the REST API, the console and the command line share.
 
+mod alerts;
 mod caller;
 mod deliveries;
 mod directory;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use sqlx::PgPool;
 
 pub(crate) use self::caller::Caller;
+use crate::alerts::Alerts;
 pub(crate) use crate::apps::Apps;
 pub(crate) use crate::apps::demo::Demo;
 
@@ -25,6 +27,7 @@ pub(crate) struct Service {
     pub demo: Option<Demo>,
     /// Set where the directory is a service of its own.
     pub remote_directory: Option<crate::apps::directory::Remote>,
+    pub alerts: Arc<Alerts>,
     latest_reading: Arc<tokio::sync::Mutex<Option<overview::Reading>>>,
 }
 
@@ -36,6 +39,7 @@ impl Service {
             apps,
             demo,
             remote_directory: None,
+            alerts: Arc::default(),
             latest_reading: Arc::default(),
         }
     }

@@ -4,7 +4,7 @@
 //! [`Relay`](crate::outbox::Relay)'s work. Building a sink checks its settings, and does not need the
 //! other side to be up.
 
-mod ca_file;
+pub(crate) mod ca_file;
 mod envelope;
 #[cfg(feature = "kafka")]
 pub(crate) mod kafka;

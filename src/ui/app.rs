@@ -3,7 +3,9 @@ use leptos_router::components::{FlatRoutes, Route, Router};
 use leptos_router::{SsrMode, path};
 
 use super::components::Notice;
-use super::pages::{DeliveriesPage, DeliveryPage, MemberPage, MembersPage, NotFoundPage, OverviewPage};
+use super::pages::{
+    DeliveriesPage, DeliveryPage, IncidentsPage, MemberPage, MembersPage, NotFoundPage, OverviewPage,
+};
 use super::reply::Replies;
 
 #[component]
@@ -21,6 +23,7 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/") view=OverviewPage ssr=SsrMode::Async />
                 <Route path=path!("/deliveries") view=DeliveriesPage ssr=SsrMode::Async />
                 <Route path=path!("/deliveries/:id") view=DeliveryPage ssr=SsrMode::Async />
+                <Route path=path!("/incidents") view=IncidentsPage ssr=SsrMode::Async />
                 <Route path=path!("/members") view=MembersPage ssr=SsrMode::Async />
                 <Route path=path!("/members/:id") view=MemberPage ssr=SsrMode::Async />
             </FlatRoutes>

@@ -6,7 +6,6 @@
 
 mod app;
 mod components;
-mod format;
 mod live;
 mod pages;
 mod paths;
@@ -18,6 +17,8 @@ mod steady;
 
 #[cfg(feature = "ssr")]
 pub(crate) use server::router;
+
+use crate::format;
 
 /// The browser's entry point.
 #[cfg(feature = "hydrate")]

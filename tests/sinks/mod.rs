@@ -1,6 +1,5 @@
 //! Each sink against the real thing, mostly through a real relay.
 
-mod certificate;
 mod contract;
 mod kafka;
 mod rabbitmq;

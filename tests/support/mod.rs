@@ -6,7 +6,10 @@
 #[cfg(feature = "ssr")]
 mod api;
 mod broker;
+mod certificate;
 mod database;
+#[cfg(feature = "ssr")]
+mod hook;
 #[cfg(feature = "kafka")]
 mod kafka;
 mod proxy;
@@ -20,7 +23,10 @@ use std::time::{Duration, Instant};
 #[cfg(feature = "ssr")]
 pub use api::{Answer, Api};
 pub use broker::{BROKERS_SCRIPT, Folder, Tethered, steady_port, unique};
+pub use certificate::Certificate;
 pub use database::Database;
+#[cfg(feature = "ssr")]
+pub use hook::{Hook, RETRY_AFTER_SECS, Received};
 #[cfg(feature = "kafka")]
 pub use kafka::{Kafka, Record};
 pub use proxy::Proxy;
@@ -28,6 +34,8 @@ pub use proxy::Proxy;
 pub use rabbitmq::RabbitMq;
 #[cfg(feature = "ssr")]
 pub use server::{Sendoff, Server};
+
+pub const MONITORING_SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/monitoring");
 
 /// Waits until `condition` holds. The limit is there to end a broken test, not to measure speed.
 pub async fn eventually(what: &str, mut condition: impl AsyncFnMut() -> bool) {

@@ -12,6 +12,7 @@ use super::settle::Report;
 use super::store::Store;
 use super::window::{Suspicion, Ticket};
 use crate::outbox::receiver::{AnyHandler, Receiver};
+use crate::outbox::trace::AttemptSpan;
 use crate::outbox::{Event, Failure, lane};
 
 pub(super) struct Attempt {
@@ -42,7 +43,11 @@ pub(super) struct Ended {
 }
 
 impl Attempt {
-    pub async fn run(self, store: Arc<Store>) -> Ended {
+    pub async fn run(mut self, store: Arc<Store>) -> Ended {
+        let start = |(event, ticket): (_, &Ticket)| {
+            AttemptSpan::start(event, &store.destination.name, ticket.id.0, ticket.retry_count)
+        };
+        let spans: Vec<_> = self.events.iter_mut().zip(&self.tickets).map_while(start).collect();
         let started = Instant::now();
         let ending = match &store.destination.receiver {
             _ if !self.tickets[0].has_event => {
@@ -59,6 +64,9 @@ impl Attempt {
                 self.handle(&store, &**handler).await.unwrap_or_else(Ending::Broken)
             }
         };
+        for (span, event) in spans.into_iter().zip(&mut self.events) {
+            span.end(event, matches!(ending, Ending::Sent | Ending::Committed));
+        }
         Ended { attempt: self, ending, took: started.elapsed() }
     }
 

@@ -1,5 +1,6 @@
 //! The configuration file.
 
+mod alerts;
 mod destination;
 mod document;
 mod hr;
@@ -13,6 +14,7 @@ use toml::Spanned;
 
 pub(super) use self::destination::Wired;
 use self::document::{Mistake, Table};
+use crate::alerts::Alerts;
 use crate::apps::hr::Schedule;
 use crate::apps::{Apps, demo, directory, mileage};
 use crate::outbox::RetryPolicy;
@@ -31,6 +33,7 @@ pub(super) struct Config {
     pub destinations: Vec<Wired>,
     pub schedule: Option<Schedule>,
     pub remote_directory: Option<directory::Remote>,
+    pub alerts: Alerts,
 }
 
 #[derive(Deserialize)]
@@ -46,6 +49,10 @@ struct File {
     /// Read apart, since each one's keys depend on its kind. It is named here to be among the known keys.
     #[serde(rename = "destinations")]
     _destinations: Option<serde::de::IgnoredAny>,
+    #[serde(rename = "alerts")]
+    _alerts: Option<serde::de::IgnoredAny>,
+    #[serde(default)]
+    alerting: alerts::Alerting,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -62,6 +69,7 @@ impl Config {
 
     fn from_table(mut table: Table<'_>, is_demo: bool) -> Result<Self, Mistake> {
         let destination_tables = table.take_tables("destinations")?;
+        let alert_tables = table.take_tables("alerts")?;
         let file: File = table.parse()?;
         let is_on = |app| is_demo || file.apps.contains(&app);
         let apps = Apps {
@@ -94,6 +102,7 @@ impl Config {
             lease => lease.map_or(DEFAULT_LEASE, |lease| lease.into_inner().into_inner()),
         };
         let public_url = file.public_url.as_ref().map(origin).transpose()?.filter(|_| !is_demo);
+        let alerts = alerts::read(file.alerting, alert_tables, is_demo)?;
         Ok(Self {
             apps,
             payload_limit: file.payload_limit,
@@ -102,6 +111,7 @@ impl Config {
             destinations,
             schedule,
             remote_directory,
+            alerts,
         })
     }
 }

@@ -55,6 +55,7 @@ fn Navigation() -> impl IntoView {
                     <span class="unseen">" FAILED"</span>
                 </span>
             </Tab>
+            <Tab href="/incidents">"Incidents"</Tab>
             <Show when=move || site.read().mileage>
                 <Tab href="/members">"Members"</Tab>
             </Show>

@@ -1,5 +1,6 @@
 //! The parts that pages are made of.
 
+mod channels;
 mod chart;
 mod delivery_table;
 mod demo;
@@ -7,6 +8,7 @@ mod destinations;
 mod empty;
 mod form;
 mod icon;
+mod incident_list;
 mod layout;
 mod notice;
 mod pager;
@@ -17,12 +19,14 @@ mod status;
 mod summary;
 mod time;
 
+pub use self::channels::Channels;
 pub use self::delivery_table::DeliveryTable;
 pub use self::demo::{DemoPanel, MixButton};
 pub use self::destinations::Destinations;
 pub use self::empty::{Empty, ProblemPanel};
 pub use self::form::{Field, Form, Hidden};
 pub use self::icon::{Glyph, Icon};
+pub use self::incident_list::IncidentList;
 pub use self::layout::Layout;
 pub use self::notice::Notice;
 pub use self::pager::Pager;

@@ -2,6 +2,7 @@
 
 mod deliveries;
 mod delivery;
+mod incidents;
 mod member;
 mod members;
 mod not_found;
@@ -9,6 +10,7 @@ mod overview;
 
 pub use self::deliveries::DeliveriesPage;
 pub use self::delivery::DeliveryPage;
+pub use self::incidents::IncidentsPage;
 pub use self::member::MemberPage;
 pub use self::members::MembersPage;
 pub use self::not_found::NotFoundPage;

@@ -4,9 +4,8 @@ use sendoff::outbox::{Event, Sink};
 use sendoff::sinks::{KafkaConfig, KafkaSasl, KafkaSink, SaslMechanism};
 
 use super::java_client;
-use crate::sinks::certificate::Certificate;
 use crate::sinks::rig::{BRIEF, PATIENT, Rig, destination, event};
-use crate::support::{Kafka, steady_port};
+use crate::support::{Certificate, Kafka, steady_port};
 
 const PASSWORD: &str = "correct-horse";
 

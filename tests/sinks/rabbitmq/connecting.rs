@@ -6,10 +6,9 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 
 use super::Queue;
-use crate::sinks::certificate::Certificate;
 use crate::sinks::contract::Target;
 use crate::sinks::rig::{BRIEF, PATIENT, Rig, destination, event, why_unavailable};
-use crate::support::{eventually, steady_port};
+use crate::support::{Certificate, eventually, steady_port};
 
 fn sink_at(url: String, queue: &Queue) -> RabbitMqSink {
     RabbitMqSink::new(&RabbitMqConfig::new(url, &queue.name), PATIENT).unwrap()

@@ -9,8 +9,8 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio_native_tls::{TlsAcceptor, native_tls};
 
 use super::receiver::{Receiver, Request};
-use crate::sinks::certificate::Certificate;
 use crate::sinks::rig::{PATIENT, Rig, event, why_unavailable};
+use crate::support::Certificate;
 
 const SECRET: &str = "whsec_YSBzaWduaW5nIGtleSBmb3IgdGhlIHRlc3Rz";
 const OLD_SECRET: &str = "whsec_dGhlIGtleSB0aGF0IGNhbWUgYmVmb3JlIGl0";

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::support::Folder;
+use super::Folder;
 
 /// A self-signed certificate for 127.0.0.1, in PEM files.
 pub struct Certificate {

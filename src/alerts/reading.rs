@@ -1,0 +1,63 @@
+//! The facts that the rules go by. They hold counts, times and destinations' names, so no alert can hold more.
+
+use sqlx::PgPool;
+
+use crate::model::Timestamp;
+
+#[derive(Default, sqlx::FromRow)]
+pub(super) struct Reading {
+    /// The database's time when the reading began.
+    pub now: Timestamp,
+    pub unrouted: i64,
+    pub open_incidents: i64,
+    #[sqlx(skip)]
+    pub destinations: Vec<DestinationReading>,
+    #[sqlx(skip)]
+    pub apps: AppsReading,
+}
+
+#[derive(Default, sqlx::FromRow)]
+pub(super) struct DestinationReading {
+    pub name: String,
+    pub paused: bool,
+    pub has_relay: bool,
+    pub outage_since: Option<Timestamp>,
+    pub pending: i64,
+    pub failed: i64,
+    /// PENDING deliveries that were FAILED until a person retried them.
+    pub retried: i64,
+    /// Since when the oldest has waited, leaving out those that are blocked.
+    pub oldest_at: Option<Timestamp>,
+}
+
+/// What the applications report. `None` is unknown, which leaves an incident as it is: another instance may
+/// run an application that this one does not.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct AppsReading {
+    pub parked: Option<i64>,
+    pub hr: Option<HrReading>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct HrReading {
+    /// Whether the latest import failed.
+    pub has_failed: bool,
+    /// How many employees the import that is held would remove.
+    pub held_removals: Option<i64>,
+    pub overdue_since: Option<Timestamp>,
+}
+
+pub(super) async fn take(pool: &PgPool, apps: AppsReading) -> sqlx::Result<Reading> {
+    let mut tx =
+        pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off").await?;
+    let reading: Reading = sqlx::query_as(
+        "SELECT now(), count(*) AS unrouted,
+                (SELECT count(*) FROM outbox.incident WHERE resolved_at IS NULL) AS open_incidents
+         FROM outbox.unrouted",
+    )
+    .fetch_one(&mut *tx)
+    .await?;
+    let destinations = sqlx::query_as(include_str!("sql/destinations.sql")).fetch_all(&mut *tx).await?;
+    tx.commit().await?;
+    Ok(Reading { destinations, apps, ..reading })
+}
