@@ -2,7 +2,8 @@
 
 CREATE TABLE outbox.setting (
     only_row          boolean PRIMARY KEY DEFAULT true CONSTRAINT setting_has_one_row CHECK (only_row),
-    max_payload_bytes integer NOT NULL CONSTRAINT setting_limit_is_positive CHECK (max_payload_bytes > 0)
+    max_payload_bytes integer NOT NULL CONSTRAINT setting_limit_is_positive CHECK (max_payload_bytes > 0),
+    retention_secs    bigint NOT NULL DEFAULT 7 * 24 * 3600
 );
 
 -- A stock Kafka broker takes 1,048,588 bytes, which leaves room for the key and the headers.
@@ -20,6 +21,7 @@ CREATE TABLE outbox.event (
     id              uuid PRIMARY KEY DEFAULT outbox.uuid_v7(),
     created_at      timestamptz NOT NULL DEFAULT clock_timestamp(),
     deliver_at      timestamptz,
+    erased_at       timestamptz,
     type            text COLLATE "C" NOT NULL,
     key             text COLLATE "C",
     -- Not jsonb, which would reorder keys and rewrite numbers.

@@ -68,7 +68,9 @@ CREATE TABLE outbox.open_delivery (
         CONSTRAINT open_delivery_state CHECK (state IN ('ready', 'scheduled', 'waiting', 'parked', 'failed')),
     type            text COLLATE "C" NOT NULL,
     key             text COLLATE "C",
-    last_error      text
+    last_error      text,
+    -- Set while it is FAILED: a digest of its error's pattern.
+    cause           text COLLATE "C"
 ) WITH (autovacuum_vacuum_scale_factor = 0.05, vacuum_truncate = false);
 
 CREATE INDEX open_delivery_ready ON outbox.open_delivery (destination_id, lane, pos) WHERE state = 'ready';
@@ -77,6 +79,7 @@ CREATE INDEX open_delivery_due ON outbox.open_delivery (destination_id, lane, du
 CREATE INDEX open_delivery_held ON outbox.open_delivery (key, destination_id, pos)
     WHERE state IN ('waiting', 'parked', 'failed');
 CREATE INDEX open_delivery_failed ON outbox.open_delivery (id) WHERE state = 'failed';
+CREATE INDEX open_delivery_event ON outbox.open_delivery (event_id);
 -- Only the console's queries state this predicate, which keeps the relay's plans off the index.
 CREATE INDEX open_delivery_key ON outbox.open_delivery (key, id) WHERE key <> '';
 
@@ -96,10 +99,14 @@ CREATE TABLE outbox.finished_delivery (
     type            text COLLATE "C" NOT NULL,
     key             text COLLATE "C",
     last_error      text,
+    cause           text COLLATE "C",
     discard_reason  text
 );
 
 CREATE INDEX finished_delivery_key ON outbox.finished_delivery (key, id) WHERE key <> '';
+CREATE INDEX finished_delivery_event ON outbox.finished_delivery (event_id);
+CREATE INDEX finished_delivery_age ON outbox.finished_delivery (finished_at);
+CREATE INDEX finished_delivery_created ON outbox.finished_delivery USING brin (created_at) WITH (autosummarize = on);
 CREATE INDEX finished_delivery_discarded ON outbox.finished_delivery (id) WHERE discard_reason IS NOT NULL;
 
 -- Attempts that did not deliver, and people's retries.
@@ -116,7 +123,12 @@ CREATE TABLE outbox.attempt (
 );
 
 -- Events that no destination wanted.
-CREATE TABLE outbox.unrouted (event_id uuid PRIMARY KEY);
+CREATE TABLE outbox.unrouted (
+    event_id   uuid PRIMARY KEY,
+    pos        bigint NOT NULL,
+    created_at timestamptz NOT NULL,
+    type       text COLLATE "C" NOT NULL
+);
 
 -- Attempts per five seconds, for the last hour. Each row is written under the lock of the lane that it names.
 CREATE TABLE outbox.tally (
@@ -126,8 +138,19 @@ CREATE TABLE outbox.tally (
     delivered      bigint NOT NULL,
     retried        bigint NOT NULL,
     failed         bigint NOT NULL,
+    -- The sum, over those delivered, of how long each had waited.
+    latency_ms     float8 NOT NULL,
     PRIMARY KEY (at, destination_id, lane)
 ) WITH (fillfactor = 50);
+
+CREATE FUNCTION outbox.lane_of(key text, pos bigint, lanes smallint) RETURNS smallint LANGUAGE sql IMMUTABLE
+RETURN coalesce(hashtext(key) & 2147483647, pos) % lanes;
+
+-- An error with "#" for what differs from one event to the next: UUIDs, email addresses, and words with a digit.
+CREATE FUNCTION outbox.error_pattern(error text) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN regexp_replace(
+    error, $$[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|[\w.+-]+@[\w.-]*\w|\w*\d(\w|[.,:-]\d)*$$, '#', 'g'
+);
 
 -- This runs at commit, when the transaction already holds all its row locks. Two transactions that wrote
 -- a common row therefore draw their positions in the order in which they wrote it.
@@ -138,7 +161,7 @@ DECLARE
 BEGIN
     INSERT INTO outbox.open_delivery
         (id, pos, destination_id, lane, state, due_at, event_id, type, key, created_at, waiting_since, payload_bytes)
-    SELECT pos, pos, id, coalesce(hashtext(NEW.key) & 2147483647, pos) % lanes,
+    SELECT pos, pos, id, outbox.lane_of(NEW.key, pos, lanes),
            CASE WHEN due IS NULL THEN 'ready' ELSE 'scheduled' END, due,
            NEW.id, NEW.type, NEW.key, NEW.created_at, coalesce(due, NEW.created_at), octet_length(NEW.payload::text)
     FROM (
@@ -147,7 +170,7 @@ BEGIN
         WHERE NOT retired AND NEW.type LIKE ANY (patterns)
     ) AS matching;
     IF NOT FOUND THEN
-        INSERT INTO outbox.unrouted VALUES (NEW.id);
+        INSERT INTO outbox.unrouted VALUES (NEW.id, nextval('outbox.position'), NEW.created_at, NEW.type);
     END IF;
     RETURN NULL;
 END $$;

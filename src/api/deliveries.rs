@@ -31,12 +31,16 @@ async fn stats(service: Service) -> Result<Json<Stats>, Problem> {
     params(DeliveryFilter, PageRequest), responses((status = OK, body = Page<Delivery>)),
 )]
 async fn list_deliveries(service: Service, mut query: Parameters) -> Result<Json<Page<Delivery>>, Problem> {
-    let filter = DeliveryFilter {
-        status: query.take("status")?,
-        destination: query.take("destination")?,
-        event_type: query.take("type")?,
-        key: query.take("key")?,
-    };
+    let mut filter = DeliveryFilter::default();
+    for name in DeliveryFilter::PARAMETERS {
+        let text: String = query.take(name)?.unwrap_or_default();
+        filter.set(name, &text).map_err(|why| {
+            Problem::new(
+                StatusCode::BAD_REQUEST,
+                format!("The query parameter `{name}` is not valid: {why}."),
+            )
+        })?;
+    }
     Ok(Json(service.deliveries(&filter, &query.into_page()?).await?))
 }
 

@@ -4,12 +4,13 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::problem::{Problem, Segment};
-use crate::model::{DestinationState, Page};
+use crate::model::{DestinationState, Page, Throughput};
 use crate::service::Service;
 
 pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
         .routes(routes!(list_destinations))
+        .routes(routes!(destination_history))
         .routes(routes!(pause_destination))
         .routes(routes!(resume_destination))
         .routes(routes!(retire_destination))
@@ -22,6 +23,18 @@ pub(super) fn routes() -> OpenApiRouter {
 )]
 async fn list_destinations(service: Service) -> Result<Json<Page<DestinationState>>, Problem> {
     Ok(Json(Page { items: service.current_overview().await?.destinations, next_cursor: None }))
+}
+
+/// Read a destination's attempts and latency in each minute of the last hour
+#[utoipa::path(
+    get, path = "/api/v1/destinations/{name}/history", tag = "destinations",
+    params(("name" = String, Path)), responses((status = OK, body = Page<Throughput>)),
+)]
+async fn destination_history(
+    service: Service,
+    Segment(name): Segment<String>,
+) -> Result<Json<Page<Throughput>>, Problem> {
+    Ok(Json(Page { items: service.history(&name).await?, next_cursor: None }))
 }
 
 /// Stop sending to a destination

@@ -8,6 +8,7 @@ mod destinations;
 mod directory;
 #[cfg(feature = "kafka")]
 pub(crate) mod directory_service;
+mod export;
 mod guard;
 mod health;
 mod hr;
@@ -17,7 +18,9 @@ mod metrics;
 mod problem;
 mod query;
 mod reach;
+mod replays;
 mod trace;
+mod triage;
 
 use axum::Router;
 use axum::extract::FromRequestParts;
@@ -41,6 +44,8 @@ fn documented() -> OpenApiRouter {
         .merge(inbox::routes())
         .merge(alerts::routes())
         .merge(metrics::routes())
+        .merge(triage::routes())
+        .merge(replays::routes())
 }
 
 /// Each request must carry, as an extension, the [`Service`] that acts for its caller.
@@ -56,6 +61,7 @@ pub(crate) fn router() -> Router {
         .route("/api/v1/demo/faults/{destination}", put(demo::set_fault))
         .route("/api/v1/demo/signups", post(demo::generate))
         .route("/api/v1/demo/mix", post(demo::generate_mix))
+        .layer(axum::middleware::from_fn(export::as_csv))
         .method_not_allowed_fallback(wrong_method)
         .route("/api", any(unknown_path))
         .route("/api/", any(unknown_path))

@@ -154,14 +154,3 @@ pub enum Outcome {
     /// A person asked for a new run.
     ManualRetry,
 }
-
-/// Which deliveries to list. Each field that is set must match exactly.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema, utoipa::IntoParams), into_params(parameter_in = Query))]
-pub struct DeliveryFilter {
-    pub status: Option<Status>,
-    pub destination: Option<String>,
-    #[serde(rename = "type")]
-    pub event_type: Option<String>,
-    pub key: Option<String>,
-}

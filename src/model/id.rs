@@ -50,3 +50,8 @@ id! {
     /// Names a parked record within its database.
     ParkedId(i64)
 }
+
+id! {
+    /// Names a bulk retry, discard or resend.
+    ReplayId(i64)
+}

@@ -4,6 +4,8 @@ mod audit;
 mod delivery;
 mod demo;
 mod destination;
+mod filter;
+mod health;
 mod hr;
 mod id;
 mod inbox;
@@ -11,21 +13,27 @@ mod incident;
 mod member;
 mod overview;
 mod page;
+mod replay;
+mod triage;
 
 pub use audit::{AuditEntry, Role};
-pub use delivery::{Attempt, Delivery, DeliveryDetail, DeliveryFilter, Outcome, Status, Wait};
+pub use delivery::{Attempt, Delivery, DeliveryDetail, Outcome, Status, Wait};
 pub use demo::{DemoState, Fault, FaultMode, Generation};
 pub use destination::{DestinationState, Outage};
+pub use filter::DeliveryFilter;
+pub use health::{DatabaseHealth, OldTransaction, RelayState};
 pub use hr::{
     Change, ChangeCounts, ChangeKind, Comparison, DirectoryStatus, Employee, HrStatus, Import,
     ImportSchedule, ImportSource, ImportStatus, SampleRoster,
 };
-pub use id::{DeliveryId, EventId, ImportId, MemberId, ParkedId};
+pub use id::{DeliveryId, EventId, ImportId, MemberId, ParkedId, ReplayId};
 pub use inbox::{InboxSite, InboxStatus, ParkedRecord, Retried};
 pub use incident::{Alert, AlertChannel, AlertKind, AlertState, AlertTest, Incident, IncidentKind};
 pub use member::{FieldErrors, LedgerEntry, Member, Mileage, Signup};
 pub use overview::{Overview, Stats, Throughput};
 pub use page::{Page, PageRequest};
+pub use replay::{Replay, ReplayAction, ReplayPreview, ReplayRequest, ReplayState};
+pub use triage::{BlockedKey, FailureGroup, UnroutedGroup};
 
 /// A moment, as the database's clock gave it.
 pub type Timestamp = chrono::DateTime<chrono::Utc>;

@@ -23,6 +23,8 @@ pub struct Overview {
     /// The database's time at the snapshot.
     pub now: DateTime<Utc>,
     pub stats: Stats,
+    /// How long finished deliveries are kept, and so how far back the SUCCESS and DISCARDED counts go.
+    pub retention_secs: i64,
     pub oldest_pending_at: Option<DateTime<Utc>>,
     pub destinations: Vec<DestinationState>,
     /// The last five minutes in 60 steps of five seconds, oldest first. The last step is still filling.
@@ -42,4 +44,6 @@ pub struct Throughput {
     pub retried: i64,
     /// Attempts that left their delivery FAILED.
     pub failed: i64,
+    /// How long those delivered had waited, on average, from their commit.
+    pub latency_ms: Option<i64>,
 }

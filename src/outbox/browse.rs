@@ -5,46 +5,27 @@ use std::collections::BTreeMap;
 use sqlx::types::Json;
 use sqlx::{PgConnection, PgPool, Postgres, QueryBuilder};
 
+use super::search::{self, Search};
 use super::{Error, Keyset};
 use crate::model::{
     Delivery, DeliveryDetail, DeliveryFilter, DeliveryId, EventId, Page, PageRequest, Status, Timestamp, Wait,
 };
 
-/// Lists the deliveries that match `filter`, newest first.
+/// Lists the deliveries that match `filter`, newest first. A search that takes over 3 s is an
+/// [`Error::TimedOut`], never a shorter list.
 pub async fn deliveries(
     pool: &PgPool,
     filter: &DeliveryFilter,
     page: &PageRequest,
 ) -> Result<Page<Delivery>, Error> {
     let keyset = Keyset::new(page)?;
-    if [&filter.destination, &filter.event_type, &filter.key]
-        .into_iter()
-        .flatten()
-        .any(|text| text.contains('\0'))
-    {
-        return Err(Error::Invalid("A filter may not hold a NUL character.".to_owned()));
-    }
-    let (open, finished) = match filter.status {
-        None => ("true", "true"),
-        Some(Status::Pending) => ("state <> 'failed'", "false"),
-        Some(Status::Failed) => ("state = 'failed'", "false"),
-        Some(Status::Success) => ("false", "discard_reason IS NULL"),
-        Some(Status::Discarded) => ("false", "discard_reason IS NOT NULL"),
-    };
-    let rows = select(&mut *pool.acquire().await?, [open, finished], keyset.limit + 1, |query| {
-        query.push(" AND id < ").push_bind(keyset.before);
-        if let Some(name) = &filter.destination {
-            query.push(" AND destination_id = (SELECT id FROM outbox.destination WHERE name = ");
-            query.push_bind(name).push(")");
-        }
-        if let Some(event_type) = &filter.event_type {
-            query.push(" AND type = ").push_bind(event_type);
-        }
-        if let Some(key) = &filter.key {
-            query.push(" AND key <> '' AND key = ").push_bind(key);
-        }
+    let search = Search::new(filter)?;
+    let mut tx = search::begin(pool).await?;
+    let rows = select(&mut tx, search::status_conditions(filter.status), keyset.limit + 1, |query| {
+        search.narrow(query.push(" AND id < ").push_bind(keyset.before));
     })
-    .await?;
+    .await
+    .map_err(search::explain)?;
     Ok(keyset.page(rows, |row| row.id.0))
 }
 
@@ -84,10 +65,9 @@ pub(super) async fn find(conn: &mut PgConnection, id: DeliveryId) -> Result<Deli
 }
 
 async fn select_by_id(conn: &mut PgConnection, ids: &[DeliveryId]) -> Result<Vec<Delivery>, Error> {
-    select(conn, ["true", "true"], ids.len() as i64, |query| {
-        query.push(" AND id = ANY(").push_bind(ids).push(")");
-    })
-    .await
+    let narrow =
+        |query: &mut QueryBuilder<Postgres>| _ = query.push(" AND id = ANY(").push_bind(ids).push(")");
+    Ok(select(conn, ["true", "true"], ids.len() as i64, narrow).await?)
 }
 
 /// Reads the newest rows of both delivery tables, each under its own condition and both under `narrow`.
@@ -96,17 +76,17 @@ async fn select(
     [open, finished]: [&'static str; 2],
     limit: i64,
     narrow: impl Fn(&mut QueryBuilder<Postgres>),
-) -> Result<Vec<Delivery>, Error> {
+) -> sqlx::Result<Vec<Delivery>> {
     const COLUMNS: &str =
         "id, event_id, destination_id, type, key, retry_count, last_error, created_at, last_attempt_at";
     const FINISHED_STATE: &str = "CASE WHEN discard_reason IS NULL THEN 'success' ELSE 'discarded' END";
     let mut query = QueryBuilder::new(format!(
-        "WITH listed AS ((SELECT {COLUMNS}, state, pos, due_at FROM outbox.open_delivery WHERE {open}"
+        "WITH listed AS ((SELECT {COLUMNS}, state, pos, due_at FROM outbox.open_delivery AS d WHERE {open}"
     ));
     narrow(&mut query);
     query.push(format!(
         " ORDER BY id DESC LIMIT {limit})
-         UNION ALL (SELECT {COLUMNS}, {FINISHED_STATE}, NULL, NULL FROM outbox.finished_delivery WHERE {finished}"
+         UNION ALL (SELECT {COLUMNS}, {FINISHED_STATE}, NULL, NULL FROM outbox.finished_delivery AS d WHERE {finished}"
     ));
     narrow(&mut query);
     query.push(format!(" ORDER BY id DESC LIMIT {limit}) ORDER BY id DESC LIMIT {limit})\n"));

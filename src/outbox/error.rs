@@ -29,6 +29,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(super) fn no_destination(name: &str) -> Self {
+        Self::NotFound(format!("There is no destination named {name:?}."))
+    }
+
     /// Whether the database could not be reached, as opposed to refusing a statement.
     pub fn is_unavailable(&self) -> bool {
         matches!(self, Self::Database(error) if is_connection_error(error))
@@ -45,4 +49,12 @@ pub(crate) fn is_connection_error(error: &sqlx::Error) -> bool {
         }
         _ => false,
     }
+}
+
+/// PostgreSQL's text cannot hold a NUL, and its own refusal of one would read as our failure.
+pub(super) fn refuse_nul<const N: usize>(texts: [Option<&str>; N]) -> Result<(), Error> {
+    if texts.into_iter().flatten().any(|text| text.contains('\0')) {
+        return Err(Error::Invalid("Text may not hold a NUL character.".to_owned()));
+    }
+    Ok(())
 }

@@ -9,19 +9,37 @@ pub(crate) struct Keyset {
 
 impl Keyset {
     pub(crate) fn new(request: &PageRequest) -> Result<Self, Error> {
-        let before = match request.cursor.as_deref() {
-            None | Some("") => i64::MAX,
-            Some(cursor) => cursor.parse().map_err(|_| {
-                Error::Invalid("cursor must be the next_cursor of an earlier page.".to_owned())
-            })?,
-        };
-        Ok(Self { before, limit: page_limit(request)? })
+        Ok(Self { before: cursor(request)?.unwrap_or(i64::MAX), limit: page_limit(request)? })
     }
 
     /// Makes the page out of the selected rows. The extra one only tells that another page follows.
     pub(crate) fn page<T>(&self, rows: Vec<T>, id: impl Fn(&T) -> i64) -> Page<T> {
         page(rows, self.limit, |row| id(row).to_string())
     }
+}
+
+/// A checked request for a page of a ranking, which has no ids. Skip `skip` rows, and select `limit + 1`.
+pub(super) struct Ranks {
+    pub skip: i64,
+    pub limit: i64,
+}
+
+impl Ranks {
+    pub(super) fn new(request: &PageRequest) -> Result<Self, Error> {
+        Ok(Self {
+            skip: cursor(request)?.unwrap_or(0).clamp(0, i32::MAX.into()),
+            limit: page_limit(request)?,
+        })
+    }
+
+    pub(super) fn page<T>(&self, rows: Vec<T>) -> Page<T> {
+        page(rows, self.limit, |_| (self.skip + self.limit).to_string())
+    }
+}
+
+fn cursor(request: &PageRequest) -> Result<Option<i64>, Error> {
+    let cursor = request.cursor.as_deref().filter(|cursor| !cursor.is_empty()).map(str::parse).transpose();
+    cursor.map_err(|_| Error::Invalid("cursor must be the next_cursor of an earlier page.".to_owned()))
 }
 
 pub(crate) fn page_limit(request: &PageRequest) -> Result<i64, Error> {

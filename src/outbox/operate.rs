@@ -2,14 +2,13 @@
 
 use sqlx::{PgPool, PgTransaction};
 
-use super::{Actor, Error, audit, browse, lane};
+use super::{Actor, Error, audit, browse, lane, transition};
 use crate::model::DeliveryId;
 
 /// Gives a FAILED delivery a new run. It keeps its id and history, and its retry count goes back to zero.
 pub async fn retry(pool: &PgPool, id: DeliveryId, by: &Actor) -> Result<(), Error> {
-    let mut tx = lock_lane_of(pool, id).await?;
-    let retried = sqlx::query(include_str!("sql/retry.sql")).bind(id).execute(&mut *tx).await?;
-    if retried.rows_affected() == 0 {
+    let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
+    if transition::revive(&mut tx, &[id]).await?.is_empty() {
         return Err(refusal(&mut tx, id, "retried").await);
     }
     audit(&mut tx, by, "delivery.retry", &format!("delivery {id}")).await?;
@@ -21,13 +20,10 @@ pub async fn retry(pool: &PgPool, id: DeliveryId, by: &Actor) -> Result<(), Erro
 /// A PENDING delivery that is in flight to a sink at that moment may still arrive.
 pub async fn discard(pool: &PgPool, id: DeliveryId, by: &Actor) -> Result<(), Error> {
     let reason = by.required_reason()?;
-    let mut tx = lock_lane_of(pool, id).await?;
-    let discarded = sqlx::query_as(include_str!("sql/discard.sql")).bind(id).bind(reason);
-    let discarded: Option<(i32, Option<String>)> = discarded.fetch_optional(&mut *tx).await?;
-    let Some((destination_id, key)) = discarded else {
+    let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
+    if transition::give_up(&mut tx, &[id], reason, false).await? == 0 {
         return Err(refusal(&mut tx, id, "discarded").await);
-    };
-    lane::unpark(&mut tx, destination_id, key.as_deref().map(|key| (key, 1))).await?;
+    }
     audit(&mut tx, by, "delivery.discard", &format!("delivery {id}")).await?;
     Ok(tx.commit().await?)
 }
@@ -77,23 +73,10 @@ async fn change(
 ) -> Result<(), Error> {
     let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
     if name.contains('\0') || sqlx::query(update).bind(name).execute(&mut *tx).await?.rows_affected() == 0 {
-        return Err(Error::NotFound(format!("There is no destination named {name:?}.")));
+        return Err(Error::no_destination(name));
     }
     audit(&mut tx, by, action, &format!("destination {name}")).await?;
     Ok(tx.commit().await?)
-}
-
-async fn lock_lane_of(pool: &PgPool, id: DeliveryId) -> Result<PgTransaction<'static>, Error> {
-    let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
-    sqlx::query(
-        "SELECT FROM outbox.lane
-         WHERE (destination_id, lane) = (SELECT destination_id, lane FROM outbox.open_delivery WHERE id = $1)
-         FOR NO KEY UPDATE",
-    )
-    .bind(id)
-    .execute(&mut *tx)
-    .await?;
-    Ok(tx)
 }
 
 async fn refusal(tx: &mut PgTransaction<'_>, id: DeliveryId, action: &'static str) -> Error {

@@ -26,16 +26,24 @@ struct DestinationRow {
 pub async fn overview(pool: &PgPool) -> Result<Overview, Error> {
     let mut tx =
         pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off").await?;
-    let (now, unrouted) =
-        sqlx::query_as("SELECT now(), count(*) FROM outbox.unrouted").fetch_one(&mut *tx).await?;
+    let (now, unrouted, retention_secs) = sqlx::query_as(
+        "SELECT now(), (SELECT count(*) FROM outbox.unrouted), retention_secs FROM outbox.setting",
+    )
+    .fetch_one(&mut *tx)
+    .await?;
     let rows: Vec<DestinationRow> =
         sqlx::query_as(include_str!("sql/destinations.sql")).fetch_all(&mut *tx).await?;
-    let throughput = sqlx::query_as(include_str!("sql/throughput.sql")).fetch_all(&mut *tx).await?;
+    let throughput = sqlx::query_as(include_str!("sql/throughput.sql"))
+        .bind(5)
+        .bind(None::<i32>)
+        .fetch_all(&mut *tx)
+        .await?;
     tx.commit().await?;
 
     let total = |count: fn(&DestinationRow) -> i64| rows.iter().map(count).sum();
     Ok(Overview {
         now,
+        retention_secs,
         stats: Stats {
             pending: total(|row| row.pending),
             success: total(|row| row.success),

@@ -31,7 +31,7 @@ pub(super) async fn run(arguments: Migrate) -> Result<()> {
 /// Migrates, and records the payload limit and the destinations.
 pub(super) async fn prepare(pool: &PgPool, config: Config) -> Result<()> {
     apply(pool, schemas(config.apps)).await?;
-    record_payload_limit(pool, &config).await?;
+    record_settings(pool, &config).await?;
     let destinations: Vec<_> = config.destinations.into_iter().map(|wired| wired.destination).collect();
     Ok(outbox::declare(pool, &destinations).await?)
 }
@@ -67,10 +67,13 @@ pub(super) async fn require_current(pool: &PgPool, schemas: Vec<Schema>) -> Resu
     Ok(())
 }
 
-/// A configuration that names no limit leaves the database's as it is.
-pub(super) async fn record_payload_limit(pool: &PgPool, config: &Config) -> Result<()> {
+/// A configuration that names no payload limit or retention leaves the database's as it is.
+pub(super) async fn record_settings(pool: &PgPool, config: &Config) -> Result<()> {
     if let Some(bytes) = config.payload_limit {
         outbox::set_payload_limit(pool, bytes).await.context("Cannot set payload_limit")?;
+    }
+    if let Some(retention) = config.retention {
+        outbox::set_retention(pool, retention).await.context("Cannot set retention")?;
     }
     Ok(())
 }

@@ -82,7 +82,7 @@ async fn start(
         true => migrate::require_current(&relay_pool, migrate::schemas(config.apps)).await?,
         false => migrate::apply(&relay_pool, migrate::schemas(config.apps)).await?,
     }
-    migrate::record_payload_limit(&relay_pool, &config).await?;
+    migrate::record_settings(&relay_pool, &config).await?;
 
     let mut demo = is_demo.then(|| Demo::new(request_pool.clone()));
     let mut relay = Relay::new(relay_pool).lease(config.lease);

@@ -55,7 +55,8 @@ impl Service {
 
     /// Whether a search matches would give away what the caller may not see.
     pub(super) fn check_filter(&self, filter: &DeliveryFilter) -> Result<(), Error> {
-        if filter.key.is_some() { self.require_data() } else { Ok(()) }
+        let reads_data = filter.key.is_some() || filter.error.is_some() || filter.payload.is_some();
+        if reads_data { self.require_data() } else { Ok(()) }
     }
 
     /// A key is often somebody's id or address, and an error may quote the payload.

@@ -8,6 +8,8 @@ mod hr;
 mod inbox;
 mod members;
 mod overview;
+mod replays;
+mod triage;
 
 use std::sync::Arc;
 

@@ -4,7 +4,8 @@ use leptos_router::{SsrMode, path};
 
 use super::components::Notice;
 use super::pages::{
-    DeliveriesPage, DeliveryPage, IncidentsPage, MemberPage, MembersPage, NotFoundPage, OverviewPage,
+    DeliveriesPage, DeliveryPage, DestinationsPage, IncidentsPage, MemberPage, MembersPage, NotFoundPage,
+    OverviewPage, triage,
 };
 use super::reply::Replies;
 
@@ -24,6 +25,14 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/deliveries") view=DeliveriesPage ssr=SsrMode::Async />
                 <Route path=path!("/deliveries/:id") view=DeliveryPage ssr=SsrMode::Async />
                 <Route path=path!("/incidents") view=IncidentsPage ssr=SsrMode::Async />
+                <Route path=path!("/failures") view=triage::CausesPage ssr=SsrMode::Async />
+                <Route path=path!("/blocked") view=triage::BlockedPage ssr=SsrMode::Async />
+                <Route path=path!("/unrouted") view=triage::UnroutedPage ssr=SsrMode::Async />
+                <Route path=path!("/replays") view=triage::ReplaysPage ssr=SsrMode::Async />
+                <Route path=path!("/replays/new") view=triage::PreviewPage ssr=SsrMode::Async />
+                <Route path=path!("/replays/:id") view=triage::ReplayPage ssr=SsrMode::Async />
+                <Route path=path!("/erase") view=triage::ErasePage ssr=SsrMode::Async />
+                <Route path=path!("/destinations") view=DestinationsPage ssr=SsrMode::Async />
                 <Route path=path!("/members") view=MembersPage ssr=SsrMode::Async />
                 <Route path=path!("/members/:id") view=MemberPage ssr=SsrMode::Async />
             </FlatRoutes>

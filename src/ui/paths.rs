@@ -5,7 +5,8 @@ use leptos_router::hooks::{use_params_map, use_query_map};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{DeliveryId, MemberId, Status};
+use super::problem::Problem;
+use crate::model::{DeliveryFilter, DeliveryId, MemberId, ReplayAction, Status};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
@@ -47,20 +48,47 @@ pub struct Listing {
     pub destination: String,
     pub event_type: String,
     pub key: String,
+    pub event_id: String,
+    pub from: String,
+    pub to: String,
+    pub error: String,
+    pub payload: String,
+    pub cause: String,
     pub cursor: String,
 }
 
 impl Listing {
     pub fn current() -> Memo<Self> {
-        let [status, destination, event_type, key, cursor] =
-            ["status", "destination", "type", "key", "cursor"].map(use_parameter);
-        Memo::new(move |_| Self {
-            status: status.get().to_ascii_uppercase(),
-            destination: destination.get(),
-            event_type: event_type.get(),
-            key: key.get(),
-            cursor: cursor.get(),
-        })
+        let query = use_query_map();
+        Memo::new(move |_| Self::from_parameters(|name| query.read().get(name).unwrap_or_default()))
+    }
+
+    pub fn from_parameters(get: impl Fn(&str) -> String) -> Self {
+        let [status, destination, event_type, key, event_id, from, to, error, payload, cause] =
+            DeliveryFilter::PARAMETERS.map(&get);
+        let (status, cursor) = (status.to_ascii_uppercase(), get("cursor"));
+        Self { status, destination, event_type, key, event_id, from, to, error, payload, cause, cursor }
+    }
+
+    fn parameters(&self) -> Vec<(&'static str, &str)> {
+        let Self { status, destination, event_type, key, event_id, from, to, error, payload, cause, .. } =
+            self;
+        let values = [status, destination, event_type, key, event_id, from, to, error, payload, cause];
+        DeliveryFilter::PARAMETERS.into_iter().zip(values.map(String::as_str)).collect()
+    }
+
+    pub fn parameter(&self, name: &str) -> &str {
+        self.parameters().into_iter().find(|(known, _)| *known == name).map_or("", |(_, value)| value)
+    }
+
+    #[cfg_attr(not(feature = "ssr"), allow(dead_code))]
+    pub fn filter(&self) -> Result<DeliveryFilter, Problem> {
+        let mut filter = DeliveryFilter::default();
+        self.parameters()
+            .into_iter()
+            .try_for_each(|(name, text)| filter.set(name, text))
+            .map_err(Problem::Invalid)?;
+        Ok(filter)
     }
 
     pub fn of_status(status: Status) -> Self {
@@ -76,16 +104,11 @@ impl Listing {
     }
 
     pub fn href(&self) -> String {
-        let Self { status, destination, event_type, key, cursor } = self;
-        with_query(
-            "/deliveries",
-            &[
-                ("status", status),
-                ("destination", destination),
-                ("type", event_type),
-                ("key", key),
-                ("cursor", cursor),
-            ],
-        )
+        with_query("/deliveries", &[self.parameters(), vec![("cursor", &self.cursor)]].concat())
+    }
+
+    /// The address of the preview of a replay of all that this lists.
+    pub fn replay_href(&self, action: ReplayAction) -> String {
+        with_query("/replays/new", &[vec![("action", action.as_str())], self.parameters()].concat())
     }
 }

@@ -1,7 +1,9 @@
 //! Lists that stay still while a person is using them.
 //!
-//! While the pointer, the keyboard focus or a selection is inside any element marked `data-steady`, every
+//! While the pointer, the keyboard focus, a tick or a selection is inside any element marked `data-steady`, every
 //! list on the page keeps its rows in place. What the rows say goes on changing.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -20,6 +22,11 @@ pub trait Row: Clone + PartialEq + Send + Sync + 'static {
     fn reload(_ids: Vec<i64>) -> impl Future<Output = Result<Vec<Self>, Problem>> {
         async { Ok(Vec::new()) }
     }
+}
+
+/// An id for a row that is named by texts.
+pub fn id_of(texts: &[&String]) -> i64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(texts) as i64
 }
 
 /// Follows `fresh`, except that no row comes, goes or moves while the page is held.
@@ -82,7 +89,7 @@ fn find<T: Row>(rows: &[T], id: i64) -> Option<&T> {
 pub fn rows_are_in_use() -> bool {
     // A click leaves plain `:focus` behind long after the person has moved on.
     has("[data-steady]:hover")
-        || has("[data-steady] :focus-visible")
+        || has("[data-steady] :is(:focus-visible, input:checked:enabled)")
         || selected_element().is_some_and(|element| matches!(element.closest("[data-steady]"), Ok(Some(_))))
 }
 

@@ -53,7 +53,7 @@ async fn filters_match_exactly_and_bad_requests_are_refused() {
     let count = async |destination: Option<&str>, event_type: Option<&str>, key: Option<&str>| {
         let [destination, event_type, key] =
             [destination, event_type, key].map(|text| text.map(str::to_owned));
-        read_all(&f, &DeliveryFilter { status: None, destination, event_type, key }).await.len()
+        read_all(&f, &DeliveryFilter { destination, event_type, key, ..Default::default() }).await.len()
     };
     assert_eq!(count(Some("other"), None, None).await, 3);
     assert_eq!(count(None, Some("a"), None).await, 4);

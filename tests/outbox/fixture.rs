@@ -84,7 +84,7 @@ pub struct Fixture {
     pub db: Database,
     pub pool: PgPool,
     kind: Kind,
-    scripted: Scripted,
+    pub scripted: Scripted,
 }
 
 impl Fixture {

@@ -7,5 +7,8 @@ mod operate;
 mod order;
 mod outage;
 mod relays;
+mod replay;
+mod retention;
 mod routing;
 mod scale;
+mod triage;

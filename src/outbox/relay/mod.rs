@@ -2,6 +2,7 @@
 
 mod attempt;
 mod breaker;
+mod chores;
 mod launch;
 mod lease;
 mod pace;
@@ -16,6 +17,7 @@ mod worker;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use sqlx::PgPool;
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
@@ -28,7 +30,8 @@ use worker::Worker;
 
 /// Delivers committed events. Any number may run against one database, and they share the work.
 ///
-/// It uses two of the pool's connections for each destination, times a handler's concurrency.
+/// It also carries out replays and purges old deliveries. It uses two of the pool's connections for that,
+/// and two for each destination, times a handler's concurrency.
 #[must_use]
 pub struct Relay {
     pool: PgPool,
@@ -71,6 +74,7 @@ impl Relay {
         let ids = destination::record(&self.pool, &self.destinations).await?;
         let (stop, solo) = (CancellationToken::new(), Arc::new(Semaphore::new(1)));
         let mut workers = JoinSet::new();
+        workers.spawn(stop.clone().run_until_cancelled_owned(chores::run(self.pool.clone())).map(drop));
         for (destination, destination_id) in self.destinations.into_iter().zip(ids) {
             // A handler's transaction locks its lanes, so each one at a time needs lanes of its own.
             for _ in 0..if destination.is_handler() { destination.concurrency } else { 1 } {

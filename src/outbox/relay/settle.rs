@@ -74,7 +74,7 @@ impl Store {
             self.set_back(tx, &setbacks).await?;
         }
         let successes: Vec<_> = reports.iter().filter(|report| report.setback.is_none()).collect();
-        let delivered: i64 = sqlx::query_scalar(include_str!("sql/succeed.sql"))
+        let (delivered, latency_ms): (i64, f64) = sqlx::query_as(include_str!("sql/succeed.sql"))
             .bind(self.destination_id)
             .bind(successes.iter().map(|report| report.ticket.id).collect::<Vec<_>>())
             .bind(successes.iter().map(|report| report.took_ms()).collect::<Vec<_>>())
@@ -96,6 +96,7 @@ impl Store {
             .bind(delivered)
             .bind((setbacks.len() - failed) as i64)
             .bind(failed as i64)
+            .bind(latency_ms)
             .execute(&mut **tx)
             .await?;
         Ok(delivered as usize)

@@ -1,15 +1,20 @@
--- $1 delivery, $2 reason
+-- $1 deliveries, $2 reason, $3 whether to leave those that are not FAILED. Gives a row for each destination.
 WITH gone AS (
-    DELETE FROM outbox.open_delivery WHERE id = $1 RETURNING *
+    DELETE FROM outbox.open_delivery WHERE id = ANY ($1) AND (state = 'failed' OR NOT $3) RETURNING *
 ), kept AS (
     INSERT INTO outbox.finished_delivery
         (id, event_id, destination_id, lane, type, key, created_at, retry_count, last_attempt_at, last_error,
-         finished_at, discard_reason)
+         cause, finished_at, discard_reason)
     SELECT id, event_id, destination_id, lane, type, key, created_at, retry_count, last_attempt_at, last_error,
-           clock_timestamp(), $2
+           cause, statement_timestamp(), $2
     FROM gone
+), per_lane AS MATERIALIZED (
+    SELECT destination_id, lane, count(*) FROM gone GROUP BY destination_id, lane
+), counted AS (
+    UPDATE outbox.lane SET discarded = discarded + per_lane.count
+    FROM per_lane
+    WHERE lane.destination_id = per_lane.destination_id AND lane.lane = per_lane.lane
 )
-UPDATE outbox.lane SET discarded = discarded + 1
+SELECT destination_id, count(*), array_agg(DISTINCT key) FILTER (WHERE key IS NOT NULL)
 FROM gone
-WHERE lane.destination_id = gone.destination_id AND lane.lane = gone.lane
-RETURNING gone.destination_id, gone.key
+GROUP BY destination_id

@@ -1,12 +1,16 @@
--- $1 delivery
+-- $1 deliveries. The state is tested in a way that leaves the planner no index but the primary key.
 WITH revived AS (
     UPDATE outbox.open_delivery
-    SET state = 'ready', retry_count = 0, outage_count = 0, waiting_since = now()
-    WHERE id = $1 AND state = 'failed'
+    SET state = 'ready', retry_count = 0, outage_count = 0, cause = NULL, waiting_since = now()
+    WHERE id = ANY ($1) AND (state = 'failed') IS TRUE
     RETURNING id, destination_id, lane, pos
 ), noted AS (
     INSERT INTO outbox.attempt (delivery_id, outcome) SELECT id, 'manual_retry' FROM revived
+), per_lane AS MATERIALIZED (
+    SELECT destination_id, lane, min(pos) FROM revived GROUP BY destination_id, lane
+), lowered AS (
+    UPDATE outbox.lane SET floor = least(floor, per_lane.min - 1)
+    FROM per_lane
+    WHERE lane.destination_id = per_lane.destination_id AND lane.lane = per_lane.lane
 )
-UPDATE outbox.lane SET floor = least(floor, pos - 1)
-FROM revived
-WHERE lane.destination_id = revived.destination_id AND lane.lane = revived.lane
+SELECT id FROM revived

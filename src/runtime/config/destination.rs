@@ -84,6 +84,9 @@ pub(super) fn wire(mut table: Table<'_>, retry: RetryPolicy, earlier: &[Wired]) 
     if let Some(per_second) = common.rate_limit {
         destination = destination.rate_limit(per_second);
     }
+    if let Some(fault) = destination.fault() {
+        return Err(Mistake::new(common.name.span(), format!("destination {name:?}: {fault}")));
+    }
     Ok(Wired::new(destination, common.timeout()))
 }
 

@@ -26,6 +26,7 @@ const HANDLER_TIMEOUT: Duration = Duration::from_secs(5);
 pub(super) struct Config {
     pub apps: Apps,
     pub payload_limit: Option<u32>,
+    pub retention: Option<Duration>,
     pub lease: Duration,
     /// An origin, with no slash at its end. The demo has none, since it must stay on loopback.
     pub public_url: Option<String>,
@@ -43,6 +44,8 @@ struct File {
     apps: Vec<App>,
     payload_limit: Option<u32>,
     public_url: Option<Spanned<String>>,
+    #[serde(default, with = "humantime_serde")]
+    retention: Option<Duration>,
     lease: Option<Spanned<humantime_serde::Serde<Duration>>>,
     hr: Option<Spanned<hr::HrTable>>,
     directory: Option<Spanned<hr::DirectoryTable>>,
@@ -106,6 +109,7 @@ impl Config {
         Ok(Self {
             apps,
             payload_limit: file.payload_limit,
+            retention: file.retention,
             lease,
             public_url,
             destinations,

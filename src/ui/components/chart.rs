@@ -7,30 +7,66 @@ use crate::ui::format;
 const HEIGHT: i64 = 1000;
 const STEP_WIDTH: usize = 10;
 
-/// The series from the bottom of a bar to its top: class and label.
-const SERIES: [(&str, &str); 3] = [("success", "Delivered"), ("retried", "Retried"), ("failed", "Failed")];
-
-fn counts(step: &Throughput) -> [i64; 3] {
-    [step.delivered, step.retried, step.failed]
+/// What a chart shows.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Measure {
+    #[default]
+    Attempts,
+    Latency,
 }
 
-/// Attempts over the last five minutes, as stacked bars.
+impl Measure {
+    /// The series from the bottom of a bar to its top: class and label.
+    fn series(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::Attempts => &[("success", "Delivered"), ("retried", "Retried"), ("failed", "Failed")],
+            Self::Latency => &[("pending", "Mean")],
+        }
+    }
+
+    fn values(self, step: &Throughput) -> [i64; 3] {
+        match self {
+            Self::Attempts => [step.delivered, step.retried, step.failed],
+            Self::Latency => [step.latency_ms.unwrap_or(0), 0, 0],
+        }
+    }
+
+    /// A series' figure for all the steps together.
+    fn total(self, steps: &[Throughput], series: usize) -> String {
+        let sum = |value: &dyn Fn(&Throughput) -> i64| steps.iter().map(value).sum::<i64>();
+        match self {
+            Self::Attempts => format::number(sum(&|step| self.values(step)[series])),
+            Self::Latency => sum(&|step| step.delivered * self.values(step)[0])
+                .checked_div(sum(&|step| step.delivered))
+                .map_or("—".into(), |mean| format::number(mean) + " ms"),
+        }
+    }
+}
+
+/// Recent attempts as stacked bars, or how long the deliveries among them had waited.
 #[component]
-pub fn Chart(steps: Memo<Vec<Throughput>>) -> impl IntoView {
-    let top = Memo::new(move |_| axis_top(steps.read().iter().map(|step| counts(step).iter().sum()).max()));
-    let total =
-        move |series: usize| format::number(steps.read().iter().map(|step| counts(step)[series]).sum());
-    let legend = SERIES.iter().enumerate().map(|(series, (class, label))| {
-        view! { <li class=*class>{*label} <b>{move || total(series)}</b></li> }
+pub fn Chart(steps: Memo<Vec<Throughput>>, #[prop(optional)] measure: Measure) -> impl IntoView {
+    let values = Memo::new(move |_| steps.read().iter().map(|step| measure.values(step)).collect::<Vec<_>>());
+    let top = Memo::new(move |_| axis_top(values.read().iter().map(|step| step.iter().sum()).max()));
+    let legend = measure.series().iter().enumerate().map(|(series, (class, label))| {
+        view! { <li class=*class>{*label} <b>{move || measure.total(&steps.read(), series)}</b></li> }
     });
-    let bars = SERIES.iter().enumerate().map(|(series, (class, _))| {
-        view! { <path class=*class d=move || outline(&steps.read(), series, top.get()) /> }
+    let bars = measure.series().iter().enumerate().map(|(series, (class, _))| {
+        view! { <path class=*class d=move || outline(&values.read(), series, top.get()) /> }
     });
     let tips = move || steps.read().iter().enumerate().map(tip).collect_view();
+    let step =
+        steps.with_untracked(|steps| steps.first_chunk().map(|[a, b]| b.at - a.at)).unwrap_or_default();
+    let span = format::span(step * steps.read_untracked().len() as i32);
+    let caption = match measure {
+        Measure::Attempts => format!("Attempts per {}", format::span(step)),
+        Measure::Latency => "Milliseconds from commit to delivery".to_owned(),
+    };
+    let description = format!("{caption}, over the last {span}");
     view! {
         <figure class="chart">
             <figcaption>
-                <span>"Attempts per 5 seconds"</span>
+                <span>{caption}</span>
                 <ul class="legend">{legend.collect_view()}</ul>
             </figcaption>
             <div class="axis" aria-hidden="true">
@@ -42,13 +78,13 @@ pub fn Chart(steps: Memo<Vec<Throughput>>) -> impl IntoView {
                 viewBox=move || format!("0 0 {} {HEIGHT}", steps.read().len() * STEP_WIDTH)
                 preserveAspectRatio="none"
                 role="img"
-                aria-label="Attempts in each five seconds of the last five minutes"
+                aria-label=description
             >
                 <g class="tips">{tips}</g>
                 {bars.collect_view()}
             </svg>
             <div class="span" aria-hidden="true">
-                <span>"5 min ago"</span>
+                <span>{span + " ago"}</span>
                 <span>"now"</span>
             </div>
         </figure>
@@ -58,9 +94,12 @@ pub fn Chart(steps: Memo<Vec<Throughput>>) -> impl IntoView {
 
 /// The column behind a bar, which gives its numbers on hover.
 fn tip((index, step): (usize, &Throughput)) -> impl IntoView + use<> {
-    let [delivered, retried, failed] = counts(step).map(format::number);
-    let text =
-        format!("{} UTC: {delivered} delivered, {retried} retried, {failed} failed", format::clock(step.at));
+    let [delivered, retried, failed] = Measure::Attempts.values(step).map(format::number);
+    let wait = step.latency_ms.map(|ms| format!(" after {} ms", format::number(ms))).unwrap_or_default();
+    let text = format!(
+        "{} UTC: {delivered} delivered{wait}, {retried} retried, {failed} failed",
+        format::clock(step.at)
+    );
     view! {
         <rect x=index * STEP_WIDTH width=STEP_WIDTH height=HEIGHT>
             <title>{text}</title>
@@ -75,11 +114,11 @@ fn axis_top(tallest: Option<i64>) -> i64 {
 }
 
 /// One series' part of every bar, as the data of a path.
-fn outline(steps: &[Throughput], series: usize, top: i64) -> String {
+fn outline(steps: &[[i64; 3]], series: usize, top: i64) -> String {
     // One failure among ten thousand successes must still be seen.
     let height = |count: i64| if count == 0 { 0 } else { (count * HEIGHT / top).max(HEIGHT / 50) };
-    let part = |(index, step): (usize, &Throughput)| {
-        let heights = counts(step).map(height);
+    let part = |(index, step): (usize, &[i64; 3])| {
+        let heights = step.map(height);
         let (x, y) = (index * STEP_WIDTH + 1, HEIGHT - heights[..series].iter().sum::<i64>());
         (heights[series] > 0).then(|| format!("M{x} {y}h8v-{}h-8z", heights[series]))
     };
@@ -97,8 +136,7 @@ mod tests {
 
     #[test]
     fn a_lone_failure_shows_on_top_of_many_successes() {
-        let step = Throughput { at: Default::default(), delivered: 5000, retried: 0, failed: 1 };
-        let parts = [0, 1, 2].map(|series| outline(&[step], series, 10_000));
+        let parts = [0, 1, 2].map(|series| outline(&[[5000, 0, 1]], series, 10_000));
         assert_eq!(parts, ["M1 1000h8v-500h-8z", "", "M1 500h8v-20h-8z"]);
     }
 }

@@ -1,5 +1,6 @@
 use leptos::prelude::*;
 
+use super::bulk::TICKED_FORM;
 use super::{RetryButton, StatusBadge, Time, status_class, wait_reason};
 use crate::model::{Delivery, Status};
 use crate::ui::live::Live;
@@ -25,11 +26,17 @@ impl Row for Delivery {
 }
 
 #[component]
-pub fn DeliveryTable(rows: Memo<Vec<Delivery>>) -> impl IntoView {
+pub fn DeliveryTable(
+    rows: Memo<Vec<Delivery>>,
+    /// Gives unfinished rows a tick box, for [`BulkActions`](super::BulkActions).
+    #[prop(optional)]
+    tickable: bool,
+) -> impl IntoView {
     view! {
         <table class="rows deliveries">
             <thead>
                 <tr>
+                    {tickable.then(|| view! { <th class="tick"><span class="unseen">"Tick"</span></th> })}
                     <th class="status">"Status"</th>
                     <th class="event">"Event"</th>
                     <th class="destination">"Destination"</th>
@@ -40,20 +47,29 @@ pub fn DeliveryTable(rows: Memo<Vec<Delivery>>) -> impl IntoView {
                     </th>
                 </tr>
             </thead>
-            <tbody data-steady>{each_row(rows, delivery_row)}</tbody>
+            <tbody data-steady>{each_row(rows, move |row| delivery_row(row, tickable))}</tbody>
         </table>
     }
     .into_any()
 }
 
-fn delivery_row(row: Memo<Delivery>) -> AnyView {
+fn delivery_row(row: Memo<Delivery>, tickable: bool) -> AnyView {
     let now = Live::get().now;
     let Delivery { id, destination, event_type, key, .. } = row.get_untracked();
     let status = Memo::new(move |_| row.read().status);
     let wait = move || row.read().wait.map(|wait| wait_reason(wait, now.get()));
     let error = Memo::new(move |_| row.get().last_error.filter(|_| status.get() != Status::Success));
+    let is_finished = move || matches!(status.get(), Status::Success | Status::Discarded);
+    let tick = tickable.then(|| {
+        view! {
+            <td class="tick">
+                <input type="checkbox" form=TICKED_FORM name="id" value=id.0 disabled=is_finished aria-label=format!("Tick delivery {id}") />
+            </td>
+        }
+    });
     view! {
         <tr class=move || status_class(status.get()) data-id=id.to_string()>
+            {tick}
             <td class="status">
                 <StatusBadge status />
                 <span class="second">{move || wait().unwrap_or_else(|| format!("#{id}"))}</span>

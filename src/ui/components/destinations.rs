@@ -51,25 +51,39 @@ pub fn Destinations(overview: Memo<Overview>) -> impl IntoView {
 fn Destination(state: Memo<DestinationState>) -> impl IntoView {
     let DestinationState { name, kind, types, .. } = state.get_untracked();
     let href = Listing { destination: name.clone(), ..Listing::default() }.href();
-    let paused = move || state.read().paused;
-    let verb = move || if paused() { "Resume" } else { "Pause" };
-    let condition = move || condition(&state.read());
     view! {
         <li>
             <span class="first">
                 <a class="subject" href=href title=format!("A {kind} for {}", types.join(", "))>{name.clone()}</a>
-                <span class=move || format!("dotted {}", condition().0)>{move || condition().1}</span>
+                <Condition state />
             </span>
             <span class="second" title=move || workload(&state.read())>{move || workload(&state.read())}</span>
-            <Form action=SetPaused::PATH>
-                <Hidden name="destination" value=move || state.get().name />
-                <Hidden name="paused" value=move || (!paused()).to_string() />
-                <button class="button" aria-label=move || format!("{} {}", verb(), state.read().name)>
-                    <Icon glyph=Signal::derive(move || if paused() { Glyph::Play } else { Glyph::Pause }) />
-                    {verb}
-                </button>
-            </Form>
+            <PauseButton state />
         </li>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn Condition(state: Memo<DestinationState>) -> impl IntoView {
+    let condition = move || condition(&state.read());
+    view! { <span class=move || format!("dotted {}", condition().0)>{move || condition().1}</span> }
+        .into_any()
+}
+
+#[component]
+pub fn PauseButton(state: Memo<DestinationState>) -> impl IntoView {
+    let paused = move || state.read().paused;
+    let verb = move || if paused() { "Resume" } else { "Pause" };
+    view! {
+        <Form action=SetPaused::PATH>
+            <Hidden name="destination" value=move || state.get().name />
+            <Hidden name="paused" value=move || (!paused()).to_string() />
+            <button class="button" aria-label=move || format!("{} {}", verb(), state.read().name)>
+                <Icon glyph=Signal::derive(move || if paused() { Glyph::Play } else { Glyph::Pause }) />
+                {verb}
+            </button>
+        </Form>
     }
     .into_any()
 }

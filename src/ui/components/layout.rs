@@ -48,13 +48,15 @@ fn Navigation() -> impl IntoView {
     view! {
         <nav aria-label="Console">
             <Tab href="/">"Overview"</Tab>
-            <Tab href="/deliveries">
-                "Deliveries"
+            <Tab href="/deliveries">"Deliveries"</Tab>
+            <Tab href="/failures" also=&["blocked", "unrouted", "replays"]>
+                "Failures"
                 <span class="tally" title="FAILED deliveries" hidden=move || failed().is_none()>
                     {move || failed().map(format::number)}
                     <span class="unseen">" FAILED"</span>
                 </span>
             </Tab>
+            <Tab href="/destinations">"Destinations"</Tab>
             <Tab href="/incidents">"Incidents"</Tab>
             <Show when=move || site.read().mileage>
                 <Tab href="/members">"Members"</Tab>
@@ -64,9 +66,17 @@ fn Navigation() -> impl IntoView {
 }
 
 #[component]
-fn Tab(href: &'static str, children: Children) -> impl IntoView {
+fn Tab(
+    href: &'static str,
+    /// Other first segments of a path that belong under this tab.
+    #[prop(optional)]
+    also: &'static [&'static str],
+    children: Children,
+) -> impl IntoView {
     let url = use_url();
-    let is_current = move || url.read().path().split('/').nth(1) == href.split('/').nth(1);
+    let is_current = move || {
+        url.read().path().split('/').nth(1).is_some_and(|first| first == &href[1..] || also.contains(&first))
+    };
     view! { <a href=href aria-current=move || is_current().then_some("page")>{children()}</a> }.into_any()
 }
 

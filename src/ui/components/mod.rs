@@ -1,5 +1,6 @@
 //! The parts that pages are made of.
 
+mod bulk;
 mod channels;
 mod chart;
 mod delivery_table;
@@ -14,15 +15,18 @@ mod notice;
 mod pager;
 mod panel;
 mod retry;
+mod search;
 mod signup;
 mod status;
 mod summary;
 mod time;
 
+pub use self::bulk::{BulkActions, Export};
 pub use self::channels::Channels;
+pub use self::chart::{Chart, Measure};
 pub use self::delivery_table::DeliveryTable;
 pub use self::demo::{DemoPanel, MixButton};
-pub use self::destinations::Destinations;
+pub use self::destinations::{Condition, Destinations, PauseButton};
 pub use self::empty::{Empty, ProblemPanel};
 pub use self::form::{Field, Form, Hidden};
 pub use self::icon::{Glyph, Icon};
@@ -32,6 +36,7 @@ pub use self::notice::Notice;
 pub use self::pager::Pager;
 pub use self::panel::{Fact, PageHeader, Panel};
 pub use self::retry::RetryButton;
+pub use self::search::Search;
 pub use self::signup::{Balance, SignupForm};
 pub use self::status::*;
 pub use self::summary::*;

@@ -73,6 +73,8 @@ pub fn Headline(verdict: Memo<Verdict>, #[prop(optional)] minor: bool) -> impl I
 #[component]
 fn Count(overview: Memo<Overview>, status: Status) -> impl IntoView {
     let count = Memo::new(move |_| count_of(overview.read().stats, status));
+    let period =
+        move || format!("last {}", format::span(chrono::TimeDelta::seconds(overview.read().retention_secs)));
     view! {
         <a
             class=move || format!("count {}{}", status_class(status), if count.get() > 0 { " some" } else { "" })
@@ -81,6 +83,7 @@ fn Count(overview: Memo<Overview>, status: Status) -> impl IntoView {
             <span class="label">
                 <Icon glyph=status_glyph(status) />
                 {status.as_str()}
+                {(status == Status::Success).then(|| view! { <small>{period}</small> })}
             </span>
             <b>{move || format::number(count.get())}</b>
         </a>

@@ -1,9 +1,9 @@
 use leptos::prelude::*;
-use leptos_router::hooks::use_navigate;
 
 use crate::model::{Delivery, Overview, Page, Stats, Status};
 use crate::ui::components::{
-    DeliveryTable, Empty, Glyph, Hidden, Icon, PageHeader, Pager, count_of, status_class, status_glyph,
+    BulkActions, DeliveryTable, Empty, Glyph, Icon, PageHeader, Pager, Search, count_of, status_class,
+    status_glyph,
 };
 use crate::ui::format;
 use crate::ui::live::{Live, Snapshot, live_page};
@@ -11,19 +11,22 @@ use crate::ui::paths::Listing;
 use crate::ui::problem::Problem;
 use crate::ui::steady::steady;
 
+/// A search that is refused or runs out of time leaves the form on the page, so that it can be mended.
+type Found = Result<Page<Delivery>, String>;
+
 #[server(prefix = "/console", endpoint = "deliveries", input = leptos::server_fn::codec::GetUrl)]
-async fn load_deliveries(listing: Listing) -> Result<Snapshot<Page<Delivery>>, Problem> {
+async fn load_deliveries(listing: Listing) -> Result<Snapshot<Found>, Problem> {
     use crate::ui::server;
 
     server::snapshot(|service| async move {
-        let given = |text: String| Some(text).filter(|text| !text.is_empty());
-        let filter = crate::model::DeliveryFilter {
-            status: given(listing.status).map(Status::try_from).transpose().map_err(Problem::Invalid)?,
-            destination: given(listing.destination),
-            event_type: given(listing.event_type),
-            key: given(listing.key),
-        };
-        Ok(service.deliveries(&filter, &server::page_request(listing.cursor)).await?)
+        // These two come from links, not from the form, so a bad one is a bad address.
+        Listing { status: listing.status.clone(), ..Listing::default() }.filter()?;
+        let page = server::page_request(listing.cursor.clone());
+        crate::outbox::Keyset::new(&page)?;
+        match async { Ok(service.deliveries(&listing.filter()?, &page).await?) }.await {
+            Err(Problem::Invalid(why) | Problem::TooBroad(why)) => Ok(Err(why)),
+            found => found.map(Ok),
+        }
     })
     .await
 }
@@ -39,11 +42,29 @@ pub fn DeliveriesPage() -> impl IntoView {
 }
 
 #[component]
-fn Deliveries(page: Memo<Page<Delivery>>) -> impl IntoView {
+fn Deliveries(page: Memo<Found>) -> impl IntoView {
     let listing = Listing::current();
-    let rows = steady(move || page.get().items);
+    let rows = steady(move || page.get().map(|page| page.items).unwrap_or_default());
+    let refusal = Memo::new(move |_| page.get().err());
+    let no_rows = move || match refusal.get() {
+        Some(why) => {
+            view! { <Empty glyph=Glyph::Search title="This search gave no answer"><p>{why}</p></Empty> }
+                .into_any()
+        }
+        None => view! { <NoRows listing /> }.into_any(),
+    };
+    let site = Live::get().site;
+    let retention = move || {
+        let secs = site.read().overview.as_ref()?.retention_secs;
+        Some(format!(
+            "SUCCESS and DISCARDED cover the last {}.",
+            format::span(chrono::TimeDelta::seconds(secs))
+        ))
+    };
     view! {
-        <PageHeader title="Deliveries" />
+        <PageHeader title="Deliveries">
+            <p class="subtitle">{retention}</p>
+        </PageHeader>
         <div class="with-rail">
             <div class="rail">
                 <Statuses listing />
@@ -51,11 +72,12 @@ fn Deliveries(page: Memo<Page<Delivery>>) -> impl IntoView {
             </div>
             <div class="panel">
                 <Search listing />
-                <Show when=move || !rows.read().is_empty() fallback=move || view! { <NoRows listing /> }>
-                    <DeliveryTable rows />
+                <Show when=move || !rows.read().is_empty() fallback=move || no_rows>
+                    <BulkActions listing />
+                    <DeliveryTable rows tickable=true />
                 </Show>
                 <Pager
-                    next_cursor=Signal::derive(move || page.read().next_cursor.clone())
+                    next_cursor=Signal::derive(move || page.get().ok()?.next_cursor)
                     href=move |cursor| Listing { cursor, ..listing.get() }.href()
                 />
             </div>
@@ -134,7 +156,8 @@ fn Choice(
 
 /// Counts are kept by status and destination only. Under any other filter none is shown, not a wrong one.
 fn rows_listed(overview: &Overview, listing: &Listing) -> Option<i64> {
-    if !listing.event_type.is_empty() || !listing.key.is_empty() {
+    let (status, destination) = (listing.status.clone(), listing.destination.clone());
+    if *listing != (Listing { status, destination, ..Listing::default() }) {
         return None;
     }
     let stats = if listing.destination.is_empty() {
@@ -151,58 +174,6 @@ fn rows_listed(overview: &Overview, listing: &Listing) -> Option<i64> {
     };
     let listed = Status::ALL.into_iter().filter(|status| ["", status.as_str()].contains(&&*listing.status));
     Some(listed.map(|status| count_of(stats, status)).sum())
-}
-
-#[component]
-fn Search(listing: Memo<Listing>) -> impl IntoView {
-    let [event_type, key] = [NodeRef::new(), NodeRef::new()];
-    let navigate = use_navigate();
-    let submit = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
-        let [event_type, key] = [event_type, key].map(|input: NodeRef<leptos::html::Input>| {
-            input.get_untracked().map(|input| input.value()).unwrap_or_default()
-        });
-        navigate(
-            &Listing { event_type, key, ..listing.get_untracked().first_page() }.href(),
-            Default::default(),
-        );
-    };
-    let is_filtered = move || listing.get().first_page() != Listing::default();
-    view! {
-        <form class="search" role="search" action="/deliveries" on:submit=submit>
-            <Hidden name="status" value=move || listing.get().status />
-            <Hidden name="destination" value=move || listing.get().destination />
-            <Filter label="Type" name="type" input=event_type value=Memo::new(move |_| listing.get().event_type) />
-            <Filter label="Key" name="key" input=key value=Memo::new(move |_| listing.get().key) />
-            <button class="button">
-                <Icon glyph=Glyph::Search />
-                "Filter"
-            </button>
-            <a class="more" href="/deliveries" hidden=move || !is_filtered()>"Clear"</a>
-        </form>
-    }
-}
-
-#[component]
-fn Filter(
-    label: &'static str,
-    name: &'static str,
-    input: NodeRef<leptos::html::Input>,
-    value: Memo<String>,
-) -> impl IntoView {
-    // Only a change of address overwrites the box. Text typed before hydration stays.
-    let overwrite = move |value: &String, _: Option<&String>, _| {
-        if let Some(input) = input.get_untracked() {
-            input.set_value(value);
-        }
-    };
-    Effect::watch(move || value.get(), overwrite, false);
-    view! {
-        <label>
-            <span>{label}</span>
-            <input node_ref=input name=name value=value.get_untracked() placeholder="any" autocomplete="off" />
-        </label>
-    }
 }
 
 #[component]

@@ -2,14 +2,17 @@
 
 mod deliveries;
 mod delivery;
+mod destinations;
 mod incidents;
 mod member;
 mod members;
 mod not_found;
 mod overview;
+pub mod triage;
 
 pub use self::deliveries::DeliveriesPage;
 pub use self::delivery::DeliveryPage;
+pub use self::destinations::DestinationsPage;
 pub use self::incidents::IncidentsPage;
 pub use self::member::MemberPage;
 pub use self::members::MembersPage;

@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Delivery, Overview, Status};
+use crate::model::{Delivery, Overview};
 use crate::ui::components::{
     DeliveryTable, DemoPanel, Destinations, Empty, Glyph, Icon, LiveSummary, MixButton, Panel,
 };
@@ -31,7 +31,7 @@ pub struct Recent {
 
 #[server(prefix = "/console", endpoint = "overview", input = leptos::server_fn::codec::GetUrl)]
 async fn load_overview() -> Result<Snapshot<Recent>, Problem> {
-    use crate::model::{DeliveryFilter, PageRequest};
+    use crate::model::{DeliveryFilter, PageRequest, Status};
 
     crate::ui::server::snapshot(|service| async move {
         let (all, few) = (DeliveryFilter::default(), PageRequest::first(5));
@@ -65,7 +65,7 @@ fn Dashboard(overview: Memo<Overview>, recent: Memo<Recent>) -> impl IntoView {
             <div class="side">{is_demo.then(DemoPanel)} <Destinations overview /></div>
             <div class="lists">
                 <Show when=move || !failures.read().is_empty()>
-                    <Panel title="Recent failures" more=("All failures", Listing::of_status(Status::Failed).href())>
+                    <Panel title="Recent failures" more=("All failures", "/failures".to_owned())>
                         <DeliveryTable rows=failures />
                     </Panel>
                 </Show>

@@ -1,4 +1,5 @@
--- $1 destination, $2 locked lanes, $3 delivered, $4 retried, $5 failed. Raises the floors, and feeds the chart.
+-- $1 destination, $2 locked lanes, $3 delivered, $4 retried, $5 failed, $6 latency.
+-- Raises the floors, and feeds the chart.
 WITH raised AS (
     UPDATE outbox.lane
     SET floor = greatest(floor, least(
@@ -12,7 +13,8 @@ WITH raised AS (
     ))
     WHERE destination_id = $1 AND lane = ANY ($2)
 )
-INSERT INTO outbox.tally AS t (at, destination_id, lane, delivered, retried, failed)
-VALUES (date_bin('5 seconds', statement_timestamp(), 'epoch'), $1, $2[1], $3, $4, $5)
+INSERT INTO outbox.tally AS t (at, destination_id, lane, delivered, retried, failed, latency_ms)
+VALUES (date_bin('5 seconds', statement_timestamp(), 'epoch'), $1, $2[1], $3, $4, $5, $6)
 ON CONFLICT (at, destination_id, lane)
-DO UPDATE SET delivered = t.delivered + $3, retried = t.retried + $4, failed = t.failed + $5
+DO UPDATE SET delivered = t.delivered + $3, retried = t.retried + $4, failed = t.failed + $5,
+              latency_ms = t.latency_ms + $6

@@ -2,10 +2,13 @@
 -- count, $4 outage count, $5 suspicion, $6 error, $7 outcome, $8 duration. $9 relay.
 WITH changed AS (
     UPDATE outbox.open_delivery
-    SET (state, due_at, retry_count, outage_count, suspicion, last_error, last_attempt_at) = (
+    SET (state, due_at, retry_count, outage_count, suspicion, last_error, last_attempt_at, cause) = (
         SELECT CASE WHEN ($2::float8[])[n] IS NULL THEN 'failed' ELSE 'waiting' END,
                statement_timestamp() + make_interval(secs => $2[n]),
-               ($3::integer[])[n], ($4::integer[])[n], ($5::smallint[])[n], ($6::text[])[n], statement_timestamp()
+               ($3::integer[])[n], ($4::integer[])[n], ($5::smallint[])[n], ($6::text[])[n], statement_timestamp(),
+               CASE WHEN $2[n] IS NULL
+                   THEN left(encode(sha256(convert_to(outbox.error_pattern($6[n]), 'UTF8')), 'hex'), 16)
+               END
         FROM width_bucket(id, $1) AS n
     )
     WHERE id = ANY ($1)

@@ -1,16 +1,19 @@
--- $1 destination, $2 deliveries in rising order, $3 their durations, $4 relay. Gives how many were still open.
+-- $1 destination, $2 deliveries in rising order, $3 their durations, $4 relay. Gives how many were still open,
+-- and their waits added up.
 WITH done AS (
     DELETE FROM outbox.open_delivery WHERE id = ANY ($2)
-    RETURNING id, event_id, lane, type, key, created_at, retry_count
+    RETURNING id, event_id, lane, type, key, created_at, retry_count, waiting_since
 ), kept AS (
     INSERT INTO outbox.finished_delivery
         (id, event_id, lane, type, key, created_at, retry_count, destination_id, finished_at, last_attempt_at,
          duration_ms, relay)
-    SELECT done.*, $1, statement_timestamp(), statement_timestamp(), ($3::real[])[width_bucket(id, $2)], $4 FROM done
+    SELECT id, event_id, lane, type, key, created_at, retry_count, $1, statement_timestamp(), statement_timestamp(),
+           ($3::real[])[width_bucket(id, $2)], $4
+    FROM done
 ), per_lane AS MATERIALIZED (
     SELECT lane, count(*) FROM done GROUP BY lane
 ), counted AS (
     UPDATE outbox.lane SET succeeded = succeeded + (SELECT count FROM per_lane WHERE per_lane.lane = lane.lane)
     WHERE destination_id = $1 AND lane = ANY (ARRAY(SELECT lane FROM per_lane))
 )
-SELECT count(*) FROM done
+SELECT count(*), coalesce(sum(date_part('epoch', statement_timestamp() - waiting_since)), 0) * 1000 FROM done

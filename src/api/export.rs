@@ -1,0 +1,127 @@
+//! `?format=csv` on any list. It reads the list's own route page by page, so an export holds exactly what
+//! its caller could read as JSON.
+
+use std::fmt;
+
+use axum::body::{Body, to_bytes};
+use axum::extract::Request;
+use axum::http::request::Parts;
+use axum::http::{Method, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, stream};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+use super::Problem;
+use crate::model::{Page, PageRequest};
+
+pub(super) async fn as_csv(request: Request, next: Next) -> Response {
+    let mut parameters: Vec<&str> = request.uri().query().unwrap_or_default().split('&').collect();
+    if request.method() != Method::GET || !parameters.contains(&"format=csv") {
+        return next.run(request).await;
+    }
+    parameters
+        .retain(|pair| !["format", "limit", "cursor"].contains(&pair.split('=').next().unwrap_or_default()));
+    let path = request.uri().path();
+    let address = format!("{path}?{}&limit={}", parameters.join("&"), PageRequest::MAX_LIMIT);
+    let name = path.trim_start_matches("/api/v1/").replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let list = List { request: request.into_parts().0, address, next };
+
+    let first = match list.page("").await {
+        Ok(first) => first,
+        Err(refusal) => return *refusal,
+    };
+    let columns = first.items.iter().take(1).map(|row| row.0.iter().map(|(name, _)| name.clone()).collect());
+    // Without the byte order mark, Excel would not read the file as UTF-8.
+    let start =
+        [b"\xEF\xBB\xBF".to_vec(), lines(columns), lines(first.items.iter().map(Row::cells))].concat();
+    let rest = stream::try_unfold((list, first.next_cursor), |(list, cursor)| async move {
+        let Some(cursor) = cursor else { return Ok::<_, &str>(None) };
+        // An error breaks the download off, so that a part is never taken for the whole.
+        let page = list.page(&cursor).await.map_err(|_| "a later page of the export failed")?;
+        Ok(Some((lines(page.items.iter().map(Row::cells)), (list, page.next_cursor))))
+    });
+    let headers = [
+        (header::CONTENT_TYPE, "text/csv; charset=utf-8".to_owned()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}.csv\"")),
+    ];
+    (headers, Body::from_stream(stream::iter([Ok(start)]).chain(rest))).into_response()
+}
+
+struct List {
+    request: Parts,
+    address: String,
+    next: Next,
+}
+
+impl List {
+    async fn page(&self, cursor: &str) -> Result<Page<Row>, Box<Response>> {
+        let refuse =
+            || Problem::new(StatusCode::BAD_REQUEST, "Only a list can be exported as CSV.").into_response();
+        let address = format!("{}&cursor={}", self.address, utf8_percent_encode(cursor, NON_ALPHANUMERIC));
+        let mut request = Request::from_parts(self.request.clone(), Body::empty());
+        *request.uri_mut() = address.parse().map_err(|_| refuse())?;
+        let response = self.next.clone().run(request).await;
+        if !response.status().is_success() {
+            return Err(response.into());
+        }
+        let json = to_bytes(response.into_body(), usize::MAX).await.map_err(|_| refuse())?;
+        Ok(serde_json::from_slice(&json).map_err(|_| refuse())?)
+    }
+}
+
+/// A JSON object with its fields in the order in which they were written.
+struct Row(Vec<(String, Value)>);
+
+impl Row {
+    fn cells(&self) -> Vec<String> {
+        self.0.iter().map(|(_, value)| cell(value)).collect()
+    }
+}
+
+impl<'de> Deserialize<'de> for Row {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Row {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(field) = map.next_entry()? {
+            self.0.push(field);
+        }
+        Ok(self)
+    }
+}
+
+/// A spreadsheet runs a cell that starts with one of these, even after white space or in full width. An
+/// apostrophe before it keeps it text.
+fn cell(value: &Value) -> String {
+    const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) if text.trim_start().starts_with(FORMULA_SIGNS) => format!("'{text}"),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+/// Every cell is quoted, so that a spreadsheet which splits on semicolons cannot start a formula inside one.
+fn lines(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
+    let mut writer = csv::WriterBuilder::new()
+        .quote_style(csv::QuoteStyle::Always)
+        .terminator(csv::Terminator::CRLF)
+        .flexible(true)
+        .from_writer(Vec::new());
+    rows.for_each(|row| writer.write_record(row).expect("memory takes any write"));
+    writer.into_inner().expect("memory takes any write")
+}

@@ -1,0 +1,127 @@
+use axum::Json;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::problem::{Body, Problem};
+use super::query::Parameters;
+use crate::model::{BlockedKey, DatabaseHealth, FailureGroup, Page, PageRequest, RelayState, UnroutedGroup};
+use crate::service::Service;
+
+pub(super) fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(list_failure_groups))
+        .routes(routes!(list_blocked_keys))
+        .routes(routes!(list_unrouted))
+        .routes(routes!(route_unrouted))
+        .routes(routes!(discard_unrouted))
+        .routes(routes!(list_relays))
+        .routes(routes!(show_database_health))
+        .routes(routes!(erase_key))
+}
+
+/// Group FAILED deliveries by cause, largest group first
+#[utoipa::path(
+    get, path = "/api/v1/failures", tag = "triage",
+    params(("destination" = Option<String>, Query), PageRequest), responses((status = OK, body = Page<FailureGroup>)),
+)]
+async fn list_failure_groups(
+    service: Service,
+    mut query: Parameters,
+) -> Result<Json<Page<FailureGroup>>, Problem> {
+    let destination: Option<String> = query.take("destination")?;
+    Ok(Json(service.failure_groups(destination.as_deref(), &query.into_page()?).await?))
+}
+
+/// List the keys whose deliveries wait behind a failure
+#[utoipa::path(
+    get, path = "/api/v1/blocked-keys", tag = "triage",
+    params(PageRequest), responses((status = OK, body = Page<BlockedKey>)),
+)]
+async fn list_blocked_keys(service: Service, query: Parameters) -> Result<Json<Page<BlockedKey>>, Problem> {
+    Ok(Json(service.blocked_keys(&query.into_page()?).await?))
+}
+
+/// Group the events that matched no destination by type
+#[utoipa::path(
+    get, path = "/api/v1/unrouted", tag = "triage",
+    params(PageRequest), responses((status = OK, body = Page<UnroutedGroup>)),
+)]
+async fn list_unrouted(service: Service, query: Parameters) -> Result<Json<Page<UnroutedGroup>>, Problem> {
+    Ok(Json(service.unrouted(&query.into_page()?).await?))
+}
+
+/// How many events an action covered.
+#[derive(Serialize, ToSchema)]
+struct EventCount {
+    events: u64,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Routing {
+    /// All types, unless set.
+    #[serde(rename = "type")]
+    event_type: Option<String>,
+    /// The destinations that match now, unless set.
+    destination: Option<String>,
+}
+
+/// Route unrouted events, in the order of their commits
+#[utoipa::path(
+    post, path = "/api/v1/unrouted/route", tag = "triage",
+    request_body = Routing, responses((status = OK, body = EventCount)),
+)]
+async fn route_unrouted(service: Service, Body(routing): Body<Routing>) -> Result<Json<EventCount>, Problem> {
+    let events = service.route(routing.event_type.as_deref(), routing.destination.as_deref()).await?;
+    Ok(Json(EventCount { events }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct UnwantedType {
+    #[serde(rename = "type")]
+    event_type: String,
+    reason: String,
+}
+
+/// Delete the unrouted events of a type
+#[utoipa::path(
+    post, path = "/api/v1/unrouted/discard", tag = "triage",
+    request_body = UnwantedType, responses((status = OK, body = EventCount)),
+)]
+async fn discard_unrouted(
+    service: Service,
+    Body(unwanted): Body<UnwantedType>,
+) -> Result<Json<EventCount>, Problem> {
+    Ok(Json(EventCount { events: service.discard_unrouted(&unwanted.event_type, &unwanted.reason).await? }))
+}
+
+/// List each relay's share of each destination
+#[utoipa::path(get, path = "/api/v1/relays", tag = "triage", responses((status = OK, body = Page<RelayState>)))]
+async fn list_relays(service: Service) -> Result<Json<Page<RelayState>>, Problem> {
+    Ok(Json(Page { items: service.relays().await?, next_cursor: None }))
+}
+
+/// Read the oldest open transaction and the dead rows
+#[utoipa::path(get, path = "/api/v1/database", tag = "triage", responses((status = OK, body = DatabaseHealth)))]
+async fn show_database_health(service: Service) -> Result<Json<DatabaseHealth>, Problem> {
+    Ok(Json(service.database_health().await?))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Erasure {
+    key: String,
+    reason: String,
+}
+
+/// Erase the payloads and errors stored under a key (admin)
+#[utoipa::path(
+    post, path = "/api/v1/erasures", tag = "triage",
+    request_body = Erasure, responses((status = OK, body = EventCount)),
+)]
+async fn erase_key(service: Service, Body(erasure): Body<Erasure>) -> Result<Json<EventCount>, Problem> {
+    Ok(Json(EventCount { events: service.erase(&erasure.key, &erasure.reason).await? }))
+}

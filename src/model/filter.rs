@@ -1,0 +1,77 @@
+use chrono::{DateTime, NaiveDateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::{EventId, Status};
+
+/// Which deliveries to list. All the fields that are set must match.
+///
+/// Later versions may add fields, so build it with `..Default::default()`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema, utoipa::IntoParams), into_params(parameter_in = Query))]
+#[serde(default, deny_unknown_fields)]
+pub struct DeliveryFilter {
+    pub status: Option<Status>,
+    pub destination: Option<String>,
+    #[serde(rename = "type")]
+    pub event_type: Option<String>,
+    pub key: Option<String>,
+    pub event_id: Option<EventId>,
+    /// Created at or after this time.
+    pub from: Option<DateTime<Utc>>,
+    /// Created before this time.
+    pub to: Option<DateTime<Utc>>,
+    /// Text in the error of any of its attempts, in any letter case.
+    pub error: Option<String>,
+    /// A payload field and its exact value, such as `member_id:42` or `address.city:Seoul`.
+    pub payload: Option<String>,
+    /// The `cause` of a group of failures.
+    pub cause: Option<String>,
+}
+
+impl DeliveryFilter {
+    /// The fields' names in a query string.
+    pub const PARAMETERS: [&'static str; 10] =
+        ["status", "destination", "type", "key", "event_id", "from", "to", "error", "payload", "cause"];
+
+    /// Sets one of [`Self::PARAMETERS`] from what a person typed. Empty text leaves it as it is.
+    pub fn set(&mut self, name: &str, text: &str) -> Result<(), String> {
+        let owned = Some(text.to_owned());
+        match name {
+            _ if text.is_empty() => {}
+            "status" => self.status = Some(text.parse()?),
+            "destination" => self.destination = owned,
+            "type" => self.event_type = owned,
+            "key" => self.key = owned,
+            "event_id" => self.event_id = Some(text.trim().parse().map_err(|_| "event_id must be a UUID")?),
+            "from" => self.from = Some(time(name, text)?),
+            "to" => self.to = Some(time(name, text)?),
+            "error" => self.error = owned,
+            "payload" => self.payload = owned,
+            "cause" => self.cause = owned,
+            _ => return Err(format!("there is no filter named {name}")),
+        }
+        Ok(())
+    }
+}
+
+/// Reads RFC 3339, or a shorter form as UTC.
+fn time(name: &str, text: &str) -> Result<DateTime<Utc>, String> {
+    let text = text.trim().replacen(' ', "T", 1);
+    let completed = |rest| format!("{text}{rest}").parse::<NaiveDateTime>().ok().map(|time| time.and_utc());
+    let time = text.parse().ok().or_else(|| ["", ":00", "T00:00:00"].into_iter().find_map(completed));
+    time.filter(|time| (0..253_402_300_800).contains(&time.timestamp()))
+        .ok_or_else(|| format!("{name} must be a time such as 2026-03-01T09:30:00Z"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_are_read_with_or_without_seconds_and_zone() {
+        for text in ["2026-03-01", "2026-03-01T00:00", "2026-03-01 00:00:00", "2026-03-01T09:00:00+09:00"] {
+            assert_eq!(time("from", text).unwrap().to_rfc3339(), "2026-03-01T00:00:00+00:00", "{text}");
+        }
+        assert!(time("from", "01/03/2026").is_err() && time("from", "-9999-01-01").is_err());
+    }
+}

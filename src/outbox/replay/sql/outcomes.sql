@@ -1,0 +1,28 @@
+-- $1 replay, $2 its last released turn. Removes the items whose outcome is known, and counts them.
+WITH judged AS MATERIALIZED (
+    SELECT turn, delivery_id, CASE
+        WHEN open.state = 'failed' THEN 'failed'
+        WHEN open.state = 'parked' AND (
+            SELECT state = 'failed' FROM outbox.open_delivery
+            WHERE state IN ('waiting', 'parked', 'failed') AND key = open.key AND destination_id = open.destination_id
+            ORDER BY pos
+            LIMIT 1
+        ) THEN 'skipped'
+        WHEN open.state IS NOT NULL THEN NULL
+        WHEN (SELECT discard_reason IS NULL FROM outbox.finished_delivery WHERE id = delivery_id) THEN 'succeeded'
+        ELSE 'skipped'
+    END AS outcome
+    FROM outbox.replay_item
+    LEFT JOIN LATERAL (
+        SELECT state, key, destination_id FROM outbox.open_delivery WHERE id = delivery_id LIMIT 1
+    ) AS open ON true
+    WHERE replay_id = $1 AND turn <= $2
+), removed AS (
+    DELETE FROM outbox.replay_item
+    WHERE replay_id = $1 AND turn = ANY (ARRAY(SELECT turn FROM judged WHERE outcome IS NOT NULL))
+)
+SELECT count(*) FILTER (WHERE outcome = 'succeeded'),
+       count(*) FILTER (WHERE outcome = 'failed'),
+       count(*) FILTER (WHERE outcome = 'skipped'),
+       max(delivery_id) FILTER (WHERE outcome = 'failed')
+FROM judged

@@ -1,0 +1,17 @@
+-- $1 key, $2 its finished deliveries. An unrouted event is deleted, since nothing is left of it to route.
+WITH deliveries AS (
+    UPDATE outbox.finished_delivery SET last_error = CASE WHEN last_error IS NOT NULL THEN '[erased]' END
+    WHERE id = ANY ($2)
+    RETURNING event_id
+), attempts AS (
+    UPDATE outbox.attempt SET error = '[erased]' WHERE delivery_id = ANY ($2) AND error IS NOT NULL
+), events AS (
+    UPDATE outbox.event SET payload = '"[erased]"', headers = NULL, erased_at = now()
+    WHERE id = ANY (ARRAY(SELECT event_id FROM deliveries)) AND erased_at IS NULL
+    RETURNING id
+), unrouted AS (
+    DELETE FROM outbox.unrouted WHERE (SELECT key FROM outbox.event WHERE id = event_id) = $1 RETURNING event_id
+), deleted AS (
+    DELETE FROM outbox.event WHERE id = ANY (ARRAY(SELECT event_id FROM unrouted))
+)
+SELECT (SELECT count(*) FROM events) + (SELECT count(*) FROM unrouted), encode(sha256(convert_to($1, 'UTF8')), 'hex')

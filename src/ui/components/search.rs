@@ -1,0 +1,74 @@
+use leptos::form::form_data_from_event;
+use leptos::prelude::*;
+use leptos_router::hooks::use_navigate;
+
+use super::{Glyph, Hidden, Icon};
+use crate::ui::paths::Listing;
+
+/// The search form over a list of deliveries.
+#[component]
+pub fn Search(listing: Memo<Listing>) -> impl IntoView {
+    let navigate = use_navigate();
+    let submit = move |event: leptos::ev::SubmitEvent| {
+        let Ok(typed) = form_data_from_event(&event) else { return };
+        event.prevent_default();
+        let listing = Listing::from_parameters(|name| typed.get(name).as_string().unwrap_or_default());
+        navigate(&listing.href(), Default::default());
+    };
+    let is_filtered = move || listing.get().first_page() != Listing::default();
+    let is_detailed = Memo::new(move |before| {
+        let Listing { event_id, from, to, error, payload, .. } = &*listing.read();
+        before == Some(&true) || [event_id, from, to, error, payload].iter().any(|text| !text.is_empty())
+    });
+    view! {
+        <form class="search" role="search" action="/deliveries" on:submit=submit>
+            <Hidden name="status" value=move || listing.get().status />
+            <Hidden name="destination" value=move || listing.get().destination />
+            <Hidden name="cause" value=move || listing.get().cause />
+            <Filter listing label="Type" name="type" />
+            <Filter listing label="Key" name="key" />
+            <button class="button">
+                <Icon glyph=Glyph::Search />
+                "Filter"
+            </button>
+            <span class="badge" hidden=move || listing.read().cause.is_empty()>"One cause"</span>
+            <a class="more" href="/deliveries" hidden=move || !is_filtered()>"Clear"</a>
+            <details open=move || is_detailed.get()>
+                <summary class="more">"Search by payload, error, event id or time"</summary>
+                <div>
+                    <Filter listing label="Payload" name="payload" placeholder="member_id:42" />
+                    <Filter listing label="Error" name="error" placeholder="any text in it" />
+                    <Filter listing label="Event id" name="event_id" />
+                    <Filter listing label="From (UTC)" name="from" placeholder="YYYY-MM-DD hh:mm" />
+                    <Filter listing label="To (UTC)" name="to" placeholder="YYYY-MM-DD hh:mm" />
+                </div>
+            </details>
+        </form>
+    }
+    .into_any()
+}
+
+#[component]
+fn Filter(
+    listing: Memo<Listing>,
+    label: &'static str,
+    name: &'static str,
+    #[prop(default = "any")] placeholder: &'static str,
+) -> impl IntoView {
+    let input = NodeRef::<leptos::html::Input>::new();
+    let value = Memo::new(move |_| listing.read().parameter(name).to_owned());
+    // Only a change of address overwrites the box. Text typed before hydration stays.
+    let overwrite = move |value: &String, _: Option<&String>, _| {
+        if let Some(input) = input.get_untracked() {
+            input.set_value(value);
+        }
+    };
+    Effect::watch(move || value.get(), overwrite, false);
+    view! {
+        <label>
+            <span>{label}</span>
+            <input node_ref=input name=name value=value.get_untracked() placeholder=placeholder autocomplete="off" />
+        </label>
+    }
+    .into_any()
+}

@@ -1,0 +1,78 @@
+//! The pages for finding out what is wrong and repairing it in bulk.
+
+mod blocked;
+mod causes;
+mod erase;
+mod preview;
+mod replay;
+mod replays;
+mod unrouted;
+
+use leptos::prelude::*;
+use leptos_router::hooks::use_url;
+
+pub use self::blocked::BlockedPage;
+pub use self::causes::CausesPage;
+pub use self::erase::ErasePage;
+pub use self::preview::PreviewPage;
+pub use self::replay::ReplayPage;
+pub use self::replays::ReplaysPage;
+pub use self::unrouted::UnroutedPage;
+use crate::ui::components::{Export, Glyph, Icon, PageHeader, Pager};
+use crate::ui::live::Live;
+use crate::ui::{format, paths};
+
+/// The frame round the four lists. `list` names the one in `children` in the REST API.
+#[component]
+fn Triage(
+    title: &'static str,
+    about: &'static str,
+    list: &'static str,
+    #[prop(into)] next_cursor: Signal<Option<String>>,
+    children: Children,
+) -> impl IntoView {
+    let (site, url, destination) = (Live::get().site, use_url(), paths::use_parameter("destination"));
+    let stats = Memo::new(move |_| site.read().overview.as_ref().map(|all| all.stats));
+    let link = move |href: &'static str,
+                     glyph: Glyph,
+                     label: &'static str,
+                     count: fn(crate::model::Stats) -> Option<i64>| {
+        let count = move || stats.get().and_then(count);
+        view! {
+            <a
+                href=href
+                class=move || { if count() > Some(0) { "failed some" } else { "" } }
+                aria-current=move || (url.read().path() == href).then_some("page")
+            >
+                <Icon glyph />
+                <span>{label}</span>
+                <b>{move || count().map(format::number)}</b>
+            </a>
+        }
+    };
+    let page = move |cursor: String| {
+        paths::with_query(url.read().path(), &[("destination", &destination.get()), ("cursor", &cursor)])
+    };
+    view! {
+        <PageHeader title />
+        <div class="with-rail">
+            <div class="rail">
+                <nav aria-label="Triage">
+                    {link("/failures", Glyph::Alert, "By cause", |stats| Some(stats.failed))}
+                    {link("/blocked", Glyph::Pause, "Blocked keys", |_| None)}
+                    {link("/unrouted", Glyph::Slash, "Unrouted events", |stats| Some(stats.unrouted))}
+                    {link("/replays", Glyph::Retry, "Replays", |_| None)}
+                </nav>
+            </div>
+            <div class="panel">
+                <div class="bulk">
+                    <p class="hint">{about}</p>
+                    <Export list=move || paths::with_query(list, &[("destination", &destination.get())]) />
+                </div>
+                {children()}
+                <Pager next_cursor href=page />
+            </div>
+        </div>
+    }
+    .into_any()
+}

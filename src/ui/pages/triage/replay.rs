@@ -1,0 +1,132 @@
+//! One replay's progress.
+
+use leptos::prelude::*;
+use leptos::server_fn::ServerFn;
+
+use crate::model::{Replay, ReplayAction, ReplayId, ReplayState};
+use crate::ui::components::{Fact, Form, Hidden, PageHeader, Panel, Time};
+use crate::ui::live::{Snapshot, live_page};
+use crate::ui::problem::Problem;
+use crate::ui::reply::Reply;
+use crate::ui::{format, paths};
+
+#[server(prefix = "/console", endpoint = "replay", input = leptos::server_fn::codec::GetUrl)]
+async fn load_replay(id: String) -> Result<Snapshot<Replay>, Problem> {
+    use crate::ui::server;
+
+    server::snapshot(|service| async move { Ok(service.replay(server::id_in_path(&id)?).await?) }).await
+}
+
+#[server(prefix = "/console", endpoint = "steer-replay")]
+async fn steer_replay(id: ReplayId, resume: bool) -> Result<Reply, Problem> {
+    crate::ui::server::act(|service| async move {
+        if resume {
+            service.resume_replay(id).await?
+        } else {
+            service.cancel_replay(id).await?
+        };
+        Ok(Reply::default())
+    })
+    .await
+}
+
+#[component]
+pub fn ReplayPage() -> impl IntoView {
+    let id = paths::use_id();
+    live_page("Replay", move || load_replay(id.get()), progress)
+}
+
+/// The class and the word for where a replay stands.
+pub(super) fn standing(replay: &Replay) -> (&'static str, &'static str) {
+    match replay.state {
+        ReplayState::Trial => ("pending", "Trying a few"),
+        ReplayState::Running => ("pending", "Running"),
+        ReplayState::Stopped => ("failed", "Stopped"),
+        ReplayState::Cancelled => ("discarded", "Cancelled"),
+        ReplayState::Done if replay.failed > 0 => ("retried", "Done"),
+        ReplayState::Done => ("success", "Done"),
+    }
+}
+
+fn story(replay: &Replay) -> String {
+    let [succeeded, total, left] =
+        [replay.succeeded, replay.total, replay.total - replay.released].map(format::number);
+    let outcome = if replay.action == ReplayAction::Discard { "discarded" } else { "delivered" };
+    match replay.state {
+        ReplayState::Trial => "The rest wait until the first few have succeeded.".into(),
+        ReplayState::Running => {
+            format!("Releasing up to {} a second. It goes on if you leave this page.", replay.rate)
+        }
+        ReplayState::Stopped => {
+            format!("Failures returned, so {left} were held back. Fix the cause, then resume.")
+        }
+        ReplayState::Cancelled => format!("{left} were left as they were."),
+        ReplayState::Done => format!("{succeeded} of {total} were {outcome}."),
+    }
+}
+
+fn progress(replay: Memo<Replay>) -> AnyView {
+    let state = Memo::new(move |_| replay.read().state);
+    let is_open = move || !matches!(state.get(), ReplayState::Done | ReplayState::Cancelled);
+    let figure = move |label: &'static str, class: &'static str, count: fn(&Replay) -> i64| {
+        let count = Memo::new(move |_| count(&replay.read()));
+        view! {
+            <div class=move || format!("count {class}{}", if count.get() > 0 { " some" } else { "" })>
+                <span class="label">{label}</span>
+                <b>{move || format::number(count.get())}</b>
+            </div>
+        }
+    };
+    let steer = move |resume: bool, class: &'static str, label: &'static str| {
+        view! {
+            <Form action=SteerReplay::PATH>
+                <Hidden name="id" value=move || replay.read().id.to_string() />
+                <Hidden name="resume" value=resume.to_string() />
+                <button class=class>{label}</button>
+            </Form>
+        }
+    };
+    let failure = move || replay.read().failed_id.map(paths::delivery);
+    view! {
+        <PageHeader title=move || format!("Replay {}", replay.read().id) parent=("Replays", "/replays") />
+        <div class="with-side">
+            <div class="column">
+                <div class=move || format!("callout {}", standing(&replay.read()).0)>
+                    <strong>{move || standing(&replay.read()).1}</strong>
+                    <p>{move || story(&replay.read())}</p>
+                    <a href=failure hidden=move || failure().is_none()>"See the latest delivery that failed again"</a>
+                </div>
+                <section class="panel run" aria-label="Progress">
+                    <div class="counts">
+                        {figure("To go", "pending", |replay| replay.total - replay.released + replay.under_way())}
+                        {figure("Succeeded", "success", |replay| replay.succeeded)}
+                        {figure("Failed again", "failed", |replay| replay.failed)}
+                        {figure("Skipped", "discarded", |replay| replay.skipped)}
+                    </div>
+                    <div class="actions">
+                        <Meter replay />
+                        <Show when=move || state.get() == ReplayState::Stopped>{steer(true, "button primary", "Resume")}</Show>
+                        <Show when=is_open>{steer(false, "button", "Cancel")}</Show>
+                    </div>
+                </section>
+            </div>
+            <Panel title="Details">
+                <dl class="facts">
+                    <Fact label="Action">{move || replay.read().action.as_str()}</Fact>
+                    <Fact label="Covers">{move || replay.get().subject}</Fact>
+                    <Fact label="By">{move || replay.get().actor}</Fact>
+                    <Fact label="Reason">{move || replay.get().reason.unwrap_or_else(|| "None given".into())}</Fact>
+                    <Fact label="Started"><Time at=move || Some(replay.read().created_at) /></Fact>
+                    <Fact label="Ended"><Time at=move || replay.read().finished_at /></Fact>
+                </dl>
+            </Panel>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+pub(super) fn Meter(replay: Memo<Replay>) -> impl IntoView {
+    let ended = move || replay.with(|replay| replay.released - replay.under_way());
+    view! { <progress aria-label="Deliveries dealt with" max=move || replay.read().total value=ended></progress> }.into_any()
+}
