@@ -20,6 +20,7 @@ async fn roster_as_people_save_it_reads_as_the_clean_one() {
         tabs,
         day1.replace('\n', "\r"),
         day1.replace('\n', "\r\n\r\n"),
+        day1.replace('\n', ",note\n") + ",,,,,a note below the last employee",
         day1.nfd().collect(),
         format!("sep=,\nStaff, as of \"today\"\n\n{day1}{HEADER}"),
         day1.replace(',', " , ").replace("Sales ,  EMEA", "Sales, EMEA"),

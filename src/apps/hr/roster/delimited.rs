@@ -13,8 +13,9 @@ const MAX_COLUMNS: usize = 16_384;
 pub(super) fn read(bytes: &[u8], encoding: &'static Encoding) -> Result<Vec<Person>, String> {
     let (text, encoding, has_errors) = encoding.decode(bytes);
     if has_errors || text.contains('\0') {
+        let fault = if has_errors { "is not" } else { "holds a NUL character, so it is not" };
         return Err(format!(
-            "The file is not {} text. Save it as UTF-8, or name its encoding, such as euc-kr: with the console's \
+            "The file {fault} {} text. Save it as UTF-8, or name its encoding, such as euc-kr: with the console's \
              encoding field, the API's `encoding` parameter, --encoding, or the schedule's `encoding`.",
             encoding.name()
         ));

@@ -149,8 +149,7 @@ impl Header {
                         self.place(Column::Number)
                     )),
                 },
-                // A printed report repeats its header on each page.
-                Err(_) if self.indexes.iter().all(|&index| row.text(index) == self.row.text(index)) => {}
+                Err(_) if self.is_filler(&row) => {}
                 Err(fault) => faults.push(format!("Row {}, {fault}.", row.number)),
             }
             if people.len() > MAX_EMPLOYEES {
@@ -162,6 +161,12 @@ impl Header {
             }
         }
         if faults.is_empty() { Ok(people) } else { Err(faults.join(" ")) }
+    }
+
+    /// Whether a row fills only extra columns, or repeats the header as each page of a printed report does.
+    fn is_filler(&self, row: &Row) -> bool {
+        let cells = self.indexes.map(|index| row.text(index));
+        cells.iter().all(|cell| *cell == Ok("")) || cells == self.indexes.map(|index| self.row.text(index))
     }
 
     fn person(&self, row: &Row) -> Result<Person, String> {
