@@ -9,7 +9,7 @@ use tracing::{Instrument, Span};
 
 use super::{Inbox, Record, parked};
 use crate::model::ParkedId;
-use crate::outbox::{Error, Event, Failure, Handler, clean_error};
+use crate::outbox::{Error, Event, Failure, Handler, clean_error, trace};
 
 /// The waits before the three retries of an event whose handler failed. The records behind it wait too.
 const RETRY_DELAYS_MS: [u64; 3] = [50, 200, 800];
@@ -152,7 +152,10 @@ impl<H: Handler> Inbox<H> {
 
     /// It stays open until the record's batch is settled.
     fn span(&self, record: &Record) -> Span {
+        // This span is for the log, and keeps the exported one open as long as itself.
+        let exported = trace::receipt(self.consumer(), &record.origin, record.text(trace::HEADER));
         tracing::info_span!(
+            parent: &exported.or_current(),
             "receive",
             consumer = self.consumer(),
             origin = record.origin,

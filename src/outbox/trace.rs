@@ -36,6 +36,23 @@ pub(crate) fn continue_from(span: &Span, traceparent: Option<&str>) {
     }
 }
 
+/// A consumer's span for one record, as a child of the attempt that sent it.
+pub(crate) fn receipt(consumer: &str, origin: &str, traceparent: Option<&str>) -> Span {
+    if PROPAGATOR.get().is_none() {
+        return Span::none();
+    }
+    let span = tracing::info_span!(
+        target: TARGET,
+        parent: None,
+        "receipt",
+        otel.name = format!("receive {consumer}"),
+        otel.kind = "consumer",
+        sendoff.origin = origin,
+    );
+    continue_from(&span, traceparent);
+    span
+}
+
 /// One event's part in an attempt. A batch has one for each of its events, each in that event's trace.
 pub(super) struct AttemptSpan {
     span: Span,

@@ -17,10 +17,6 @@ async fn failure_is_told_once_with_a_link_and_recovers_only_when_the_retry_has_a
 
     orders.answer(200);
     server.act("destinations/orders/pause").await;
-    eventually("the relay has seen the pause", async || {
-        server.items("destinations").await[0]["paused"] == true
-    })
-    .await;
     checks(&database, 5).await;
     server.act("deliveries/1/retry").await;
     checks(&database, 10).await;

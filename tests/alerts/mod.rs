@@ -1,5 +1,6 @@
 //! Alerts, through the real binary.
 
+mod applications;
 mod channels;
 mod database_down;
 mod email;

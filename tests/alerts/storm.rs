@@ -2,14 +2,15 @@ use futures_util::StreamExt;
 use sendoff::model::DeliveryId;
 use sendoff::outbox::{self, Actor};
 
-use super::{QUICK, all_over, channel, place_orders, texts};
+use super::{all_over, channel, place_orders, texts};
 use crate::support::{Database, Hook, RETRY_AFTER_SECS, Sendoff, eventually};
 
 #[tokio::test]
 async fn thousands_of_failures_on_three_instances_make_one_opening_and_one_recovery() {
     let (database, orders, slack) = (Database::empty().await, Hook::start(400).await, Hook::start(429).await);
-    let timings = "remind_after = '2s'\nreminders = 3\n";
-    let config = ["lease = '2s'\n", QUICK, timings, &orders.as_orders(), &channel("slack", &slack)].concat();
+    let timings =
+        "[alerting]\ncheck_every = '500ms'\nrecover_after = '1s'\nremind_after = '2s'\nreminders = 3\n";
+    let config = ["lease = '2s'\n", timings, &orders.as_orders(), &channel("slack", &slack)].concat();
     let sendoff = Sendoff::on(&database).config(&config);
     let (crashing, server, _third) = tokio::join!(sendoff.serve(&[]), sendoff.serve(&[]), sendoff.serve(&[]));
     place_orders(&database, 5000).await;

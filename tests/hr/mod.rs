@@ -1,7 +1,7 @@
 mod cli;
 #[cfg(feature = "kafka")]
 mod directory_service;
-mod fixture;
+pub mod fixture;
 mod imports;
 mod roster;
 mod schedule;

@@ -31,6 +31,7 @@ async fn metrics_give_the_counts_and_all_that_the_sample_rules_name() {
         r#"sendoff_destination_paused{destination="orders"} 1.0"#,
         r#"sendoff_destination_relays{destination="orders"} 1.0"#,
         "sendoff_unrouted_events 1",
+        "sendoff_inbox_parked_records 0",
         "sendoff_open_incidents 2",
     ];
     let has_all = |text: &str| expected.iter().all(|line| text.lines().any(|other| other == *line));

@@ -99,3 +99,34 @@ async fn refusing_collector_is_logged_and_stops_nothing() {
     assert_eq!(server.settled().await, (1, 0));
     eventually("it is logged", async || server.log().contains("the collector does not take spans")).await;
 }
+
+#[cfg(feature = "kafka")]
+#[tokio::test]
+async fn trace_runs_from_the_import_through_kafka_to_the_directory() {
+    use crate::hr::fixture::{apply, staff};
+    use crate::support::{Kafka, unique};
+
+    let (kafka, topic, collector) = (Kafka::shared().await, unique("employees"), Hook::start(200).await);
+    kafka.create_topic(&topic, 1, &[]).await;
+    let (hr, users) = (Database::empty().await, Database::empty().await);
+    let token = "token = 'a-token-for-the-directory'";
+    let source = format!("brokers = '{}'\ntopic = '{topic}'", kafka.brokers);
+    let config = format!("{token}\n[kafka]\n{source}\nproperties = {{ group.id = '{topic}' }}");
+    let directory = exporting(&users, &collector).config(&config).start(&["directory"]).await;
+    let config = format!(
+        "apps = ['hr']\n[directory]\nurl = '{}'\n{token}\n\
+         [[destinations]]\nname = 'directory'\nkind = 'kafka'\ntypes = ['employee.*']\n{source}",
+        directory.url
+    );
+    let server = exporting(&hr, &collector).config(&config).serve(&[]).await;
+    apply(&server, staff(0..3, "private")).await;
+
+    let request = spans(&collector, "POST /api/v1/hr/imports", 1).await.remove(0);
+    let receipts = spans(&collector, "receive directory", 3).await;
+    let attempts = spans(&collector, "deliver directory", 3).await;
+    for receipt in receipts {
+        let attempt = attempts.iter().find(|attempt| attempt.id == receipt.parent).unwrap();
+        assert_eq!([&receipt.trace, &attempt.parent], [&request.trace, &request.id]);
+    }
+    assert!(!format!("{:?}", collector.received()).contains("private"));
+}
