@@ -85,7 +85,8 @@ beside("a payload, a key and an error are shown exactly, as text", async ({ page
 beside("without applications there are no members and no demo controls", async ({ page, request, database }) => {
   expect((await open(page, "/members"))?.status()).toBe(404);
   await goTo(page, "Overview");
-  await expect(page.getByRole("navigation", { name: "Console" }).getByRole("link")).toHaveCount(2);
+  await expect(page.getByRole("navigation", { name: "Console" }).getByText(/Members|HR/)).toHaveCount(0);
+  expect((await request.get("/hr")).status()).toBe(404);
   await expect(panel(page, "Try it")).toBeHidden();
 
   const form = { name: "Mina", email: "mina@example.com" };

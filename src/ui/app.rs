@@ -3,10 +3,7 @@ use leptos_router::components::{FlatRoutes, Route, Router};
 use leptos_router::{SsrMode, path};
 
 use super::components::Notice;
-use super::pages::{
-    DeliveriesPage, DeliveryPage, DestinationsPage, IncidentsPage, MemberPage, MembersPage, NotFoundPage,
-    OverviewPage, triage,
-};
+use super::pages::*;
 use super::reply::Replies;
 
 #[component]
@@ -35,6 +32,10 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/destinations") view=DestinationsPage ssr=SsrMode::Async />
                 <Route path=path!("/members") view=MembersPage ssr=SsrMode::Async />
                 <Route path=path!("/members/:id") view=MemberPage ssr=SsrMode::Async />
+                <Route path=path!("/hr") view=ImportsPage ssr=SsrMode::Async />
+                <Route path=path!("/hr/imports/:id") view=ImportPage ssr=SsrMode::Async />
+                <Route path=path!("/hr/directory") view=DirectoryPage ssr=SsrMode::Async />
+                <Route path=path!("/inbox") view=InboxPage ssr=SsrMode::Async />
             </FlatRoutes>
             <Notice />
         </Router>

@@ -6,12 +6,18 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
 use super::problem::Problem;
-use crate::model::{DeliveryFilter, DeliveryId, MemberId, ReplayAction, Status};
+use crate::model::{DeliveryFilter, DeliveryId, ImportId, MemberId, ReplayAction, Status};
+
+pub const ROSTER_UPLOAD: &str = "/hr/upload";
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 pub fn delivery(id: DeliveryId) -> String {
     format!("/deliveries/{id}")
+}
+
+pub fn import(id: ImportId) -> String {
+    format!("/hr/imports/{id}")
 }
 
 pub fn member(id: MemberId) -> String {

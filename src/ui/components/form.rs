@@ -127,6 +127,27 @@ pub fn Field(
     .into_any()
 }
 
+/// A labelled choice among `options`, each a value and its label. A refused form keeps what was chosen.
+#[component]
+pub fn Select(
+    name: &'static str,
+    label: &'static str,
+    options: &'static [(&'static str, &'static str)],
+) -> impl IntoView {
+    let chosen = Replies::get().latest.get_untracked().and_then(|mut reply| reply.fields.remove(name));
+    let options = options.iter().map(|&(value, label)| {
+        let selected = chosen.as_ref().is_some_and(|entry| entry.value == value);
+        view! { <option value=value selected=selected>{label}</option> }
+    });
+    view! {
+        <div class="field">
+            <label for=name>{label}</label>
+            <select id=name name=name>{options.collect_view()}</select>
+        </div>
+    }
+    .into_any()
+}
+
 #[component]
 pub fn Hidden(name: &'static str, #[prop(into)] value: TextProp) -> impl IntoView {
     view! { <input type="hidden" name=name value=move || value.get() /> }.into_any()

@@ -61,6 +61,10 @@ fn Navigation() -> impl IntoView {
             <Show when=move || site.read().mileage>
                 <Tab href="/members">"Members"</Tab>
             </Show>
+            <Show when=move || site.read().hr>
+                <Tab href="/hr">"HR"</Tab>
+            </Show>
+            <Tab href="/inbox">"Inbox"</Tab>
         </nav>
     }
 }

@@ -28,7 +28,7 @@ pub use self::delivery_table::DeliveryTable;
 pub use self::demo::{DemoPanel, MixButton};
 pub use self::destinations::{Condition, Destinations, PauseButton};
 pub use self::empty::{Empty, ProblemPanel};
-pub use self::form::{Field, Form, Hidden};
+pub use self::form::{Field, Form, Hidden, Select};
 pub use self::icon::{Glyph, Icon};
 pub use self::incident_list::IncidentList;
 pub use self::layout::Layout;

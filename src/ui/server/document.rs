@@ -70,7 +70,7 @@ fn send_policy() {
 pub(super) async fn summary_frame(Extension(service): Extension<Service>) -> Response {
     let overview = snapshot::overview(&service).await;
     let status = overview.as_ref().map_or_else(snapshot::status_of, |_| StatusCode::OK);
-    let html = Owner::new().with(|| {
+    let html = Owner::new_root(None).with(|| {
         let summary = match overview {
             Ok(overview) => view! { <Summary overview=Memo::new(move |_| overview.clone()) /> }.into_any(),
             Err(problem) => view! { <UnknownSummary problem /> }.into_any(),

@@ -5,10 +5,11 @@ mod assets;
 mod document;
 mod report;
 mod snapshot;
+mod upload;
 
 use axum::Router;
 use axum::http::request::Parts;
-use axum::routing::get;
+use axum::routing::{get, post};
 use leptos::prelude::*;
 use leptos_axum::{LeptosRoutes, generate_route_list, render_app_async_with_context};
 
@@ -34,6 +35,7 @@ pub(crate) fn router() -> Router {
     Router::new()
         .leptos_routes_with_context(&options, generate_route_list(App), context, document::page)
         .route(super::components::SUMMARY_FRAME, get(document::summary_frame))
+        .route(super::paths::ROSTER_UPLOAD, post(upload::upload_roster))
         .route("/assets/{name}", get(assets::serve))
         .fallback(render_app_async_with_context(context, document::page))
         .with_state(options)
