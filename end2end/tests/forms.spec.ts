@@ -51,7 +51,7 @@ for (const javaScriptEnabled of [true, false]) {
 test("forms work before the page is hydrated, and typed text survives hydration", async ({ page }) => {
   let release: () => void = () => undefined;
   const released = new Promise<void>((resolve) => (release = resolve));
-  await page.route("**/*.wasm", async (route) => {
+  await page.route(/\.wasm/, async (route) => {
     await released;
     await route.continue();
   });

@@ -61,7 +61,7 @@ for (const javaScriptEnabled of [true, false]) {
       await page.getByRole("link", { name: "Removed" }).click();
       await expect(rows(page)).toHaveCount(8);
       await page.getByRole("button", { name: "Cancel" }).click();
-      await expect(page.locator(".callout")).toContainText("Cancelled by demo. Nothing was changed.");
+      await expect(page.locator(".callout")).toContainText(/Cancelled by \w+\. Nothing was changed\./);
 
       await page.getByRole("link", { name: "HR sync" }).click();
       await page.getByRole("button", { name: "cut-short.csv" }).click();

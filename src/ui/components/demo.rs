@@ -88,6 +88,12 @@ pub fn FaultBanner() -> impl IntoView {
 #[component]
 pub fn DemoPanel() -> impl IntoView {
     let faults = use_faults();
+    // The steps are about signups, so their destination comes first.
+    let in_order = move || {
+        let (mileage, others): (Vec<_>, Vec<_>) =
+            faults.get().into_iter().partition(|fault| fault.destination == "mileage");
+        [mileage, others].concat()
+    };
     let switch = move |first: Fault| {
         let name = first.destination.clone();
         let fault =
@@ -103,7 +109,7 @@ pub fn DemoPanel() -> impl IntoView {
                 </li>
                 <li>
                     <h3>"Switch on a fault"</h3>
-                    <For each=move || faults.get() key=|fault| fault.destination.clone() children=switch />
+                    <For each=in_order key=|fault| fault.destination.clone() children=switch />
                 </li>
                 <li>
                     <h3>"Sign up demo users"</h3>

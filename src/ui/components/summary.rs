@@ -118,9 +118,14 @@ fn verdict(overview: &Overview) -> Verdict {
     } else if let Some(obstacle) = overview.destinations.iter().find_map(obstacle) {
         ("retried", Glyph::Pause, format!("{waiting} waiting"), obstacle)
     } else if pending > 0 {
-        ("pending", Glyph::Plane, format!("{waiting} on the way"), "Nothing needs you.".into())
+        ("pending", Glyph::Plane, format!("{waiting} on the way"), "None needs you.".into())
     } else if success + discarded > 0 {
-        ("success", Glyph::Check, "All caught up".into(), "Nothing is waiting, and nothing needs you.".into())
+        (
+            "success",
+            Glyph::Check,
+            "All caught up".into(),
+            "No delivery is waiting, and none needs you.".into(),
+        )
     } else {
         ("discarded", Glyph::Plane, "Ready for the first event".into(), "Nothing has been sent yet.".into())
     };

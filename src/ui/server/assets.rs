@@ -12,8 +12,10 @@ struct Assets;
 /// Where cargo-leptos writes the browser half, when it is the one that builds us.
 const CARGO_LEPTOS_SITE: Option<&str> = option_env!("LEPTOS_SITE_ROOT");
 
+pub(super) const WASM: &str = if CARGO_LEPTOS_SITE.is_some() { "sendoff.wasm" } else { "sendoff_bg.wasm" };
+
 pub(super) fn has_wasm() -> bool {
-    CARGO_LEPTOS_SITE.is_some() || Assets::get("sendoff_bg.wasm").is_some()
+    CARGO_LEPTOS_SITE.is_some() || Assets::get(WASM).is_some()
 }
 
 /// An address that changes with the file, so that a browser may keep it without asking again.
@@ -47,7 +49,7 @@ pub(super) async fn serve(
 async fn built_by_cargo_leptos(name: &str) -> Option<Response> {
     let content_type = match name {
         "sendoff.js" => "text/javascript",
-        "sendoff.wasm" => "application/wasm",
+        WASM => "application/wasm",
         _ => return None,
     };
     let bytes = tokio::fs::read(format!("{}/assets/{name}", CARGO_LEPTOS_SITE?)).await.ok()?;

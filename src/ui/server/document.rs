@@ -19,7 +19,7 @@ const POLICY: &str =
 
 pub(super) fn options() -> LeptosOptions {
     let reload_port = option_env!("LEPTOS_RELOAD_PORT").and_then(|port| port.parse().ok()).unwrap_or(3001);
-    LeptosOptions::builder().output_name("sendoff").site_pkg_dir("assets").reload_port(reload_port).build()
+    LeptosOptions::builder().output_name("sendoff").reload_port(reload_port).build()
 }
 
 pub(super) fn page() -> impl IntoView {
@@ -34,7 +34,7 @@ pub(super) fn page() -> impl IntoView {
                 <Head />
                 <link rel="icon" type="image/svg+xml" href=assets::href("icon.svg") />
                 <AutoReload options=options() />
-                {assets::has_wasm().then(|| view! { <HydrationScripts options=options() /> })}
+                {assets::has_wasm().then(Hydration)}
                 <MetaTags />
             </head>
             <body>
@@ -52,6 +52,16 @@ fn Head() -> impl IntoView {
         <meta name="color-scheme" content="light dark" />
         <link rel="stylesheet" href=assets::href("console.css") />
     }
+}
+
+/// Unlike `HydrationScripts`, this names the files by version, and a browser without scripts fetches neither.
+#[component]
+fn Hydration() -> impl IntoView {
+    let [glue, wasm] = ["sendoff.js", assets::WASM].map(assets::href);
+    let script = format!(
+        "import init, {{ hydrate }} from {glue:?}; init({{ module_or_path: {wasm:?} }}).then(() => hydrate());"
+    );
+    view! { <script type="module" nonce=use_nonce()>{script}</script> }
 }
 
 fn send_policy() {

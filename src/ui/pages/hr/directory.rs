@@ -4,10 +4,10 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::parts::{HrHeader, Record, agreement};
-use crate::model::{Comparison, DirectoryStatus, Page};
+use crate::model::{Comparison, DirectoryStatus, Employee, Page};
 use crate::ui::components::{Empty, Glyph, Headline, Icon, Pager};
 use crate::ui::live::{Snapshot, live_page};
-use crate::ui::paths::{self, Listing};
+use crate::ui::paths;
 use crate::ui::problem::Problem;
 use crate::ui::steady::{Row, each_row, steady};
 
@@ -52,12 +52,10 @@ pub fn DirectoryPage() -> impl IntoView {
 fn SideBySide(sides: Memo<Sides>) -> impl IntoView {
     let number = paths::use_parameter("number");
     let rows = steady(move || sides.get().pairs.items);
-    let deliveries = Listing { destination: "directory".into(), ..Listing::default() }.href();
     view! {
         <HrHeader current="/hr/directory" />
         <div class="summary standing">
             <Headline verdict=Memo::new(move |_| agreement(&sides.read().status)) minor=true />
-            <a class="button" href=deliveries>"Deliveries"</a>
         </div>
         <div class="panel" hidden=move || sides.read().status.users.is_none()>
             <form class="search" role="search" action="/hr/directory">
@@ -103,6 +101,9 @@ fn pair_row(pair: Memo<Comparison>) -> AnyView {
             (hr, directory) if hr == directory => ("success", "Equal"),
             (_, None) => ("retried", "Only in HR"),
             (None, _) => ("retried", "Only in directory"),
+            (Some(hr), Some(user)) if *hr == (Employee { version: hr.version, ..user.clone() }) => {
+                ("retried", "Version differs")
+            }
             _ => ("retried", "Differs"),
         })
     };

@@ -118,7 +118,7 @@ fn Decision(import: Memo<Import>) -> impl IntoView {
                 <Form action=DecideImport::PATH class="choices">
                     <Hidden name="id" value=move || import.read().id.to_string() />
                     <button class="button" name="apply" value="false">"Cancel"</button>
-                    <button class="button primary" name="apply" value="true">{apply}</button>
+                    <button class="button" class:primary=move || !import.read().is_mass_removal name="apply" value="true">{apply}</button>
                 </Form>
             </Show>
         </div>

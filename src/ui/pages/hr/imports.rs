@@ -3,7 +3,9 @@ use serde::{Deserialize, Serialize};
 
 use super::parts::{HrHeader, ImportBadge, agreement, describe_changes, import_look};
 use super::upload::{SamplesPanel, UploadPanel};
-use crate::model::{DirectoryStatus, HrStatus, Import, ImportSchedule, ImportStatus, Page, SampleRoster};
+use crate::model::{
+    DirectoryStatus, HrStatus, Import, ImportSchedule, ImportSource, ImportStatus, Page, SampleRoster,
+};
 use crate::ui::components::{Empty, Fact, Glyph, Headline, Pager, Panel, Time, Verdict};
 use crate::ui::live::{Snapshot, live_page};
 use crate::ui::problem::Problem;
@@ -91,11 +93,18 @@ fn trouble(status: &HrStatus) -> Option<Verdict> {
         let [removed, all] =
             [held.counts.removed, held.employed_before].map(|count| format::number(count.into()));
         ("An import needs you", format!("It would remove {removed} of {all} employees, so it was held."))
+    } else if let Some(failed) = status.latest.as_ref().filter(|import| is_unseen_failure(import)) {
+        ("The scheduled import failed", failed.error.clone().unwrap_or_default())
     } else {
         let overdue = status.schedule.as_ref().filter(|schedule| schedule.is_overdue)?;
         ("The scheduled import is overdue", format!("It was due at {} UTC.", format::clock(overdue.due_at)))
     };
     Some(Verdict { class: "failed", glyph: Glyph::Alert, text: text.into(), detail })
+}
+
+/// Whoever sends a roster by hand is told at once that it was refused.
+fn is_unseen_failure(import: &Import) -> bool {
+    import.status == ImportStatus::Failed && import.source == ImportSource::Schedule
 }
 
 #[component]

@@ -28,7 +28,7 @@ pub fn agreement(status: &DirectoryStatus) -> Verdict {
             ("retried", Glyph::Pause, "The directory cannot be reached", format!("HR has {employees}. {why}"))
         }
         Some(false) => {
-            let detail = format!("HR has {employees} and the directory has {users}. Not all records agree.");
+            let detail = format!("HR has {employees}, and the directory has {users}.");
             ("pending", Glyph::Clock, "The directory differs from HR", detail)
         }
         Some(true) if status.employees == 0 => (
