@@ -6,7 +6,7 @@ import { expect, test } from "../support/fixtures";
 test.use({ expectedErrors: /status of 404/ });
 
 test("empty pages and refused forms pass axe, and fit a phone", async ({ page }) => {
-  for (const path of ["/", "/deliveries", "/nowhere", "/hr", "/members"]) {
+  for (const path of ["/", "/deliveries", "/incidents", "/nowhere", "/hr", "/members"]) {
     await open(page, path);
     await expectUsable(page);
   }

@@ -40,7 +40,7 @@ fn incident_row(incident: Memo<Incident>) -> AnyView {
                     <Icon glyph=Signal::derive(move || look.get().1) />
                     {move || look.get().2}
                 </span>
-                <h2>{move || incident.read().title.clone()}</h2>
+                <h3>{move || incident.read().title.clone()}</h3>
                 <span class="hint">"Opened " <Time at=move || Some(opened_at) /></span>
             </div>
             <p>{move || incident.read().detail.clone()}</p>

@@ -2,7 +2,7 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{AlertChannel, Incident};
-use crate::ui::components::{Channels, Empty, Glyph, Headline, IncidentList, Pager, Verdict};
+use crate::ui::components::{Channels, Empty, Export, Glyph, Headline, IncidentList, Pager, Verdict};
 use crate::ui::live::{Snapshot, live_page};
 use crate::ui::problem::Problem;
 use crate::ui::steady::steady;
@@ -51,6 +51,10 @@ fn Board(page: Memo<Incidents>) -> impl IntoView {
         <div class="with-side">
             <div class="panel">
                 <Show when=move || !rows.read().is_empty() fallback=NoIncidents>
+                    <header>
+                        <h2>"Open and past"</h2>
+                        <Export list="/incidents" />
+                    </header>
                     <IncidentList rows />
                 </Show>
                 <Pager
