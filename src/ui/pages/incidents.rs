@@ -86,7 +86,7 @@ fn NoIncidents() -> impl IntoView {
         <Empty glyph=Glyph::Bell title="Nothing has gone wrong">
             <p>
                 "An incident opens when deliveries fail, a destination is down, a backlog grows old, or anything \
-                 else needs a person. It is resolved by itself, and stays here for 90 days."
+                 else needs a person. It closes once that is put right, and stays here for 90 days."
             </p>
         </Empty>
     }
