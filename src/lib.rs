@@ -15,6 +15,8 @@ pub mod outbox;
 pub mod sinks;
 
 #[cfg(feature = "ssr")]
+mod access;
+#[cfg(feature = "ssr")]
 mod alerts;
 #[cfg(feature = "ssr")]
 mod api;

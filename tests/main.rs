@@ -1,6 +1,8 @@
 //! All integration tests, in one binary so that they share one build and one PostgreSQL.
 
 #[cfg(feature = "ssr")]
+mod access;
+#[cfg(feature = "ssr")]
 mod alerts;
 #[cfg(feature = "ssr")]
 mod apps;

@@ -15,6 +15,9 @@ export async function sql<Row extends pg.QueryResultRow>(url: string, text: stri
   }
 }
 
+/** An admin's token, which every request carries unless a test sets `extraHTTPHeaders`. The demo ignores it. */
+export const TOKEN = "sendoff_for_tests";
+
 interface Database {
   url: string;
   /** The server reaches the database through this. */
@@ -38,6 +41,7 @@ export const test = base.extend<Fixtures, { clusterUrl: string }>({
   config: [undefined, { option: true }],
   demoConfig: ["", { option: true }],
   expectedErrors: [undefined, { option: true }],
+  extraHTTPHeaders: { authorization: `Bearer ${TOKEN}` },
 
   // A demo is the easiest way to a running PostgreSQL.
   clusterUrl: [
@@ -66,6 +70,11 @@ export const test = base.extend<Fixtures, { clusterUrl: string }>({
     await writeFile(file, config ?? demoConfig);
     const mode = config === undefined ? ["--demo"] : [];
     const server = await serve([...mode, "--config", file, "--database-url", database.proxiedUrl]);
+    if (config !== undefined) {
+      const insert = `INSERT INTO outbox.token (name, role, sees_data, digest, created_by)
+                      VALUES ('tests', 'admin', true, sha256($1), 'tests')`;
+      await sql(database.url, insert, [Buffer.from(TOKEN)]);
+    }
     await use(server);
     database.proxy.restore();
     await server.stop();

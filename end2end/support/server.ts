@@ -10,6 +10,8 @@ const BINARY = resolve(process.env.SENDOFF_BIN ?? join(import.meta.dirname, "../
 export interface Server {
   address: string;
   log: () => string;
+  /** What it has written to standard output. */
+  printed: () => string;
   signal: (signal: NodeJS.Signals) => void;
   stop: () => Promise<void>;
 }
@@ -19,6 +21,8 @@ export async function serve(args: string[]): Promise<Server> {
   const child = spawn(BINARY, ["serve", "--listen", "127.0.0.1:0", ...args], { stdio: ["ignore", "pipe", "pipe"] });
   let log = "";
   child.stderr.on("data", (chunk: Buffer) => (log += chunk.toString()));
+  let printed = "";
+  child.stdout.on("data", (chunk: Buffer) => (printed += chunk.toString()));
   await once(child, "spawn");
   const exited = once(child, "exit");
   const stop = async () => {
@@ -30,7 +34,7 @@ export async function serve(args: string[]): Promise<Server> {
     const address = /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0];
     if (address !== undefined) {
       child.stdout.resume();
-      return { address, log: () => log, signal: (signal) => child.kill(signal), stop };
+      return { address, log: () => log, printed: () => printed, signal: (signal) => child.kill(signal), stop };
     }
   }
   throw new Error(`${BINARY} ended before it was ready:\n${log}`);

@@ -48,7 +48,7 @@ fn too_large(limit: usize) -> Problem {
 
 /// Throws away the rest of a refused body. Closing on a client that is still sending would show it a reset
 /// connection in place of the answer.
-pub(super) fn discard(mut body: BodyDataStream) {
+pub(crate) fn discard(mut body: BodyDataStream) {
     tokio::spawn(tokio::time::timeout(
         DRAIN_LIMIT,
         async move { while let Some(Ok(_)) = body.next().await {} },

@@ -1,57 +1,69 @@
 use axum::Json;
-use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
-use axum::http::request::Parts;
 use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use super::problem::{Body, Problem, Segment};
 use crate::model::{DemoState, Fault, FaultMode};
-use crate::service::{Demo, Service};
+use crate::service::Service;
 
-pub(super) struct Controls(Demo);
-
-impl<S: Send + Sync> FromRequestParts<S> for Controls {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
-        let off =
-            || Problem::new(StatusCode::NOT_FOUND, "This route exists only under `sendoff serve --demo`.");
-        Service::from_request_parts(parts, state).await?.demo.map(Self).ok_or_else(off)
-    }
+pub(super) fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(show_demo))
+        .routes(routes!(set_fault))
+        .routes(routes!(generate_signups))
+        .routes(routes!(generate_mix))
 }
 
-pub(super) async fn state(Controls(demo): Controls) -> Json<DemoState> {
-    Json(demo.state())
+/// Read the fault switches, and the progress of the latest demo signups
+#[utoipa::path(get, path = "/api/v1/demo", tag = "demo", responses((status = OK, body = DemoState)))]
+async fn show_demo(service: Service) -> Result<Json<DemoState>, Problem> {
+    Ok(Json(service.demo_state()?))
 }
 
-#[derive(Deserialize)]
-pub(super) struct Setting {
+#[derive(Deserialize, ToSchema)]
+struct FaultSetting {
     mode: FaultMode,
 }
 
-pub(super) async fn set_fault(
-    Controls(demo): Controls,
+/// Set a destination's fault switch
+#[utoipa::path(
+    put, path = "/api/v1/demo/faults/{destination}", tag = "demo",
+    params(("destination" = String, Path)), request_body = FaultSetting, responses((status = OK, body = Fault)),
+)]
+async fn set_fault(
+    service: Service,
     Segment(destination): Segment<String>,
-    Body(Setting { mode }): Body<Setting>,
+    Body(FaultSetting { mode }): Body<FaultSetting>,
 ) -> Result<Json<Fault>, Problem> {
-    demo.set_fault(&destination, mode)?;
+    service.set_fault(&destination, mode).await?;
     Ok(Json(Fault { destination, mode }))
 }
 
-#[derive(Deserialize)]
-pub(super) struct Burst {
+#[derive(Deserialize, ToSchema)]
+struct Burst {
+    #[schema(minimum = 1, maximum = 10_000)]
     count: u32,
 }
 
-pub(super) async fn generate(
-    Controls(demo): Controls,
+/// Sign up made-up members in the background
+#[utoipa::path(
+    post, path = "/api/v1/demo/signups", tag = "demo",
+    request_body = Burst, responses((status = ACCEPTED, body = DemoState)),
+)]
+async fn generate_signups(
+    service: Service,
     Body(Burst { count }): Body<Burst>,
 ) -> Result<(StatusCode, Json<DemoState>), Problem> {
-    demo.generate(count)?;
-    Ok((StatusCode::ACCEPTED, Json(demo.state())))
+    service.generate(Some(count))?;
+    Ok((StatusCode::ACCEPTED, Json(service.demo_state()?)))
 }
 
-pub(super) async fn generate_mix(Controls(demo): Controls) -> Result<(StatusCode, Json<DemoState>), Problem> {
-    demo.generate_mix()?;
-    Ok((StatusCode::ACCEPTED, Json(demo.state())))
+/// Sign up 40 made-up members, of whom some need a retry
+#[utoipa::path(post, path = "/api/v1/demo/mix", tag = "demo", responses((status = ACCEPTED, body = DemoState)))]
+async fn generate_mix(service: Service) -> Result<(StatusCode, Json<DemoState>), Problem> {
+    service.generate(None)?;
+    Ok((StatusCode::ACCEPTED, Json(service.demo_state()?)))
 }

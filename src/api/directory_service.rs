@@ -45,7 +45,7 @@ async fn require_token(State(token): State<Token>, request: Request, next: Next)
     ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
 }
 
-async fn ready(State(pool): State<PgPool>) -> Result<Json<Value>, Problem> {
+async fn ready(State(pool): State<PgPool>) -> Result<Json<health::Health>, Problem> {
     pool.acquire().await.map_err(Error::from)?;
     Ok(health::live().await)
 }

@@ -1,41 +1,65 @@
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
+use serde::Serialize;
 use serde_json::json;
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use super::problem::{Body, Problem, Segment};
 use super::query::Parameters;
 use crate::apps::members::SignupError;
-use crate::model::{Member, MemberId, Mileage, Page, Signup};
+use crate::model::{Member, MemberId, Mileage, Page, PageRequest, Signup};
 use crate::service::Service;
 
-pub(super) async fn sign_up(
-    service: Service,
-    Body(signup): Body<Signup>,
-) -> Result<impl IntoResponse, Problem> {
-    let id = service.sign_up(&signup).await?;
-    Ok((
-        StatusCode::CREATED,
-        [(header::LOCATION, format!("/api/v1/members/{id}"))],
-        Json(json!({ "id": id })),
-    ))
+pub(super) fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(sign_up))
+        .routes(routes!(list_members))
+        .routes(routes!(show_member))
+        .routes(routes!(show_mileage))
 }
 
-pub(super) async fn list(service: Service, query: Parameters) -> Result<Json<Page<Member>>, Problem> {
+#[derive(Serialize, ToSchema)]
+struct SignedUp {
+    id: MemberId,
+}
+
+/// Sign up a member, whose mileage follows by itself
+#[utoipa::path(
+    post, path = "/api/v1/signups", tag = "members",
+    request_body = Signup, responses((status = CREATED, body = SignedUp)),
+)]
+async fn sign_up(service: Service, Body(signup): Body<Signup>) -> Result<impl IntoResponse, Problem> {
+    let id = service.sign_up(&signup).await?;
+    Ok((StatusCode::CREATED, [(header::LOCATION, format!("/api/v1/members/{id}"))], Json(SignedUp { id })))
+}
+
+/// List members, newest first
+#[utoipa::path(
+    get, path = "/api/v1/members", tag = "members",
+    params(PageRequest), responses((status = OK, body = Page<Member>)),
+)]
+async fn list_members(service: Service, query: Parameters) -> Result<Json<Page<Member>>, Problem> {
     Ok(Json(service.members(&query.into_page()?).await?))
 }
 
-pub(super) async fn detail(
-    service: Service,
-    Segment(id): Segment<MemberId>,
-) -> Result<Json<Member>, Problem> {
+/// Read a member
+#[utoipa::path(
+    get, path = "/api/v1/members/{id}", tag = "members",
+    params(("id" = i64, Path)), responses((status = OK, body = Member)),
+)]
+async fn show_member(service: Service, Segment(id): Segment<MemberId>) -> Result<Json<Member>, Problem> {
     Ok(Json(service.member(id).await?))
 }
 
-pub(super) async fn mileage(
-    service: Service,
-    Segment(id): Segment<MemberId>,
-) -> Result<Json<Mileage>, Problem> {
+/// Read a member's balance and ledger
+#[utoipa::path(
+    get, path = "/api/v1/members/{id}/mileage", tag = "members",
+    params(("id" = i64, Path)), responses((status = OK, body = Mileage)),
+)]
+async fn show_mileage(service: Service, Segment(id): Segment<MemberId>) -> Result<Json<Mileage>, Problem> {
     Ok(Json(service.mileage(id).await?))
 }
 

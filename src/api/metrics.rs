@@ -23,7 +23,7 @@ pub(super) fn routes() -> OpenApiRouter {
 
 /// Read the metrics, in Prometheus's text format
 #[utoipa::path(
-    get, path = "/metrics", tag = "health",
+    get, path = "/metrics", tag = "server",
     responses((status = OK, body = String, content_type = "application/openmetrics-text")),
 )]
 async fn metrics(service: Service) -> Response {
@@ -46,7 +46,7 @@ async fn metrics(service: Service) -> Response {
 }
 
 /// The answer to a scrape while the database cannot be read.
-pub(crate) fn database_down() -> Response {
+pub(super) fn database_down() -> Response {
     respond(&registry(false))
 }
 

@@ -1,5 +1,6 @@
 //! The REST routes, and the checks that stand in front of every request.
 
+mod access;
 mod alerts;
 mod body;
 mod deliveries;
@@ -15,6 +16,7 @@ mod hr;
 mod inbox;
 mod members;
 mod metrics;
+mod openapi;
 mod problem;
 mod query;
 mod reach;
@@ -26,12 +28,15 @@ use axum::Router;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, Uri};
-use axum::routing::{any, get, post, put};
+use axum::response::{IntoResponse, Response};
+use axum::routing::any;
 use utoipa_axum::router::OpenApiRouter;
 
+pub(crate) use self::body::discard as discard_body;
 pub(crate) use self::guard::protect;
 use self::problem::Problem;
 pub(crate) use self::reach::Reach;
+use crate::outbox::Error;
 use crate::service::Service;
 
 /// The routes that the OpenAPI document describes.
@@ -46,21 +51,16 @@ fn documented() -> OpenApiRouter {
         .merge(metrics::routes())
         .merge(triage::routes())
         .merge(replays::routes())
+        .merge(access::routes())
+        .merge(demo::routes())
+        .merge(health::routes())
+        .merge(members::routes())
+        .merge(openapi::routes())
 }
 
 /// Each request must carry, as an extension, the [`Service`] that acts for its caller.
 pub(crate) fn router() -> Router {
     Router::from(documented())
-        .route("/healthz", get(health::live))
-        .route("/readyz", get(health::ready))
-        .route("/api/v1/signups", post(members::sign_up))
-        .route("/api/v1/members", get(members::list))
-        .route("/api/v1/members/{id}", get(members::detail))
-        .route("/api/v1/members/{id}/mileage", get(members::mileage))
-        .route("/api/v1/demo", get(demo::state))
-        .route("/api/v1/demo/faults/{destination}", put(demo::set_fault))
-        .route("/api/v1/demo/signups", post(demo::generate))
-        .route("/api/v1/demo/mix", post(demo::generate_mix))
         .layer(axum::middleware::from_fn(export::as_csv))
         .method_not_allowed_fallback(wrong_method)
         .route("/api", any(unknown_path))
@@ -73,8 +73,27 @@ impl<S: Send + Sync> FromRequestParts<S> for Service {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
         let service = parts.extensions.get().cloned();
-        service.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "Log in, or send a token."))
+        service.ok_or_else(no_caller)
     }
+}
+
+/// Whether programs rather than browsers ask for this path.
+pub(crate) fn owns(path: &str) -> bool {
+    matches!(path, "/api" | "/metrics") || path.starts_with("/api/")
+}
+
+/// Answers a request that may not go on: for `error`, or without one because it has no valid credential.
+pub(crate) fn refuse(path: &str, error: Option<Error>) -> Response {
+    match error {
+        // This tells no more than `/readyz` does.
+        Some(error) if error.is_unavailable() && path == "/metrics" => metrics::database_down(),
+        error => error.map_or_else(no_caller, Problem::from).into_response(),
+    }
+}
+
+fn no_caller() -> Problem {
+    let advice = "Send a valid token as `Authorization: Bearer TOKEN`. `sendoff tokens create` makes one.";
+    Problem::new(StatusCode::UNAUTHORIZED, advice)
 }
 
 async fn wrong_method(method: Method, uri: Uri) -> Problem {

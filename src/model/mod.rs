@@ -1,5 +1,6 @@
 //! Plain types that the server, the REST API and the browser share.
 
+mod access;
 mod audit;
 mod delivery;
 mod demo;
@@ -16,6 +17,7 @@ mod page;
 mod replay;
 mod triage;
 
+pub use access::{Caller, Grant, Token, User};
 pub use audit::{AuditEntry, Role};
 pub use delivery::{Attempt, Delivery, DeliveryDetail, Outcome, Status, Wait};
 pub use demo::{DemoState, Fault, FaultMode, Generation};

@@ -17,6 +17,8 @@ pub(super) enum Command {
     /// Run the user directory as a service of its own, fed by Kafka
     #[cfg(feature = "kafka")]
     Directory(super::directory::Directory),
+    #[command(flatten)]
+    Operate(super::operate::Operation),
 }
 
 impl Command {
@@ -38,7 +40,7 @@ pub(super) struct Serve {
     pub demo: bool,
     #[command(flatten)]
     pub database: DatabaseChoice,
-    /// The loopback address to serve on. Port 0 picks a free one
+    /// The address to serve on. Port 0 picks a free one
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:3000", value_parser = parse_address)]
     pub listen: SocketAddr,
     /// The TOML file that names applications and destinations

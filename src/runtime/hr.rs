@@ -8,11 +8,11 @@ use clap::{Args, Subcommand};
 use super::cli::DatabaseChoice;
 use super::config::Config;
 use super::database::{Database, Purpose, Source};
-use super::{migrate, say};
+use super::{migrate, operate, say};
 use crate::apps::Apps;
 use crate::apps::hr::{self, Mode, Upload, roster};
 use crate::model::{ChangeKind, Import, ImportId, ImportSource, ImportStatus};
-use crate::service::{Caller, Service};
+use crate::service::Service;
 
 #[derive(Subcommand)]
 pub(super) enum Hr {
@@ -91,16 +91,11 @@ async fn act(common: Common, operation: impl AsyncFnOnce(Service) -> Result<Impo
             false => bail!("This database is not set up for HR. Give a --config that has apps = [\"hr\"]."),
         }
         let service = Service::new(pool, Apps { hr: true, ..Apps::default() }, None);
-        operation(service.for_caller(Caller::admin(os_user()))).await
+        operation(service.for_caller(operate::os_caller())).await
     }
     .await;
     database.close().await;
     report(&outcome?, common.json)
-}
-
-fn os_user() -> String {
-    let user = nix::unistd::User::from_uid(nix::unistd::Uid::current()).ok().flatten();
-    format!("cli:{}", user.map_or_else(|| "unknown".to_owned(), |user| user.name))
 }
 
 /// An import that is held is a failure of the command, so that a script notices.

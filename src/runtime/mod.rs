@@ -5,9 +5,11 @@ mod config;
 mod database;
 #[cfg(feature = "kafka")]
 mod directory;
+mod gate;
 mod hr;
 mod local;
 mod migrate;
+mod operate;
 mod serve;
 mod signals;
 mod telemetry;
@@ -29,6 +31,11 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// Every route that `sendoff serve` has, before the gate is put round them.
+pub fn routes() -> axum::Router {
+    crate::api::router().merge(crate::ui::router())
+}
+
 #[tokio::main]
 async fn run(command: Command) -> anyhow::Result<()> {
     match command {
@@ -37,6 +44,7 @@ async fn run(command: Command) -> anyhow::Result<()> {
         Command::Hr(command) => hr::run(command).await,
         #[cfg(feature = "kafka")]
         Command::Directory(arguments) => directory::run(arguments).await,
+        Command::Operate(operation) => operate::run(operation).await,
     }
 }
 

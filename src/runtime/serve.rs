@@ -12,7 +12,9 @@ use tokio_util::sync::CancellationToken;
 use super::cli::Serve;
 use super::config::{Config, Wired};
 use super::database::{Database, Purpose, Source};
+use super::gate::{self, Gate};
 use super::{migrate, say, signals};
+use crate::access::SessionCookie;
 use crate::api::{self, Reach};
 use crate::apps::hr::Schedule;
 use crate::apps::{Apps, directory};
@@ -27,8 +29,8 @@ pub(super) async fn run(arguments: Serve) -> Result<()> {
     let mut config = Config::load(config.as_deref(), demo)?;
     let source = Source::choose(database, demo)?;
     ensure!(
-        listen.ip().is_loopback(),
-        "Sendoff has no logins, so --listen takes only a loopback address such as 127.0.0.1:3000, not {listen}."
+        !demo || listen.ip().is_loopback(),
+        "The demo has no logins, so --listen takes only a loopback address such as 127.0.0.1:3000, not {listen}."
     );
     let listener = bind(listen).await?;
     let reach = Reach { listen: listener.local_addr()?, public_url: config.public_url.clone() };
@@ -40,10 +42,16 @@ pub(super) async fn run(arguments: Serve) -> Result<()> {
     let outcome = async {
         let started = stop.run_until_cancelled(start(&mut database, config, demo, no_migrate, &stop)).await;
         let Some((service, relay)) = started.transpose()? else { return Ok(()) };
+        let setup_code = if demo { None } else { service.access.issue_setup_code().await? };
         announce("Sendoff", &listener, &database)?;
         let alerting =
             watch_for_incidents(service.clone(), database.pool(Purpose::Work { connections: 2 }), &stop);
-        let routes = api::router().merge(crate::ui::router()).layer(axum::Extension(service));
+        if let Some(code) = setup_code {
+            let link = format!("{}/setup?code={}", reach.base_url(), code.expose());
+            say(format_args!("\nThere is no admin yet. This link creates one, within a day:\n  {link}"));
+        }
+        let gate = Gate { service, cookie: SessionCookie { is_https: reach.is_https() } };
+        let routes = super::routes().layer(axum::middleware::from_fn_with_state(gate, gate::pass));
         let relay_stopped = async {
             stop.cancelled().await;
             relay.shutdown().await;

@@ -1,18 +1,9 @@
 use super::Service;
-use crate::model::Role;
+use crate::model::{Caller, Role};
 use crate::outbox::{Actor, Error};
 
 /// Stands in for what a caller may not see.
 pub(crate) const HIDDEN: &str = "[hidden]";
-
-/// The person or token that a [`Service`] acts for.
-#[derive(Clone, Debug)]
-pub(crate) struct Caller {
-    pub name: String,
-    pub role: Role,
-    /// Whether they may see payloads and personal data.
-    pub sees_data: bool,
-}
 
 impl Caller {
     pub(crate) fn admin(name: impl Into<String>) -> Self {

@@ -1,11 +1,12 @@
 use super::{Service, require};
 use crate::apps::members::{self, SignupError};
 use crate::apps::mileage;
-use crate::model::{Member, MemberId, Mileage, Page, PageRequest, Signup};
-use crate::outbox::Error;
+use crate::model::{Delivery, DeliveryFilter, Member, MemberId, Mileage, Page, PageRequest, Role, Signup};
+use crate::outbox::{self, Error};
 
 impl Service {
     pub(crate) async fn sign_up(&self, signup: &Signup) -> Result<MemberId, SignupError> {
+        self.require(Role::Operator)?;
         require(self.apps.mileage, "mileage")?;
         members::sign_up(&self.pool, signup).await
     }
@@ -15,6 +16,7 @@ impl Service {
         require(self.apps.mileage, "mileage")?;
         let mut page = members::list(&self.pool, page).await?;
         self.add_balances(&mut page.items).await;
+        self.hide(page.items.iter_mut().flat_map(|member| [&mut member.name, &mut member.email]));
         Ok(page)
     }
 
@@ -22,7 +24,16 @@ impl Service {
         require(self.apps.mileage, "mileage")?;
         let mut member = members::find(&self.pool, id).await?;
         self.add_balances(std::slice::from_mut(&mut member)).await;
+        self.hide([&mut member.name, &mut member.email]);
         Ok(member)
+    }
+
+    /// A member's latest deliveries. Their key is only the member's id, so any viewer may search by it.
+    pub(crate) async fn member_deliveries(&self, id: MemberId) -> Result<Vec<Delivery>, Error> {
+        let filter = DeliveryFilter { key: Some(members::event_key(id)), ..DeliveryFilter::default() };
+        let mut page = outbox::deliveries(&self.pool, &filter, &PageRequest::default()).await?;
+        page.items.iter_mut().for_each(|delivery| self.redact(delivery));
+        Ok(page.items)
     }
 
     pub(crate) async fn mileage(&self, id: MemberId) -> Result<Mileage, Error> {

@@ -1,8 +1,10 @@
 //! The operations that the REST API, the console and the command line share.
 
+mod access;
 mod alerts;
 mod caller;
 mod deliveries;
+mod demo;
 mod directory;
 mod hr;
 mod inbox;
@@ -15,15 +17,17 @@ use std::sync::Arc;
 
 use sqlx::PgPool;
 
-pub(crate) use self::caller::Caller;
+use crate::access::Access;
 use crate::alerts::Alerts;
 pub(crate) use crate::apps::Apps;
 pub(crate) use crate::apps::demo::Demo;
+pub(crate) use crate::model::Caller;
 
 #[derive(Clone)]
 pub(crate) struct Service {
     pub pool: PgPool,
     pub caller: Caller,
+    pub access: Access,
     pub apps: Apps,
     /// Set under `--demo`.
     pub demo: Option<Demo>,
@@ -36,6 +40,7 @@ pub(crate) struct Service {
 impl Service {
     pub(crate) fn new(pool: PgPool, apps: Apps, demo: Option<Demo>) -> Self {
         Self {
+            access: Access::new(pool.clone()),
             pool,
             caller: Caller::admin("sendoff"),
             apps,

@@ -36,6 +36,11 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/hr/imports/:id") view=ImportPage ssr=SsrMode::Async />
                 <Route path=path!("/hr/directory") view=DirectoryPage ssr=SsrMode::Async />
                 <Route path=path!("/inbox") view=InboxPage ssr=SsrMode::Async />
+                <Route path=path!("/audit") view=AuditPage ssr=SsrMode::Async />
+                <Route path=path!("/access") view=AccessPage ssr=SsrMode::Async />
+                <Route path=path!("/access/users/:id") view=UserPage ssr=SsrMode::Async />
+                <Route path=path!("/login") view=LoginPage ssr=SsrMode::Async />
+                <Route path=path!("/setup") view=SetupPage ssr=SsrMode::Async />
             </FlatRoutes>
             <Notice />
         </Router>

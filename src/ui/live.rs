@@ -15,7 +15,7 @@ use super::components::{Layout, ProblemPanel};
 use super::problem::Problem;
 use super::reply::Replies;
 use super::steady::rows_are_in_use;
-use crate::model::{DemoState, Overview, Timestamp};
+use crate::model::{Caller, DemoState, Overview, Timestamp};
 
 /// With the 250 ms for which the server shares its counts, this shows a change within a second.
 const POLL_INTERVAL: Duration = Duration::from_millis(400);
@@ -32,6 +32,10 @@ pub struct Site {
     pub demo: Option<DemoState>,
     /// `None` when it could not be read.
     pub overview: Option<Overview>,
+    /// `None` when the database could not say.
+    pub caller: Option<Caller>,
+    /// Whether the caller logged in, as opposed to sending a token or using the demo.
+    pub has_session: bool,
 }
 
 /// Everything that one page shows at one moment.
@@ -159,6 +163,11 @@ fn keep_fresh<T: Data>(live: Live, data: RwSignal<Option<T>>, load: Load<T>) {
             let took =
                 waiting.get_value().filter(|_| answer.as_ref().is_ok_and(|answer| answer.page.is_ok()));
             resting.set_value(took.map_or(0, |intervals| 2 * intervals.saturating_sub(1)));
+            if matches!(answer, Err(Problem::LoggedOut)) {
+                // Loading the login afresh drops all that this page has read.
+                _ = window().location().replace(&super::paths::login(&asked_address));
+                return;
+            }
             waiting.set_value(None);
             let answer = answer
                 .unwrap_or_else(|problem| Snapshot { site: live.site.get_untracked(), page: Err(problem) });

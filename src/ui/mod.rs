@@ -16,7 +16,7 @@ mod server;
 mod steady;
 
 #[cfg(feature = "ssr")]
-pub(crate) use server::router;
+pub(crate) use server::{refuse, router};
 
 use crate::format;
 

@@ -24,6 +24,11 @@ pub fn member(id: MemberId) -> String {
     format!("/members/{id}")
 }
 
+/// The login, which then leads to `next`.
+pub fn login(next: &str) -> String {
+    with_query("/login", &[("next", if next == "/" { "" } else { next })])
+}
+
 /// Adds the parameters that have a value to a path.
 pub fn with_query(path: &str, parameters: &[(&str, &str)]) -> String {
     let mut address = path.to_owned();

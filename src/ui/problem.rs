@@ -11,6 +11,8 @@ pub enum Problem {
     NotFound(String),
     #[error("{0}")]
     Forbidden(String),
+    #[error("Your session has ended. Log in again.")]
+    LoggedOut,
     /// A search hit its time limit.
     #[error("{0}")]
     TooBroad(String),

@@ -6,11 +6,15 @@ use serde_json::{Value, json};
 
 use super::eventually;
 
-/// A client of a server's HTTP routes.
+/// An admin's token, which [`super::Sendoff::serve`] puts in the database. The audit log calls it `token:tests`.
+pub const TOKEN: &str = "sendoff_for_tests";
+
+/// A client of a server's HTTP routes. It sends [`TOKEN`].
 #[derive(Clone)]
 pub struct Api {
     client: Client,
     pub url: String,
+    token: Option<String>,
 }
 
 #[derive(Debug)]
@@ -41,13 +45,18 @@ impl Answer {
 impl Api {
     pub fn new(url: &str) -> Self {
         let client = Client::builder().no_proxy().timeout(Duration::from_secs(120)).build().unwrap();
-        Self { client, url: url.to_owned() }
+        Self { client, url: url.to_owned(), token: Some(TOKEN.to_owned()) }
+    }
+
+    pub fn with_token(&self, token: Option<&str>) -> Self {
+        Self { token: token.map(str::to_owned), ..self.clone() }
     }
 
     /// `path` is taken to be under `/api/v1/` unless it begins with a slash.
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let base = if path.starts_with('/') { "" } else { "/api/v1/" };
-        self.client.request(method, format!("{}{base}{path}", self.url))
+        let request = self.client.request(method, format!("{}{base}{path}", self.url));
+        self.token.iter().fold(request, RequestBuilder::bearer_auth)
     }
 
     pub async fn get(&self, path: &str) -> Answer {

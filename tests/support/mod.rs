@@ -21,7 +21,7 @@ mod server;
 use std::time::{Duration, Instant};
 
 #[cfg(feature = "ssr")]
-pub use api::{Answer, Api};
+pub use api::{Answer, Api, TOKEN};
 pub use broker::{BROKERS_SCRIPT, Folder, Tethered, steady_port, unique};
 pub use certificate::Certificate;
 pub use database::Database;

@@ -1,13 +1,14 @@
-use std::io::{BufRead, BufReader};
+use std::fs::File;
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
+use sqlx::{Connection, PgConnection};
 use tempfile::{NamedTempFile, TempDir};
 
-use super::{Api, Database, eventually};
+use super::{Api, Database, TOKEN, eventually};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -45,13 +46,22 @@ impl Sendoff {
         self
     }
 
+    /// Gives every later command this as its standard input.
+    pub fn stdin(self, text: &str) -> Self {
+        std::fs::write(self.path("stdin"), text).unwrap();
+        self
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.dir.path().join(name)
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sendoff"));
-        command.args(arguments).current_dir(&self.dir).stdin(Stdio::null());
+        command
+            .args(arguments)
+            .current_dir(&self.dir)
+            .stdin(File::open(self.path("stdin")).map_or(Stdio::null(), Stdio::from));
         command.env_remove("DATABASE_URL").env_remove("RUST_LOG").envs(self.environment.clone());
         if self.path("sendoff.toml").exists() {
             command.args(["--config", "sendoff.toml"]);
@@ -83,20 +93,39 @@ impl Sendoff {
 
     /// Starts `sendoff serve` on a free port, and waits until it is ready.
     pub async fn serve(&self, flags: &[&str]) -> Server {
-        self.start(&[&["serve"], flags].concat()).await
+        let server = self.start(&[&["serve"], flags].concat()).await;
+        if !flags.contains(&"--demo") {
+            let mut connection = PgConnection::connect(&self.database_url(flags)).await.unwrap();
+            let insert = sqlx::query(
+                "INSERT INTO outbox.token (name, role, sees_data, digest, created_by)
+                 VALUES ('tests', 'admin', true, sha256($1), 'tests') ON CONFLICT DO NOTHING",
+            );
+            insert.bind(TOKEN.as_bytes()).execute(&mut connection).await.unwrap();
+            connection.close().await.unwrap();
+        }
+        server
+    }
+
+    fn database_url(&self, flags: &[&str]) -> String {
+        let flag = |name| flags.windows(2).find(|pair| pair[0] == name).map(|pair| pair[1]);
+        let recorded = |dir| std::fs::read_to_string(self.path(dir).join("url")).unwrap().trim().to_owned();
+        let variable = self.environment.iter().rfind(|(name, _)| name == "DATABASE_URL");
+        let url = flag("--database-url").map(str::to_owned).or(flag("--data-dir").map(recorded));
+        url.or(variable.map(|(_, url)| url.clone())).expect("a database is named")
     }
 
     /// Starts any command that takes `--listen`.
     pub async fn start(&self, arguments: &[&str]) -> Server {
-        let log = NamedTempFile::new().unwrap();
+        let [stdout, log] = [(); 2].map(|()| NamedTempFile::new().unwrap());
         let mut command = self.command(&[arguments, &["--listen", "127.0.0.1:0"]].concat());
-        let mut process = command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
-        let mut stdout = BufReader::new(process.stdout.take().unwrap()).lines();
-        let mut server = Server { api: Api::new(""), process, log };
-
-        let line = tokio::time::timeout(PATIENCE, tokio::task::spawn_blocking(move || stdout.next())).await;
-        let Ok(Ok(Some(Ok(line)))) = line else { panic!("it did not start") };
-        server.api.url = line[line.find("http://").expect("an address")..].to_owned();
+        let process = command.stdout(stdout.reopen().unwrap()).stderr(log.reopen().unwrap()).spawn().unwrap();
+        let mut server = Server { api: Api::new(""), process, stdout, log };
+        eventually("it is ready", async || {
+            assert!(server.process.try_wait().unwrap().is_none(), "it did not start");
+            server.printed("http://").is_some()
+        })
+        .await;
+        server.api.url = server.printed("http://").unwrap();
         server
     }
 }
@@ -105,6 +134,7 @@ impl Sendoff {
 pub struct Server {
     pub api: Api,
     process: Child,
+    stdout: NamedTempFile,
     log: NamedTempFile,
 }
 
@@ -116,6 +146,18 @@ impl Server {
 
     pub async fn demo(database: &Database) -> Self {
         Sendoff::new().serve(&["--demo", "--database-url", &database.url]).await
+    }
+
+    /// The first whole word of standard output that holds `part`.
+    fn printed(&self, part: &str) -> Option<String> {
+        let text = std::fs::read_to_string(&self.stdout).unwrap();
+        text.rsplit_once('\n')?.0.split_whitespace().find(|word| word.contains(part)).map(str::to_owned)
+    }
+
+    /// The link that creates the first admin.
+    pub async fn setup_link(&self) -> String {
+        eventually("the link is printed", async || self.printed("/setup?").is_some()).await;
+        self.printed("/setup?").unwrap()
     }
 
     pub fn signal(&self, signal: Signal) {

@@ -22,7 +22,7 @@ const MODES: [(FaultMode, &str, &str, &str); 5] = [
 #[server(prefix = "/console", endpoint = "set-fault")]
 async fn set_fault(destination: String, mode: FaultMode) -> Result<Reply, Problem> {
     crate::ui::server::act(|service| async move {
-        service.demo.ok_or_else(Problem::no_such_page)?.set_fault(&destination, mode)?;
+        service.set_fault(&destination, mode).await?;
         Ok(Reply::default())
     })
     .await
@@ -31,9 +31,8 @@ async fn set_fault(destination: String, mode: FaultMode) -> Result<Reply, Proble
 #[server(prefix = "/console", endpoint = "clear-faults")]
 async fn clear_faults() -> Result<Reply, Problem> {
     crate::ui::server::act(|service| async move {
-        let demo = service.demo.ok_or_else(Problem::no_such_page)?;
-        for fault in demo.state().faults {
-            demo.set_fault(&fault.destination, FaultMode::None)?;
+        for fault in service.demo_state()?.faults.iter().filter(|fault| fault.mode != FaultMode::None) {
+            service.set_fault(&fault.destination, FaultMode::None).await?;
         }
         Ok(Reply::default())
     })
@@ -44,8 +43,7 @@ async fn clear_faults() -> Result<Reply, Problem> {
 #[server(prefix = "/console", endpoint = "generate")]
 async fn generate_signups(count: Option<u32>) -> Result<Reply, Problem> {
     crate::ui::server::act(|service| async move {
-        let demo = service.demo.ok_or_else(Problem::no_such_page)?;
-        count.map_or_else(|| demo.generate_mix(), |count| demo.generate(count))?;
+        service.generate(count)?;
         Ok(Reply::default())
     })
     .await

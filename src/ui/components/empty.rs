@@ -29,6 +29,7 @@ pub fn ProblemPanel() -> impl IntoView {
         let (glyph, title) = match problem {
             Problem::NotFound(_) => (Glyph::Search, "Not found"),
             Problem::Invalid(_) => (Glyph::Search, "This address is not valid"),
+            Problem::LoggedOut => (Glyph::Person, "Logged out"),
             Problem::Forbidden(_) => (Glyph::Slash, "Not for your role"),
             Problem::TooBroad(_) => (Glyph::Clock, "This takes too long"),
             Problem::DatabaseDown => (Glyph::Database, "No database"),

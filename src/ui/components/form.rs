@@ -7,6 +7,7 @@ use leptos::wasm_bindgen::{JsCast, JsValue};
 use leptos::web_sys::{FormData, HtmlElement, HtmlFormElement, UrlSearchParams};
 use leptos_router::hooks::use_navigate;
 
+use crate::model::Role;
 use crate::ui::problem::Problem;
 use crate::ui::reply::{Replies, Reply, Tone};
 
@@ -21,8 +22,14 @@ pub fn Form(
     /// Set for a form with a file in it.
     #[prop(optional)]
     multipart: bool,
+    /// The form is shown only to those who have this role.
+    #[prop(default = Role::Operator)]
+    role: Role,
     children: Children,
 ) -> impl IntoView {
+    if !super::account::has_role(role) {
+        return ().into_any();
+    }
     let replies = Replies::get();
     let navigate = use_navigate();
     let busy = RwSignal::new(false);
@@ -77,7 +84,7 @@ async fn post(action: &str, data: &FormData, multipart: bool) -> Result<Reply, P
     match response.status() {
         200 => response.json().await.map_err(|_| Problem::Internal),
         413 => Err(Problem::Invalid("That is more than the server accepts in one request.".into())),
-        _ => Err(Problem::Internal),
+        _ => Err(response.json().await.unwrap_or(Problem::Internal)),
     }
 }
 
@@ -102,6 +109,7 @@ pub fn Field(
     label: &'static str,
     #[prop(default = "text")] kind: &'static str,
     #[prop(optional)] placeholder: Option<&'static str>,
+    #[prop(default = "off")] autocomplete: &'static str,
 ) -> impl IntoView {
     let replies = Replies::get();
     let entry = Memo::new(move |_| replies.latest.read().as_ref()?.fields.get(name).cloned());
@@ -115,7 +123,7 @@ pub fn Field(
                 name=name
                 type=kind
                 placeholder=placeholder
-                autocomplete="off"
+                autocomplete=autocomplete
                 value=move || entry.get().map(|entry| entry.value)
                 autofocus=untrack(error).is_some()
                 aria-invalid=move || error().map(|_| "true")

@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 use leptos_router::hooks::use_url;
 
+use super::account::AccountMenu;
 use super::demo::FaultBanner;
 use super::{Glyph, Icon};
 use crate::ui::format;
@@ -24,6 +25,7 @@ pub fn Layout(children: Children) -> impl IntoView {
                 </a>
                 <Navigation />
                 <Connection />
+                <AccountMenu />
             </div>
             <Show when=move || live.site.read().demo.is_some()>
                 <FaultBanner />

@@ -1,5 +1,6 @@
 //! The parts that pages are made of.
 
+mod account;
 mod bulk;
 mod channels;
 mod chart;
@@ -7,6 +8,7 @@ mod delivery_table;
 mod demo;
 mod destinations;
 mod empty;
+mod entrance;
 mod form;
 mod icon;
 mod incident_list;
@@ -21,6 +23,7 @@ mod status;
 mod summary;
 mod time;
 
+pub use self::account::Allowed;
 pub use self::bulk::{BulkActions, Export};
 pub use self::channels::Channels;
 pub use self::chart::{Chart, Measure};
@@ -28,6 +31,7 @@ pub use self::delivery_table::DeliveryTable;
 pub use self::demo::{DemoPanel, MixButton};
 pub use self::destinations::{Condition, Destinations, PauseButton};
 pub use self::empty::{Empty, ProblemPanel};
+pub use self::entrance::entrance_page;
 pub use self::form::{Field, Form, Hidden, Select};
 pub use self::icon::{Glyph, Icon};
 pub use self::incident_list::IncidentList;

@@ -1,10 +1,10 @@
 use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
-use crate::model::{Attempt, Delivery, DeliveryDetail, DeliveryId, Outcome, Status, Wait};
+use crate::model::{Attempt, Delivery, DeliveryDetail, DeliveryId, Outcome, Role, Status, Wait};
 use crate::ui::components::{
-    Fact, Field, Form, Glyph, Hidden, Icon, PageHeader, Panel, RetryButton, StatusBadge, Time, status_class,
-    wait_reason,
+    Allowed, Fact, Field, Form, Glyph, Hidden, Icon, PageHeader, Panel, RetryButton, StatusBadge, Time,
+    status_class, wait_reason,
 };
 use crate::ui::format;
 use crate::ui::live::{Live, Snapshot, live_page};
@@ -77,7 +77,9 @@ fn Detail(id: DeliveryId, detail: Memo<DeliveryDetail>) -> impl IntoView {
             <div class="column">
                 <Facts delivery />
                 <Show when=move || matches!(status.get(), Status::Pending | Status::Failed)>
-                    <Discard id />
+                    <Allowed role=Role::Operator>
+                        <Discard id />
+                    </Allowed>
                 </Show>
             </div>
         </div>

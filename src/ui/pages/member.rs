@@ -17,16 +17,14 @@ pub struct Account {
 
 #[server(prefix = "/console", endpoint = "member", input = leptos::server_fn::codec::GetUrl)]
 async fn load_member(id: String) -> Result<Snapshot<Account>, Problem> {
-    use crate::model::{DeliveryFilter, PageRequest};
     use crate::ui::server;
 
     server::snapshot(|service| async move {
         server::require(service.apps.mileage)?;
         let id = server::id_in_path(&id)?;
-        let filter = DeliveryFilter { key: Some(crate::apps::members::event_key(id)), ..Default::default() };
         // In this order, a delivery never shows SUCCESS beside a ledger that lacks its credit.
         Ok(Account {
-            deliveries: service.deliveries(&filter, &PageRequest::default()).await?.items,
+            deliveries: service.member_deliveries(id).await?,
             member: service.member(id).await?,
             ledger: service.mileage(id).await?.entries,
         })

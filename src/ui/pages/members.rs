@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 
-use crate::model::{Member, Page};
-use crate::ui::components::{Balance, Empty, Glyph, PageHeader, Pager, Panel, SignupForm, Time};
+use crate::model::{Member, Page, Role};
+use crate::ui::components::{Allowed, Balance, Empty, Glyph, PageHeader, Pager, Panel, SignupForm, Time};
 use crate::ui::live::{Snapshot, live_page};
 use crate::ui::paths;
 use crate::ui::problem::Problem;
@@ -52,12 +52,14 @@ fn Members(page: Memo<Page<Member>>) -> impl IntoView {
     view! {
         <PageHeader title="Members" />
         <div class="with-side side-first">
-            <Panel title="Sign up a member">
-                <div class="stack padded">
-                    <SignupForm />
-                    <p class="hint">"The member and the event commit together. The mileage follows by itself."</p>
-                </div>
-            </Panel>
+            <Allowed role=Role::Operator>
+                <Panel title="Sign up a member">
+                    <div class="stack padded">
+                        <SignupForm />
+                        <p class="hint">"The member and the event commit together. The mileage follows by itself."</p>
+                    </div>
+                </Panel>
+            </Allowed>
             <div class="panel">
                 <Show when=move || !rows.read().is_empty() fallback=NoMembers>
                     <MemberTable rows />

@@ -6,13 +6,14 @@
 use std::time::Duration;
 
 use axum::http::request::Parts;
-use axum::http::{HeaderValue, header};
+use axum::http::{HeaderValue, StatusCode, header};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 
 use super::report;
+use crate::access::SessionCookie;
 use crate::service::Service;
 use crate::ui::problem::Problem;
 use crate::ui::reply::{Entry, Reply, Tone};
@@ -31,22 +32,42 @@ where
     F: Future<Output = Result<Reply, Problem>>,
 {
     let service: Service = expect_context();
-    let response: ResponseOptions = expect_context();
-    let is_plain_form = request_header(header::ACCEPT).is_some_and(|accept| accept.contains("text/html"));
-
-    let mut reply = action(service.clone()).await.unwrap_or_else(Reply::from);
-    if is_plain_form {
-        for _ in 0..FOLLOW_STEPS {
+    let follow_steps = if is_plain_form() { FOLLOW_STEPS } else { 0 };
+    answer(async move {
+        let mut reply = action(service.clone()).await?;
+        for _ in 0..follow_steps {
             let Some(follow) = reply.follow else { break };
             tokio::time::sleep(FOLLOW_STEP).await;
             reply = report(&service, follow).await.unwrap_or(reply);
         }
+        Ok(reply)
+    })
+    .await
+}
+
+/// Like [`act`], for an action that has no caller yet.
+pub(in crate::ui) async fn answer(
+    action: impl Future<Output = Result<Reply, Problem>>,
+) -> Result<Reply, Problem> {
+    let (response, is_plain_form): (ResponseOptions, _) = (expect_context(), is_plain_form());
+    let mut reply = match action.await {
+        Err(refusal @ Problem::Forbidden(_)) if !is_plain_form => {
+            response.set_status(StatusCode::FORBIDDEN);
+            return Err(refusal);
+        }
+        outcome => outcome.unwrap_or_else(Reply::from),
+    };
+    if is_plain_form {
         if let Some(next) = reply.next.take().or_else(|| request_header(header::REFERER)) {
             leptos_axum::redirect(&next);
         }
         set_cookie(&response, &encode(reply.clone()), 30);
     }
     Ok(reply)
+}
+
+fn is_plain_form() -> bool {
+    request_header(header::ACCEPT).is_some_and(|accept| accept.contains("text/html"))
 }
 
 /// Refuses a form. Each field comes with its name, what was typed, and what is wrong with that.
@@ -82,7 +103,10 @@ fn encode(mut reply: Reply) -> String {
 }
 
 fn set_cookie(response: &ResponseOptions, value: &str, seconds: u32) {
-    let cookie = format!("{COOKIE}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Strict");
+    // A reply may hold a new token's secret.
+    let secure =
+        if super::from_gate().is_ok_and(|cookie: SessionCookie| cookie.is_https) { "; Secure" } else { "" };
+    let cookie = format!("{COOKIE}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Strict{secure}");
     response.append_header(header::SET_COOKIE, HeaderValue::from_str(&cookie).expect("the value is base64"));
 }
 

@@ -9,6 +9,7 @@ use leptos_axum::ResponseOptions;
 use leptos_meta::MetaTags;
 
 use super::{action, assets, snapshot};
+use crate::model::Overview;
 use crate::service::Service;
 use crate::ui::app::App;
 use crate::ui::components::{Empty, Glyph, Summary};
@@ -78,7 +79,10 @@ fn send_policy() {
 
 /// The overview's summary as a document that reloads itself, for pages that no script keeps fresh.
 pub(super) async fn summary_frame(Extension(service): Extension<Service>) -> Response {
-    let overview = snapshot::overview(&service).await;
+    frame(snapshot::overview(&service).await)
+}
+
+pub(super) fn frame(overview: Result<Overview, Problem>) -> Response {
     let status = overview.as_ref().map_or_else(snapshot::status_of, |_| StatusCode::OK);
     let html = Owner::new_root(None).with(|| {
         let summary = match overview {
@@ -113,6 +117,7 @@ fn UnknownSummary(problem: Problem) -> impl IntoView {
         <div class="failed">
             <Empty glyph=Glyph::Database title="The counts are unknown">
                 <p>{problem.to_string()}</p>
+                <a class="button" href="/login" hidden=problem != Problem::LoggedOut>"Log in"</a>
             </Empty>
         </div>
     }

@@ -3,17 +3,19 @@
 mod action;
 mod assets;
 mod document;
+mod entrance;
 mod report;
 mod snapshot;
 mod upload;
 
 use axum::Router;
-use axum::http::request::Parts;
 use axum::routing::{get, post};
 use leptos::prelude::*;
 use leptos_axum::{LeptosRoutes, generate_route_list, render_app_async_with_context};
 
-pub(super) use self::action::{act, field_errors};
+pub(super) use self::action::{act, answer, field_errors};
+pub(crate) use self::entrance::refuse;
+pub(super) use self::entrance::{from_gate, next_page, read_openly, session_setter};
 pub(super) use self::report::report;
 pub(super) use self::snapshot::{id_in_path, page_request, require, snapshot};
 use super::app::App;
@@ -25,9 +27,7 @@ use crate::service::Service;
 pub(crate) fn router() -> Router {
     let options = document::options();
     let context = || {
-        if let Some(service) =
-            with_context(|request: &Parts| request.extensions.get::<Service>().cloned()).flatten()
-        {
+        if let Ok(service) = from_gate::<Service>() {
             provide_context(service);
         }
     };

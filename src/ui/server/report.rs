@@ -1,7 +1,6 @@
 //! Tells what has become of an action whose result is up to a relay.
 
-use crate::apps::members;
-use crate::model::{Delivery, DeliveryFilter, DeliveryId, MemberId, PageRequest, Status, Wait};
+use crate::model::{Delivery, DeliveryId, MemberId, Status, Wait};
 use crate::service::Service;
 use crate::ui::components::wait_reason;
 use crate::ui::problem::Problem;
@@ -32,13 +31,9 @@ async fn retry(service: &Service, id: DeliveryId) -> Result<Reply, Problem> {
 
 async fn signup(service: &Service, id: MemberId) -> Result<Reply, Problem> {
     super::require(service.apps.mileage)?;
-    let filter = DeliveryFilter {
-        destination: Some("mileage".into()),
-        key: Some(members::event_key(id)),
-        ..DeliveryFilter::default()
-    };
     // The credit commits with SUCCESS, so a member who is read afterwards has it.
-    let delivery = service.deliveries(&filter, &PageRequest::first(1)).await?.items.pop();
+    let delivery =
+        service.member_deliveries(id).await?.into_iter().find(|delivery| delivery.destination == "mileage");
     let member = service.member(id).await?;
     let (tone, text, link) = match (member.balance, delivery) {
         (Some(points), _) => {

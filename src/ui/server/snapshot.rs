@@ -8,6 +8,7 @@ use axum::http::request::Parts;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 
+use crate::access::Credential;
 use crate::model::{Overview, PageRequest};
 use crate::outbox;
 use crate::service::Service;
@@ -21,8 +22,14 @@ pub(in crate::ui) async fn snapshot<T, F>(read: impl FnOnce(Service) -> F) -> Re
 where
     F: Future<Output = Result<T, Problem>>,
 {
-    let service: Service = expect_context();
     let response: ResponseOptions = expect_context();
+    let Some(service) = use_context::<Service>() else {
+        // The gate refused the request, and has the page rendered only to say why.
+        let problem = use_context().unwrap_or(Problem::LoggedOut);
+        response.set_status(status_of(&problem));
+        return Err(problem);
+    };
+    let has_session = super::from_gate().is_ok_and(|credential: Credential| credential.is_cookie);
     let is_poll = with_context(|request: &Parts| request.uri.path().starts_with("/console/")) == Some(true);
 
     let overview = overview(&service).await;
@@ -33,9 +40,14 @@ where
         }
         Err(problem) => Err(problem.clone()),
     };
-    // A poll that reports a problem has itself succeeded.
-    if let (Err(problem), false) = (&page, is_poll) {
-        response.set_status(status_of(problem));
+    match &page {
+        Err(problem) if !is_poll => response.set_status(status_of(problem)),
+        Err(refusal @ Problem::Forbidden(_)) => {
+            response.set_status(StatusCode::FORBIDDEN);
+            return Err(refusal.clone());
+        }
+        // A poll that reports any other problem has itself succeeded.
+        _ => {}
     }
     let site = Site {
         mileage: service.apps.mileage,
@@ -43,6 +55,8 @@ where
         has_wasm: super::assets::has_wasm(),
         demo: service.demo.as_ref().map(|demo| demo.state()),
         overview: overview.ok(),
+        caller: Some(service.caller),
+        has_session,
     };
     Ok(Snapshot { site, page })
 }
@@ -55,6 +69,7 @@ pub(super) fn status_of(problem: &Problem) -> StatusCode {
     match problem {
         Problem::Invalid(_) => StatusCode::BAD_REQUEST,
         Problem::NotFound(_) => StatusCode::NOT_FOUND,
+        Problem::LoggedOut => StatusCode::UNAUTHORIZED,
         Problem::Forbidden(_) => StatusCode::FORBIDDEN,
         Problem::DatabaseDown | Problem::ServerDown | Problem::TooBroad(_) => StatusCode::SERVICE_UNAVAILABLE,
         Problem::Internal => StatusCode::INTERNAL_SERVER_ERROR,

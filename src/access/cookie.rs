@@ -1,0 +1,41 @@
+use axum::http::{HeaderMap, HeaderValue, header};
+use cookie::time::Duration;
+use cookie::{Cookie, SameSite};
+
+use super::sessions::LIFETIME_HOURS;
+use crate::sinks::Secret;
+
+/// How a session travels between this server and a browser.
+#[derive(Clone, Copy)]
+pub(crate) struct SessionCookie {
+    pub is_https: bool,
+}
+
+impl SessionCookie {
+    fn name(self) -> &'static str {
+        // With this prefix, a browser lets no sibling domain and no plain HTTP page set the cookie.
+        if self.is_https { "__Host-sendoff_session" } else { "sendoff_session" }
+    }
+
+    pub(super) fn read(self, headers: &HeaderMap) -> Option<String> {
+        let lines =
+            headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+        let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
+        cookies.find(|cookie| cookie.name() == self.name()).map(|cookie| cookie.value().to_owned())
+    }
+
+    pub(crate) fn set(self, session: &Secret) -> HeaderValue {
+        self.header(session.expose(), Duration::hours(LIFETIME_HOURS.into()))
+    }
+
+    pub(crate) fn clear(self) -> HeaderValue {
+        self.header("", Duration::ZERO)
+    }
+
+    fn header(self, value: &str, lifetime: Duration) -> HeaderValue {
+        // Under `Strict`, the link in an alert would lead to the login although one is logged in.
+        let cookie = Cookie::build((self.name(), value)).same_site(SameSite::Lax);
+        let cookie = cookie.path("/").http_only(true).secure(self.is_https).max_age(lifetime);
+        HeaderValue::from_str(&cookie.to_string()).expect("a session is letters and digits")
+    }
+}

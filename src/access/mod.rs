@@ -1,0 +1,37 @@
+//! Who may use the console and the API: users and their sessions, tokens, and the first admin's link.
+//!
+//! All of it is in the database, so any number of instances agree. Which role an operation needs is for
+//! [`crate::service`] to say.
+
+mod callers;
+mod cookie;
+mod credential;
+mod name;
+mod password;
+mod sessions;
+mod setup;
+mod throttle;
+mod tokens;
+mod users;
+
+use std::sync::Arc;
+
+use sqlx::PgPool;
+
+pub(crate) use self::cookie::SessionCookie;
+pub(crate) use self::credential::{Credential, random_secret};
+pub(crate) use self::name::check as check_name;
+pub(crate) use self::password::check as check_password;
+pub(crate) use self::tokens::NewToken;
+
+#[derive(Clone)]
+pub(crate) struct Access {
+    pool: PgPool,
+    known: Arc<tokio::sync::Mutex<callers::Known>>,
+}
+
+impl Access {
+    pub(crate) fn new(pool: PgPool) -> Self {
+        Self { pool, known: Arc::default() }
+    }
+}

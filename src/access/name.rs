@@ -1,0 +1,19 @@
+use crate::outbox::Error;
+
+/// A user's or a token's name as it is stored, in lower case.
+///
+/// It is ASCII so that no name in the audit log can pass for another, and has no colon so that no user can
+/// pass for a token or a command.
+pub(crate) fn check(typed: &str) -> Result<String, Error> {
+    let name = typed.trim().to_ascii_lowercase();
+    let is_sound = name.len() <= 64
+        && name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-@+".contains(c));
+    if is_sound {
+        return Ok(name);
+    }
+    Err(Error::Invalid(
+        "A name has 1 to 64 Latin letters, digits or . _ - @ +, and begins with a letter or a digit."
+            .to_owned(),
+    ))
+}

@@ -1,0 +1,103 @@
+use sqlx::PgTransaction;
+
+use super::credential::{digest, random_secret};
+use super::password::{self, Turn};
+use super::{Access, Credential, name, throttle, users};
+use crate::outbox::{Actor, Error, audit};
+use crate::sinks::Secret;
+
+/// A session ends this long after its login, whether it is used or not.
+pub(super) const LIFETIME_HOURS: i32 = 12;
+
+impl Access {
+    /// Gives a new session, or `None` if the name or the password is wrong.
+    pub(crate) async fn log_in(&self, name: &str, password: &Secret) -> Result<Option<Secret>, Error> {
+        let Ok(name) = name::check(name) else { return Ok(None) };
+        let Some(mut tx) = self.authenticate(&name, password).await? else { return Ok(None) };
+        let session = start(&mut tx, &name).await?;
+        audit(&mut tx, &Actor::new(&name), "user.login", &users::target(&name)).await?;
+        tx.commit().await?;
+        Ok(Some(session))
+    }
+
+    pub(crate) async fn log_out(&self, credential: Credential, by: &Actor) -> Result<(), Error> {
+        let mut tx = self.pool.begin().await?;
+        let name: Option<String> = sqlx::query_scalar(
+            "DELETE FROM outbox.session USING outbox.console_user
+             WHERE digest = $1 AND id = user_id RETURNING name",
+        )
+        .bind(credential.digest)
+        .fetch_optional(&mut *tx)
+        .await?;
+        if let Some(name) = name {
+            audit(&mut tx, by, "user.logout", &users::target(&name)).await?;
+        }
+        self.commit(tx).await
+    }
+
+    /// Ends all of the user's sessions and gives a new one, or `None` if `current` is wrong.
+    pub(crate) async fn change_password(
+        &self,
+        name: &str,
+        current: &Secret,
+        new: &Secret,
+    ) -> Result<Option<Secret>, Error> {
+        let hash = password::hash(new).await?;
+        let Some(mut tx) = self.authenticate(name, current).await? else { return Ok(None) };
+        users::store_password(&mut tx, name, &hash).await?;
+        let session = start(&mut tx, name).await?;
+        audit(&mut tx, &Actor::new(name), "user.change_password", &users::target(name)).await?;
+        self.commit(tx).await?;
+        Ok(Some(session))
+    }
+
+    /// If the password is right, gives a transaction in which it stays so.
+    async fn authenticate(
+        &self,
+        name: &str,
+        password: &Secret,
+    ) -> Result<Option<PgTransaction<'static>>, Error> {
+        // Taken first, the turn also bounds the connections and the rows that strangers can use up.
+        let turn = Turn::wait().await?;
+        throttle::count_try(&self.pool, name).await?;
+        let hash = sqlx::query_scalar("SELECT password_hash FROM outbox.console_user WHERE name = $1");
+        let hash: Option<String> = hash.bind(name).fetch_optional(&self.pool).await?;
+        if !turn.verify(password, hash.as_deref()).await {
+            // An unknown name may be a password in the wrong field.
+            tracing::warn!(user = hash.is_some().then_some(name), "wrong name or password");
+            return Ok(None);
+        }
+        // A reset during the hashing has ended the user's sessions, and must not miss this one.
+        let mut tx = self.pool.begin().await?;
+        let unchanged = sqlx::query(
+            "UPDATE outbox.console_user SET last_login_at = now() WHERE name = $1 AND password_hash = $2",
+        );
+        if unchanged.bind(name).bind(hash).execute(&mut *tx).await?.rows_affected() == 0 {
+            return Ok(None);
+        }
+        throttle::clear(&mut *tx, name).await?;
+        Ok(Some(tx))
+    }
+}
+
+/// Starts a session, and sweeps away the user's expired ones.
+pub(super) async fn start(tx: &mut PgTransaction<'_>, name: &str) -> Result<Secret, Error> {
+    let secret = random_secret(43);
+    sqlx::query(
+        "WITH owner AS (SELECT id FROM outbox.console_user WHERE name = $1),
+              swept AS (DELETE FROM outbox.session USING owner WHERE user_id = id AND expires_at < now())
+         INSERT INTO outbox.session (digest, user_id, expires_at)
+         SELECT $2, id, now() + make_interval(hours => $3) FROM owner",
+    )
+    .bind(name)
+    .bind(digest(&secret))
+    .bind(LIFETIME_HOURS)
+    .execute(&mut **tx)
+    .await?;
+    Ok(secret.into())
+}
+
+pub(super) async fn end_all(tx: &mut PgTransaction<'_>, user_id: i64) -> Result<(), Error> {
+    sqlx::query("DELETE FROM outbox.session WHERE user_id = $1").bind(user_id).execute(&mut **tx).await?;
+    Ok(())
+}

@@ -1,0 +1,71 @@
+use serde::Serialize;
+use sqlx::PgPool;
+
+use super::credential::{Digest, digest, random_secret};
+use super::{Access, name};
+use crate::model::{Grant, Page, PageRequest, Token};
+use crate::outbox::{Actor, Error, Keyset, audit};
+
+/// A token with its secret, which is shown this once.
+#[derive(Serialize, utoipa::ToSchema)]
+pub(crate) struct NewToken {
+    #[serde(flatten)]
+    pub token: Token,
+    /// Send it as `Authorization: Bearer SECRET`.
+    pub secret: String,
+}
+
+impl Access {
+    pub(crate) async fn tokens(&self, page: &PageRequest) -> Result<Page<Token>, Error> {
+        let keyset = Keyset::new(page)?;
+        let tokens = sqlx::query_as("SELECT * FROM outbox.token WHERE id < $1 ORDER BY id DESC LIMIT $2");
+        let tokens = tokens.bind(keyset.before).bind(keyset.limit + 1).fetch_all(&self.pool).await?;
+        Ok(keyset.page(tokens, |token: &Token| token.id))
+    }
+
+    pub(crate) async fn create_token(
+        &self,
+        name: &str,
+        grant: Grant,
+        creator: &str,
+    ) -> Result<NewToken, Error> {
+        let name = name::check(name)?;
+        // The prefix lets a scanner find a token that was committed or pasted by mistake.
+        let secret = format!("sendoff_{}", random_secret(43));
+        let mut tx = self.pool.begin().await?;
+        let token = sqlx::query_as(
+            "INSERT INTO outbox.token (name, role, sees_data, digest, created_by) VALUES ($1, $2, $3, $4, $5)
+             ON CONFLICT (name) DO NOTHING RETURNING *",
+        )
+        .bind(&name)
+        .bind(grant.role)
+        .bind(grant.shows_data())
+        .bind(digest(&secret))
+        .bind(creator)
+        .fetch_optional(&mut *tx)
+        .await?
+        .ok_or_else(|| Error::Conflict(format!("There is already a token named {name}.")))?;
+        audit(&mut tx, &Actor::new(creator), "token.create", &format!("token {name} as {grant}")).await?;
+        tx.commit().await?;
+        Ok(NewToken { token, secret })
+    }
+
+    pub(crate) async fn revoke_token(&self, name: &str, by: &Actor) -> Result<(), Error> {
+        let name = name::check(name)?;
+        let mut tx = self.pool.begin().await?;
+        let revoked = sqlx::query("DELETE FROM outbox.token WHERE name = $1").bind(&name);
+        if revoked.execute(&mut *tx).await?.rows_affected() == 0 {
+            return Err(Error::NotFound(format!("There is no token named {name}.")));
+        }
+        audit(&mut tx, by, "token.revoke", &format!("token {name}")).await?;
+        self.commit(tx).await
+    }
+}
+
+/// Records the use in the background, so that a database which takes no writes still lets the token in.
+pub(super) fn note_use(pool: PgPool, digest: Digest) {
+    tokio::spawn(async move {
+        let note = sqlx::query("UPDATE outbox.token SET last_used_at = now() WHERE digest = $1");
+        note.bind(digest).execute(&pool).await.ok();
+    });
+}

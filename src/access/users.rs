@@ -1,0 +1,132 @@
+use sqlx::{PgExecutor, PgPool, PgTransaction};
+
+use super::{Access, name, password, sessions, setup, throttle};
+use crate::model::{Grant, Page, PageRequest, Role, User};
+use crate::outbox::{Actor, Error, Keyset, audit};
+use crate::sinks::Secret;
+
+impl Access {
+    pub(crate) async fn users(&self, page: &PageRequest) -> Result<Page<User>, Error> {
+        let keyset = Keyset::new(page)?;
+        let users =
+            sqlx::query_as("SELECT * FROM outbox.console_user WHERE id < $1 ORDER BY id DESC LIMIT $2");
+        let users = users.bind(keyset.before).bind(keyset.limit + 1).fetch_all(&self.pool).await?;
+        Ok(keyset.page(users, |user: &User| user.id))
+    }
+
+    pub(crate) async fn add_user(
+        &self,
+        name: &str,
+        grant: Grant,
+        password: &Secret,
+        by: &Actor,
+    ) -> Result<User, Error> {
+        let name = name::check(name)?;
+        let hash = password::hash(password).await?;
+        let mut tx = lock(&self.pool).await?;
+        let user = insert(&mut tx, &name, grant, &hash, by).await?;
+        tx.commit().await?;
+        Ok(user)
+    }
+
+    pub(crate) async fn set_role(&self, name: &str, grant: Grant, by: &Actor) -> Result<User, Error> {
+        let name = name::check(name)?;
+        let mut tx = lock(&self.pool).await?;
+        if grant.role == Role::Admin {
+            setup::void_links(&mut tx).await?;
+        } else {
+            spare_last_admin(&mut tx, &name).await?;
+        }
+        let update = "UPDATE outbox.console_user SET role = $2, sees_data = $3 WHERE name = $1 RETURNING *";
+        let user = sqlx::query_as(update).bind(&name).bind(grant.role).bind(grant.shows_data());
+        let user = user.fetch_optional(&mut *tx).await?.ok_or_else(|| unknown(&name))?;
+        audit(&mut tx, by, "user.set_role", &format!("{} as {grant}", target(&name))).await?;
+        self.commit(tx).await?;
+        Ok(user)
+    }
+
+    /// Also ends the user's sessions, and any wait that wrong passwords have earned.
+    pub(crate) async fn reset_password(
+        &self,
+        name: &str,
+        password: &Secret,
+        by: &Actor,
+    ) -> Result<(), Error> {
+        let name = name::check(name)?;
+        let hash = password::hash(password).await?;
+        let mut tx = lock(&self.pool).await?;
+        store_password(&mut tx, &name, &hash).await?;
+        throttle::clear(&mut *tx, &name).await?;
+        audit(&mut tx, by, "user.reset_password", &target(&name)).await?;
+        self.commit(tx).await
+    }
+
+    pub(crate) async fn remove_user(&self, name: &str, by: &Actor) -> Result<(), Error> {
+        let name = name::check(name)?;
+        let mut tx = lock(&self.pool).await?;
+        spare_last_admin(&mut tx, &name).await?;
+        let removed = sqlx::query("DELETE FROM outbox.console_user WHERE name = $1").bind(&name);
+        if removed.execute(&mut *tx).await?.rows_affected() == 0 {
+            return Err(unknown(&name));
+        }
+        audit(&mut tx, by, "user.remove", &target(&name)).await?;
+        self.commit(tx).await
+    }
+}
+
+/// Begins a change to the users. They run one at a time, or two admins could each remove the other.
+pub(super) async fn lock(pool: &PgPool) -> Result<PgTransaction<'static>, Error> {
+    let begin = "BEGIN ISOLATION LEVEL READ COMMITTED;
+                 SET LOCAL idle_in_transaction_session_timeout = '10s';
+                 LOCK outbox.console_user IN EXCLUSIVE MODE";
+    Ok(pool.begin_with(begin).await?)
+}
+
+pub(super) async fn insert(
+    tx: &mut PgTransaction<'_>,
+    name: &str,
+    grant: Grant,
+    hash: &str,
+    by: &Actor,
+) -> Result<User, Error> {
+    let user = sqlx::query_as(
+        "INSERT INTO outbox.console_user (name, role, sees_data, password_hash) VALUES ($1, $2, $3, $4)
+         ON CONFLICT (name) DO NOTHING RETURNING *",
+    );
+    let user = user.bind(name).bind(grant.role).bind(grant.shows_data()).bind(hash).fetch_optional(&mut **tx);
+    let user =
+        user.await?.ok_or_else(|| Error::Conflict(format!("There is already a user named {name}.")))?;
+    if grant.role == Role::Admin {
+        setup::void_links(tx).await?;
+    }
+    audit(tx, by, "user.add", &format!("{} as {grant}", target(name))).await?;
+    Ok(user)
+}
+
+/// Replaces a password, and ends the sessions that the old one began.
+pub(super) async fn store_password(tx: &mut PgTransaction<'_>, name: &str, hash: &str) -> Result<(), Error> {
+    let id =
+        sqlx::query_scalar("UPDATE outbox.console_user SET password_hash = $2 WHERE name = $1 RETURNING id");
+    let id = id.bind(name).bind(hash).fetch_optional(&mut **tx).await?.ok_or_else(|| unknown(name))?;
+    sessions::end_all(tx, id).await
+}
+
+pub(super) async fn admins(executor: impl PgExecutor<'_>) -> Result<Vec<String>, Error> {
+    let admins = sqlx::query_scalar("SELECT name FROM outbox.console_user WHERE role = 'admin'");
+    Ok(admins.fetch_all(executor).await?)
+}
+
+async fn spare_last_admin(tx: &mut PgTransaction<'_>, name: &str) -> Result<(), Error> {
+    if admins(&mut **tx).await? == [name] {
+        return Err(Error::Conflict(format!("{name} is the last admin. Make another user an admin first.")));
+    }
+    Ok(())
+}
+
+pub(super) fn target(name: &str) -> String {
+    format!("user {name}")
+}
+
+fn unknown(name: &str) -> Error {
+    Error::NotFound(format!("There is no user named {name}."))
+}

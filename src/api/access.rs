@@ -1,0 +1,148 @@
+use axum::Json;
+use axum::http::StatusCode;
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::problem::{Body, Problem, Segment};
+use super::query::Parameters;
+use crate::access::NewToken;
+use crate::model::{AuditEntry, Caller, Grant, Page, PageRequest, Token, User};
+use crate::service::Service;
+use crate::sinks::Secret;
+
+pub(super) fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(show_caller))
+        .routes(routes!(list_users, add_user))
+        .routes(routes!(remove_user))
+        .routes(routes!(set_role))
+        .routes(routes!(reset_password))
+        .routes(routes!(list_tokens, create_token))
+        .routes(routes!(revoke_token))
+        .routes(routes!(list_audit_log))
+}
+
+/// Tell who the caller is, and what they may do
+#[utoipa::path(get, path = "/api/v1/me", tag = "access", responses((status = OK, body = Caller)))]
+async fn show_caller(service: Service) -> Json<Caller> {
+    Json(service.caller)
+}
+
+/// List users, newest first
+#[utoipa::path(
+    get, path = "/api/v1/users", tag = "access",
+    params(PageRequest), responses((status = OK, body = Page<User>)),
+)]
+async fn list_users(service: Service, query: Parameters) -> Result<Json<Page<User>>, Problem> {
+    Ok(Json(service.users(&query.into_page()?).await?))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct NewUser {
+    name: String,
+    #[schema(value_type = String, format = Password, min_length = 12, max_length = 256)]
+    password: Secret,
+    #[serde(flatten)]
+    grant: Grant,
+}
+
+/// Add a user
+#[utoipa::path(
+    post, path = "/api/v1/users", tag = "access",
+    request_body = NewUser, responses((status = CREATED, body = User)),
+)]
+async fn add_user(service: Service, Body(user): Body<NewUser>) -> Result<(StatusCode, Json<User>), Problem> {
+    Ok((StatusCode::CREATED, Json(service.add_user(&user.name, user.grant, &user.password).await?)))
+}
+
+/// Remove a user, unless they are the last admin
+#[utoipa::path(
+    delete, path = "/api/v1/users/{name}", tag = "access",
+    params(("name" = String, Path)), responses((status = NO_CONTENT)),
+)]
+async fn remove_user(service: Service, Segment(name): Segment<String>) -> Result<StatusCode, Problem> {
+    service.remove_user(&name).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Set a user's role, unless that leaves no admin
+#[utoipa::path(
+    put, path = "/api/v1/users/{name}/role", tag = "access",
+    params(("name" = String, Path)), request_body = Grant, responses((status = OK, body = User)),
+)]
+async fn set_role(
+    service: Service,
+    Segment(name): Segment<String>,
+    Body(grant): Body<Grant>,
+) -> Result<Json<User>, Problem> {
+    Ok(Json(service.set_role(&name, grant).await?))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct NewPassword {
+    #[schema(value_type = String, format = Password, min_length = 12, max_length = 256)]
+    password: Secret,
+}
+
+/// Set a user's password, and end their sessions
+#[utoipa::path(
+    put, path = "/api/v1/users/{name}/password", tag = "access",
+    params(("name" = String, Path)), request_body = NewPassword, responses((status = NO_CONTENT)),
+)]
+async fn reset_password(
+    service: Service,
+    Segment(name): Segment<String>,
+    Body(NewPassword { password }): Body<NewPassword>,
+) -> Result<StatusCode, Problem> {
+    service.reset_password(&name, &password).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// List tokens, newest first
+#[utoipa::path(
+    get, path = "/api/v1/tokens", tag = "access",
+    params(PageRequest), responses((status = OK, body = Page<Token>)),
+)]
+async fn list_tokens(service: Service, query: Parameters) -> Result<Json<Page<Token>>, Problem> {
+    Ok(Json(service.tokens(&query.into_page()?).await?))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct TokenRequest {
+    name: String,
+    #[serde(flatten)]
+    grant: Grant,
+}
+
+/// Create a token. Only this answer holds its secret
+#[utoipa::path(
+    post, path = "/api/v1/tokens", tag = "access",
+    request_body = TokenRequest, responses((status = CREATED, body = NewToken)),
+)]
+async fn create_token(
+    service: Service,
+    Body(TokenRequest { name, grant }): Body<TokenRequest>,
+) -> Result<(StatusCode, Json<NewToken>), Problem> {
+    Ok((StatusCode::CREATED, Json(service.create_token(&name, grant).await?)))
+}
+
+/// Revoke a token
+#[utoipa::path(
+    delete, path = "/api/v1/tokens/{name}", tag = "access",
+    params(("name" = String, Path)), responses((status = NO_CONTENT)),
+)]
+async fn revoke_token(service: Service, Segment(name): Segment<String>) -> Result<StatusCode, Problem> {
+    service.revoke_token(&name).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// List who did what and why, newest first
+#[utoipa::path(
+    get, path = "/api/v1/audit", tag = "access",
+    params(PageRequest), responses((status = OK, body = Page<AuditEntry>)),
+)]
+async fn list_audit_log(service: Service, query: Parameters) -> Result<Json<Page<AuditEntry>>, Problem> {
+    Ok(Json(service.audit_log(&query.into_page()?).await?))
+}

@@ -1,0 +1,78 @@
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::Role;
+
+/// The user, token or command on whose behalf something is done.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "engine", derive(sqlx::FromRow))]
+#[non_exhaustive]
+pub struct Caller {
+    /// As in the audit log: a user's name, `token:NAME`, or `cli:NAME` for a user of the operating system.
+    pub name: String,
+    pub role: Role,
+    /// Whether they may see payloads and personal data.
+    pub sees_data: bool,
+}
+
+/// What a user or a token is allowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "engine", derive(sqlx::FromRow))]
+pub struct Grant {
+    pub role: Role,
+    /// Lets a viewer see payloads and personal data. Operators and admins always do.
+    #[serde(default)]
+    pub sees_data: bool,
+}
+
+impl Grant {
+    pub const ADMIN: Self = Self { role: Role::Admin, sees_data: true };
+
+    /// Whether the role or the allowance shows payloads and personal data.
+    pub fn shows_data(self) -> bool {
+        self.sees_data || self.role > Role::Viewer
+    }
+}
+
+impl std::fmt::Display for Grant {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.role {
+            Role::Viewer if self.sees_data => f.write_str("viewer with data"),
+            role => f.write_str(role.as_str()),
+        }
+    }
+}
+
+/// A person who logs in to the console.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "engine", derive(sqlx::FromRow))]
+#[non_exhaustive]
+pub struct User {
+    pub id: i64,
+    pub name: String,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "engine", sqlx(flatten))]
+    pub grant: Grant,
+    pub created_at: DateTime<Utc>,
+    pub last_login_at: Option<DateTime<Utc>>,
+}
+
+/// A program's key to the API, without its secret.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "engine", derive(sqlx::FromRow))]
+#[non_exhaustive]
+pub struct Token {
+    pub id: i64,
+    pub name: String,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "engine", sqlx(flatten))]
+    pub grant: Grant,
+    pub created_by: String,
+    pub created_at: DateTime<Utc>,
+    /// To the minute.
+    pub last_used_at: Option<DateTime<Utc>>,
+}

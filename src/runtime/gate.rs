@@ -1,0 +1,88 @@
+//! Stands in front of every route, and gives each request a [`Service`] that acts for its caller.
+//!
+//! A route needs a login or a token unless it is listed here, and one that changes something needs an
+//! operator. The operations check their own roles again, and some ask for more.
+
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::request::Parts;
+use axum::middleware::Next;
+use axum::response::Response;
+
+use crate::access::{Credential, SessionCookie};
+use crate::model::{Caller, Role};
+use crate::outbox::Error;
+use crate::service::Service;
+use crate::{api, ui};
+
+const PROBES: [&str; 2] = ["/healthz", "/readyz"];
+/// These get no [`Service`], so they can read nothing of the outbox.
+const ENTRANCE: [&str; 7] = [
+    "/login",
+    "/setup",
+    "/console/login",
+    "/console/setup",
+    "/console/log-in",
+    "/console/set-up",
+    "/assets/{name}",
+];
+const VIEWERS_ACTIONS: [&str; 2] = ["/console/log-out", "/console/change-password"];
+
+#[derive(Clone)]
+pub(super) struct Gate {
+    pub service: Service,
+    pub cookie: SessionCookie,
+}
+
+pub(super) async fn pass(State(gate): State<Gate>, request: Request, next: Next) -> Response {
+    let (mut request, body) = request.into_parts();
+    let refusal = match gate.admit(&mut request).await {
+        Ok(true) => return next.run(Request::from_parts(request, body)).await,
+        Ok(false) => None,
+        Err(error) => Some(error),
+    };
+    api::discard_body(body.into_data_stream());
+    match api::owns(request.uri.path()) {
+        true => api::refuse(request.uri.path(), refusal),
+        false => ui::refuse(request, refusal).await,
+    }
+}
+
+impl Gate {
+    /// Gives false if the route needs a caller and the request has none.
+    async fn admit(&self, request: &mut Parts) -> Result<bool, Error> {
+        let route = request.extensions.get::<MatchedPath>().cloned();
+        let route = route.as_ref().map_or("", MatchedPath::as_str);
+        request.extensions.insert(self.service.access.clone());
+        request.extensions.insert(self.cookie);
+        if ENTRANCE.contains(&route) {
+            return Ok(true);
+        }
+        let caller = if self.service.demo.is_some() {
+            Caller::admin("demo")
+        } else if PROBES.contains(&route) {
+            Caller { name: "probe".to_owned(), role: Role::Viewer, sees_data: false }
+        } else {
+            let Some(caller) = self.identify(request).await? else { return Ok(false) };
+            caller
+        };
+        let service = self.service.for_caller(caller);
+        if !request.method.is_safe() && !VIEWERS_ACTIONS.contains(&route) {
+            service.require(Role::Operator)?;
+        }
+        request.extensions.insert(service);
+        Ok(true)
+    }
+
+    async fn identify(&self, request: &mut Parts) -> Result<Option<Caller>, Error> {
+        let Some(credential) = Credential::of(&request.headers, self.cookie) else { return Ok(None) };
+        // The guard has refused other origins. A request that names none cannot be told from a forged one.
+        let names_origin =
+            ["origin", "sec-fetch-site"].iter().any(|name| request.headers.contains_key(*name));
+        if credential.is_cookie && !request.method.is_safe() && !names_origin {
+            let advice = "An action under a session needs an Origin header. Programs send a token instead.";
+            return Err(Error::Forbidden(advice.to_owned()));
+        }
+        request.extensions.insert(credential);
+        self.service.access.caller(credential).await
+    }
+}

@@ -1,0 +1,190 @@
+use anyhow::{Context, Result};
+use clap::{Args, Subcommand};
+use serde_json::{Value, json};
+
+use super::output::{Output, table, time};
+use super::{Common, With};
+use crate::access::random_secret;
+use crate::model::{Grant, Page, Role};
+use crate::service::Service;
+use crate::sinks::Secret;
+
+#[derive(Subcommand)]
+pub(in crate::runtime) enum Users {
+    /// List the users
+    List(Common),
+    /// Add a user, and print their first password
+    Add(With<NewUser>),
+    /// Change a user's role
+    SetRole(With<Holder>),
+    /// Print a new password for a user, and end their sessions
+    ResetPassword(With<NewPassword>),
+    /// Remove a user, unless they are the last admin
+    Remove(With<Named>),
+}
+
+#[derive(Subcommand)]
+pub(in crate::runtime) enum Tokens {
+    /// List the tokens, without their secrets
+    List(Common),
+    /// Create a token, and print its secret this once
+    Create(With<Holder>),
+    /// Revoke a token
+    Revoke(With<Named>),
+}
+
+impl Users {
+    pub(super) async fn run(self) -> Result<()> {
+        match self {
+            Self::List(common) => common.run(list_users).await,
+            Self::Add(command) => command.run(add_user).await,
+            Self::SetRole(command) => command.run(set_role).await,
+            Self::ResetPassword(command) => command.run(reset_password).await,
+            Self::Remove(command) => command.run(remove_user).await,
+        }
+    }
+}
+
+impl Tokens {
+    pub(super) async fn run(self) -> Result<()> {
+        match self {
+            Self::List(common) => common.run(list_tokens).await,
+            Self::Create(command) => command.run(create_token).await,
+            Self::Revoke(command) => command.run(revoke_token).await,
+        }
+    }
+}
+
+#[derive(Args)]
+pub(in crate::runtime) struct Named {
+    /// Its name
+    name: String,
+}
+
+#[derive(Args)]
+pub(in crate::runtime) struct Holder {
+    /// Its name
+    name: String,
+    /// viewer, operator or admin
+    #[arg(long, value_parser = parse_role)]
+    role: Role,
+    /// Let a viewer see payloads and personal data
+    #[arg(long)]
+    sees_data: bool,
+}
+
+impl Holder {
+    fn grant(&self) -> Grant {
+        Grant { role: self.role, sees_data: self.sees_data }
+    }
+}
+
+fn parse_role(text: &str) -> Result<Role, &'static str> {
+    serde_json::from_value(json!(text)).map_err(|_| "it is viewer, operator or admin")
+}
+
+/// A password is never an argument, which other users and the shell's history could see.
+#[derive(Args)]
+struct PasswordSource {
+    /// Take the first line of standard input as the password, instead of making one up
+    #[arg(long)]
+    password_stdin: bool,
+}
+
+impl PasswordSource {
+    fn read(&self) -> Result<Secret> {
+        if !self.password_stdin {
+            return Ok(random_secret(20).into());
+        }
+        let line = std::io::stdin().lines().next().context("Standard input holds no password.")?;
+        Ok(line.context("Cannot read the password")?.into())
+    }
+
+    /// Prints what was done, and the password if it was made up here.
+    fn report(&self, output: Output, mut value: Value, line: String, password: &Secret) {
+        let mut lines = vec![line];
+        if !self.password_stdin {
+            value["password"] = password.expose().into();
+            lines.push(format!("Password: {}", password.expose()));
+        }
+        output.print(&value, lines);
+    }
+}
+
+#[derive(Args)]
+pub(in crate::runtime) struct NewUser {
+    #[command(flatten)]
+    holder: Holder,
+    #[command(flatten)]
+    source: PasswordSource,
+}
+
+#[derive(Args)]
+pub(in crate::runtime) struct NewPassword {
+    /// The user's name
+    name: String,
+    #[command(flatten)]
+    source: PasswordSource,
+}
+
+async fn list_users(service: &Service, output: Output) -> Result<()> {
+    let items = service.all_users().await?;
+    let rows = items.iter().map(|user| [user.name.clone(), user.grant.to_string(), time(user.last_login_at)]);
+    let lines = table(["NAME", "ROLE", "LAST LOGIN"], rows);
+    output.print(&Page { items, next_cursor: None }, lines);
+    Ok(())
+}
+
+async fn add_user(service: &Service, output: Output, NewUser { holder, source }: NewUser) -> Result<()> {
+    let password = source.read()?;
+    let user = service.add_user(&holder.name, holder.grant(), &password).await?;
+    source.report(output, json!(user), format!("Added {} as {}.", user.name, user.grant), &password);
+    Ok(())
+}
+
+async fn set_role(service: &Service, output: Output, holder: Holder) -> Result<()> {
+    let user = service.set_role(&holder.name, holder.grant()).await?;
+    output.print(&user, [format!("The role of {} is now {}.", user.name, user.grant)]);
+    Ok(())
+}
+
+async fn reset_password(
+    service: &Service,
+    output: Output,
+    NewPassword { name, source }: NewPassword,
+) -> Result<()> {
+    let password = source.read()?;
+    service.reset_password(&name, &password).await?;
+    let line = format!("{name} has a new password, and is logged out everywhere.");
+    source.report(output, json!({ "name": name }), line, &password);
+    Ok(())
+}
+
+async fn remove_user(service: &Service, output: Output, Named { name }: Named) -> Result<()> {
+    service.remove_user(&name).await?;
+    output.print(&json!({ "name": name }), [format!("Removed {name}.")]);
+    Ok(())
+}
+
+async fn list_tokens(service: &Service, output: Output) -> Result<()> {
+    let items = service.all_tokens().await?;
+    let rows = items.iter().map(|token| {
+        [token.name.clone(), token.grant.to_string(), token.created_by.clone(), time(token.last_used_at)]
+    });
+    let lines = table(["NAME", "ROLE", "CREATED BY", "LAST USED"], rows);
+    output.print(&Page { items, next_cursor: None }, lines);
+    Ok(())
+}
+
+/// Prints the secret alone, so that a script can take it with `$(...)`.
+async fn create_token(service: &Service, output: Output, holder: Holder) -> Result<()> {
+    let new = service.create_token(&holder.name, holder.grant()).await?;
+    output.print(&new, [new.secret.clone()]);
+    Ok(())
+}
+
+async fn revoke_token(service: &Service, output: Output, Named { name }: Named) -> Result<()> {
+    service.revoke_token(&name).await?;
+    output.print(&json!({ "name": name }), [format!("Revoked the token {name}.")]);
+    Ok(())
+}

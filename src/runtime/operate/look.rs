@@ -1,0 +1,178 @@
+use anyhow::{Result, ensure};
+use clap::Args;
+use serde_json::json;
+
+use super::output::{Output, or_dash, table, time, word};
+use crate::model::{Delivery, DeliveryFilter, DeliveryId, DestinationState, PageRequest, Stats};
+use crate::service::Service;
+
+pub(super) async fn status(service: &Service, output: Output) -> Result<()> {
+    let overview = service.current_overview().await?;
+    let Stats { pending, success, failed, discarded, unrouted, .. } = overview.stats;
+    let counts = format!(
+        "{failed} FAILED, {pending} PENDING, {success} SUCCESS, {discarded} DISCARDED, {unrouted} unrouted"
+    );
+    let rows = overview.destinations.iter().map(|state| {
+        let [failed, pending, success] = [state.failed, state.pending, state.success].map(|n| n.to_string());
+        [
+            state.name.clone(),
+            state.kind.clone(),
+            failed,
+            pending,
+            success,
+            time(state.oldest_pending_at),
+            condition(state),
+        ]
+    });
+    let titles = ["DESTINATION", "KIND", "FAILED", "PENDING", "SUCCESS", "WAITING SINCE", "STATE"];
+    let lines = [counts, String::new()].into_iter().chain(table(titles, rows));
+    output.print(&json!({ "stats": overview.stats, "destinations": overview.destinations }), lines);
+    Ok(())
+}
+
+fn condition(state: &DestinationState) -> String {
+    match state {
+        DestinationState { paused: true, .. } => "paused".into(),
+        DestinationState { retired: true, .. } => "retired".into(),
+        DestinationState { relays: 0, .. } => "no relay".into(),
+        DestinationState { outage: Some(outage), .. } => format!("down: {}", outage.error),
+        _ => "running".into(),
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Filter {
+    /// Only those that are PENDING, SUCCESS, FAILED or DISCARDED
+    #[arg(long)]
+    status: Option<String>,
+    /// Only those for this destination
+    #[arg(long, value_name = "NAME")]
+    destination: Option<String>,
+    /// Only those of this event type
+    #[arg(long = "type", value_name = "TYPE")]
+    event_type: Option<String>,
+    /// Only those with this key
+    #[arg(long)]
+    key: Option<String>,
+    /// Only those of this event
+    #[arg(long, value_name = "UUID")]
+    event_id: Option<String>,
+    /// Only those created at or after this time, such as 2026-03-01T09:30:00Z
+    #[arg(long, value_name = "TIME")]
+    from: Option<String>,
+    /// Only those created before this time
+    #[arg(long, value_name = "TIME")]
+    to: Option<String>,
+    /// Only those with this text in an error
+    #[arg(long, value_name = "TEXT")]
+    error: Option<String>,
+    /// Only those whose payload has this value, such as member_id:42
+    #[arg(long, value_name = "FIELD:VALUE")]
+    payload: Option<String>,
+    /// Only those in this group of failures
+    #[arg(long)]
+    cause: Option<String>,
+}
+
+impl Filter {
+    pub(super) fn parse(self) -> Result<DeliveryFilter> {
+        let Self { status, destination, event_type, key, event_id, from, to, error, payload, cause } = self;
+        let values = [status, destination, event_type, key, event_id, from, to, error, payload, cause];
+        let mut filter = DeliveryFilter::default();
+        for (name, value) in DeliveryFilter::PARAMETERS.into_iter().zip(values) {
+            let Some(value) = value else { continue };
+            // A script's unset variable must not widen what is discarded.
+            ensure!(!value.is_empty(), "--{} is empty.", name.replace('_', "-"));
+            filter.set(name, &value).map_err(anyhow::Error::msg)?;
+        }
+        Ok(filter)
+    }
+}
+
+#[derive(Args)]
+pub(in crate::runtime) struct List {
+    #[command(flatten)]
+    filter: Filter,
+    /// The most to list, up to 1000
+    #[arg(long, default_value_t = 50)]
+    limit: u32,
+    /// Go on where an earlier list ended
+    #[arg(long)]
+    cursor: Option<String>,
+}
+
+pub(super) async fn list(
+    service: &Service,
+    output: Output,
+    List { filter, limit, cursor }: List,
+) -> Result<()> {
+    let page = service.deliveries(&filter.parse()?, &PageRequest { limit: Some(limit), cursor }).await?;
+    let rows = page.items.iter().map(|delivery| {
+        let Delivery { id, destination, event_type, key, created_at, last_error, .. } = delivery.clone();
+        [
+            id.to_string(),
+            standing(delivery),
+            destination,
+            event_type,
+            or_dash(key),
+            time(created_at),
+            or_dash(last_error),
+        ]
+    });
+    let more = page.next_cursor.as_ref().map(|cursor| format!("There are more. Add --cursor {cursor}"));
+    let titles = ["ID", "STATUS", "DESTINATION", "TYPE", "KEY", "CREATED", "ERROR"];
+    output.print(&page, table(titles, rows).into_iter().chain(more));
+    Ok(())
+}
+
+/// The status, and for a PENDING delivery why it waits.
+fn standing(delivery: &Delivery) -> String {
+    match delivery.wait {
+        Some(wait) => format!("{} ({})", delivery.status, word(&json!(wait)["reason"])),
+        None => delivery.status.to_string(),
+    }
+}
+
+#[derive(Args)]
+pub(in crate::runtime) struct Show {
+    /// The delivery's id, from `sendoff list`
+    id: DeliveryId,
+}
+
+pub(super) async fn show(service: &Service, output: Output, Show { id }: Show) -> Result<()> {
+    let detail = service.delivery(id).await?;
+    let delivery = &detail.delivery;
+    let facts = [
+        ("Status", Some(standing(delivery))),
+        ("Destination", Some(delivery.destination.clone())),
+        ("Type", Some(delivery.event_type.clone())),
+        ("Key", delivery.key.clone()),
+        ("Event id", Some(delivery.event_id.to_string())),
+        ("Created", Some(time(delivery.created_at))),
+        ("Retries", Some(delivery.retry_count.to_string())),
+        ("Last error", delivery.last_error.clone()),
+        ("Reason", detail.discard_reason.clone()),
+    ];
+    let facts = facts.into_iter().filter_map(|(label, value)| Some([label.to_owned(), value?]));
+    let headers =
+        detail.headers.iter().map(|(name, value)| ["Header".to_owned(), format!("{name}: {value}")]);
+    let mut lines = table(["Delivery", &id.to_string()], facts.chain(headers));
+
+    lines.push(String::new());
+    // JSON has tabs only between its values, so this changes none.
+    lines.extend(detail.payload.lines().map(|line| line.replace('\t', "  ")));
+    if !detail.attempts.is_empty() {
+        let attempts = detail.attempts.iter().map(|attempt| {
+            [
+                time(attempt.at),
+                word(&json!(attempt.outcome)),
+                or_dash(attempt.relay.as_ref()),
+                or_dash(attempt.error.as_ref()),
+            ]
+        });
+        lines.push(String::new());
+        lines.extend(table(["ATTEMPT", "OUTCOME", "RELAY", "ERROR"], attempts));
+    }
+    output.print(&detail, lines);
+    Ok(())
+}

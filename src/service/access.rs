@@ -1,0 +1,76 @@
+use super::Service;
+use crate::access::NewToken;
+use crate::model::{AuditEntry, Grant, Page, PageRequest, Role, Token, User};
+use crate::outbox::{self, Actor, Error};
+use crate::sinks::Secret;
+
+impl Service {
+    pub(crate) async fn users(&self, page: &PageRequest) -> Result<Page<User>, Error> {
+        self.require(Role::Admin)?;
+        self.access.users(page).await
+    }
+
+    pub(crate) async fn all_users(&self) -> Result<Vec<User>, Error> {
+        every_page(|page| async move { self.users(&page).await }).await
+    }
+
+    pub(crate) async fn add_user(&self, name: &str, grant: Grant, password: &Secret) -> Result<User, Error> {
+        self.access.add_user(name, grant, password, &self.admin()?).await
+    }
+
+    pub(crate) async fn set_role(&self, name: &str, grant: Grant) -> Result<User, Error> {
+        self.access.set_role(name, grant, &self.admin()?).await
+    }
+
+    pub(crate) async fn reset_password(&self, name: &str, password: &Secret) -> Result<(), Error> {
+        self.access.reset_password(name, password, &self.admin()?).await
+    }
+
+    pub(crate) async fn remove_user(&self, name: &str) -> Result<(), Error> {
+        self.access.remove_user(name, &self.admin()?).await
+    }
+
+    pub(crate) async fn tokens(&self, page: &PageRequest) -> Result<Page<Token>, Error> {
+        self.require(Role::Admin)?;
+        self.access.tokens(page).await
+    }
+
+    pub(crate) async fn all_tokens(&self) -> Result<Vec<Token>, Error> {
+        every_page(|page| async move { self.tokens(&page).await }).await
+    }
+
+    pub(crate) async fn create_token(&self, name: &str, grant: Grant) -> Result<NewToken, Error> {
+        self.require(Role::Admin)?;
+        self.access.create_token(name, grant, &self.caller.name).await
+    }
+
+    pub(crate) async fn revoke_token(&self, name: &str) -> Result<(), Error> {
+        self.access.revoke_token(name, &self.admin()?).await
+    }
+
+    /// A reason is free text, in which somebody may have named a customer.
+    pub(crate) async fn audit_log(&self, page: &PageRequest) -> Result<Page<AuditEntry>, Error> {
+        let mut page = outbox::audit_log(&self.pool, page).await?;
+        self.hide(page.items.iter_mut().flat_map(|entry| &mut entry.reason));
+        Ok(page)
+    }
+
+    fn admin(&self) -> Result<Actor, Error> {
+        self.require(Role::Admin).map(|()| self.actor())
+    }
+}
+
+async fn every_page<T, F>(read: impl Fn(PageRequest) -> F) -> Result<Vec<T>, Error>
+where
+    F: Future<Output = Result<Page<T>, Error>>,
+{
+    let (mut all, mut cursor) = (Vec::new(), None);
+    loop {
+        let page = read(PageRequest { limit: Some(PageRequest::MAX_LIMIT), cursor }).await?;
+        all.extend(page.items);
+        cursor = page.next_cursor;
+        if cursor.is_none() {
+            return Ok(all);
+        }
+    }
+}

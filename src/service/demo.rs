@@ -1,0 +1,34 @@
+use super::{Demo, Service};
+use crate::model::{DemoState, FaultMode, Role};
+use crate::outbox::{self, Error};
+
+impl Service {
+    pub(crate) fn demo_state(&self) -> Result<DemoState, Error> {
+        Ok(self.controls()?.state())
+    }
+
+    /// The switch is in memory, and goes over even while the database is down. It is then not audited.
+    pub(crate) async fn set_fault(&self, destination: &str, mode: FaultMode) -> Result<(), Error> {
+        let by = self.operator()?;
+        self.controls()?.set_fault(destination, mode)?;
+        let target = format!("destination {destination} to {}", format!("{mode:?}").to_lowercase());
+        let audited = async {
+            let mut tx = self.pool.begin().await?;
+            outbox::audit(&mut tx, &by, "demo.set_fault", &target).await?;
+            Ok::<_, Error>(tx.commit().await?)
+        };
+        audited.await.or_else(|error| if error.is_unavailable() { Ok(()) } else { Err(error) })
+    }
+
+    /// Signs up `count` made-up members, or without a count a mix of lucky and unlucky ones.
+    pub(crate) fn generate(&self, count: Option<u32>) -> Result<(), Error> {
+        self.require(Role::Operator)?;
+        let demo = self.controls()?;
+        count.map_or_else(|| demo.generate_mix(), |count| demo.generate(count))
+    }
+
+    fn controls(&self) -> Result<&Demo, Error> {
+        let off = || Error::NotFound("This exists only under `sendoff serve --demo`.".to_owned());
+        self.demo.as_ref().ok_or_else(off)
+    }
+}

@@ -1,0 +1,98 @@
+use leptos::prelude::*;
+use leptos::server_fn::ServerFn;
+
+use super::grant::{RoleBadge, RoleField};
+use crate::model::User;
+use crate::ui::components::{Field, Form, Hidden, PageHeader, Panel};
+use crate::ui::live::{Snapshot, live_page};
+use crate::ui::paths;
+use crate::ui::problem::Problem;
+use crate::ui::reply::Reply;
+#[cfg(feature = "ssr")]
+use crate::ui::{reply::Tone, server};
+
+#[server(prefix = "/console", endpoint = "user", input = leptos::server_fn::codec::GetUrl)]
+async fn load_user(id: String) -> Result<Snapshot<User>, Problem> {
+    server::snapshot(|service| async move {
+        let id: i64 = server::id_in_path(&id)?;
+        let user = service.all_users().await?.into_iter().find(|user| user.id == id);
+        user.ok_or_else(|| Problem::NotFound("There is no such user.".into()))
+    })
+    .await
+}
+
+#[server(prefix = "/console", endpoint = "set-role")]
+async fn set_role(name: String, role: String) -> Result<Reply, Problem> {
+    server::act(|service| async move {
+        let user = service.set_role(&name, super::grant::chosen(&role)?).await?;
+        Ok(back_to_the_list(format!("The role of {} is now {}.", user.name, user.grant)))
+    })
+    .await
+}
+
+#[server(prefix = "/console", endpoint = "reset-password")]
+async fn reset_password(name: String, password: String) -> Result<Reply, Problem> {
+    server::act(|service| async move {
+        if let Some(refusal) = super::check_new_user(&name, &password) {
+            return Ok(refusal);
+        }
+        service.reset_password(&name, &password.into()).await?;
+        Ok(back_to_the_list(format!("{name} has a new password, and is logged out everywhere.")))
+    })
+    .await
+}
+
+#[server(prefix = "/console", endpoint = "remove-user")]
+async fn remove_user(name: String) -> Result<Reply, Problem> {
+    server::act(|service| async move {
+        service.remove_user(&name).await?;
+        Ok(back_to_the_list(format!("Removed {name}.")))
+    })
+    .await
+}
+
+#[cfg(feature = "ssr")]
+fn back_to_the_list(text: String) -> Reply {
+    Reply { next: Some("/access".into()), ..Reply::new(Tone::Done, text) }
+}
+
+#[component]
+pub fn UserPage() -> impl IntoView {
+    let id = paths::use_id();
+    live_page("User", move || load_user(id.get()), |user| view! { <Manage user /> }.into_any())
+}
+
+#[component]
+fn Manage(user: Memo<User>) -> impl IntoView {
+    let name = move || user.get().name;
+    view! {
+        <PageHeader title=name parent=("Access", "/access")>
+            <RoleBadge grant=Signal::derive(move || user.read().grant) />
+        </PageHeader>
+        <div class="abreast">
+            <Panel title="Change the role">
+                <Form action=SetRole::PATH class="stack padded">
+                    <p class="hint">"It holds at once, also on the pages that they have open."</p>
+                    <Hidden name="name" value=name />
+                    <RoleField id="role" first=user.read_untracked().grant />
+                    <button class="button">"Set the role"</button>
+                </Form>
+            </Panel>
+            <Panel title="Reset the password">
+                <Form action=ResetPassword::PATH class="stack padded">
+                    <p class="hint">"This logs them out everywhere."</p>
+                    <Hidden name="name" value=name />
+                    <Field name="password" label="New password" kind="password" autocomplete="new-password" />
+                    <button class="button">"Set the password"</button>
+                </Form>
+            </Panel>
+            <Panel title="Remove the user">
+                <Form action=RemoveUser::PATH class="stack padded">
+                    <p class="hint">"Their actions stay in the audit log, and the tokens that they made go on working."</p>
+                    <Hidden name="name" value=name />
+                    <button class="button">"Remove 1 user"</button>
+                </Form>
+            </Panel>
+        </div>
+    }
+}

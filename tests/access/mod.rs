@@ -1,0 +1,9 @@
+mod cli;
+mod fixture;
+mod login;
+mod openapi;
+mod routes;
+mod secrets;
+mod setup;
+mod users;
+mod walk;
