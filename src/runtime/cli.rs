@@ -18,7 +18,7 @@ pub(super) enum Command {
     #[cfg(feature = "kafka")]
     Directory(super::directory::Directory),
     #[command(flatten)]
-    Operate(super::operate::Operation),
+    Operate(Box<super::operate::Operation>),
 }
 
 impl Command {

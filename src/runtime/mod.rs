@@ -44,7 +44,7 @@ async fn run(command: Command) -> anyhow::Result<()> {
         Command::Hr(command) => hr::run(command).await,
         #[cfg(feature = "kafka")]
         Command::Directory(arguments) => directory::run(arguments).await,
-        Command::Operate(operation) => operate::run(operation).await,
+        Command::Operate(operation) => operate::run(*operation).await,
     }
 }
 

@@ -44,6 +44,6 @@ fn Closed(problem: Problem) -> impl IntoView {
     view! {
         <h1>{title}</h1>
         <p class="lead">{problem.to_string()}</p>
-        <a class="button large" href=href rel="external">{label}</a>
+        <a class="button" href=href rel="external">{label}</a>
     }
 }

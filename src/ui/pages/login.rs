@@ -46,7 +46,7 @@ pub fn LoginPage() -> impl IntoView {
                 <Hidden name="query" value=query />
                 <Field name="name" label="Name" autocomplete="username" />
                 <Field name="password" label="Password" kind="password" autocomplete="current-password" />
-                <button class="button primary large">"Log in"</button>
+                <button class="button primary">"Log in"</button>
             </Form>
             <p class="hint">"Lost your password? An admin can set a new one."</p>
         }

@@ -46,7 +46,7 @@ fn SetupForm() -> impl IntoView {
             <Field name="name" label="Name" autocomplete="username" />
             <Field name="password" label="Password" kind="password" autocomplete="new-password" />
             <p class="hint">"At least 12 characters. A few unrelated words do well."</p>
-            <button class="button primary large">"Create the admin"</button>
+            <button class="button primary">"Create the admin"</button>
         </Form>
     }
 }

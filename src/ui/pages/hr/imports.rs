@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use super::parts::{HrHeader, ImportBadge, agreement, describe_changes, import_look};
 use super::upload::{SamplesPanel, UploadPanel};
 use crate::model::{
-    DirectoryStatus, HrStatus, Import, ImportSchedule, ImportSource, ImportStatus, Page, SampleRoster,
+    DirectoryStatus, HrStatus, Import, ImportSchedule, ImportSource, ImportStatus, Page, Role, SampleRoster,
 };
-use crate::ui::components::{Empty, Fact, Glyph, Headline, Pager, Panel, Time, Verdict};
+use crate::ui::components::{Allowed, Empty, Fact, Glyph, Headline, Pager, Panel, Time, Verdict};
 use crate::ui::live::{Snapshot, live_page};
 use crate::ui::problem::Problem;
 use crate::ui::steady::{Row, each_row, steady};
@@ -57,7 +57,9 @@ fn Imports(history: Memo<History>) -> impl IntoView {
         <Standing history />
         <div class="with-side side-first">
             <div class="column">
-                <UploadPanel />
+                <Allowed role=Role::Operator>
+                    <UploadPanel />
+                </Allowed>
                 {(!samples.is_empty()).then(|| view! { <SamplesPanel samples /> })}
                 {move || schedule.get().map(|schedule| view! { <Schedule schedule /> })}
             </div>
