@@ -104,7 +104,7 @@ async fn server_shows_and_repairs_a_directory_that_is_its_own_service() {
     }
 
     let stranger = Api::new(&directory.url);
-    stranger.get("directory/users").await.problem(401);
+    stranger.with_token(None).get("directory/users").await.problem(401);
     stranger.get("directory/inbox/records").await.problem(401);
     assert_eq!(stranger.get("/readyz").await.status, 200);
     let mistaken = both.start_server(&directory.url, "not-the-token-of-the-directory").await;

@@ -5,4 +5,5 @@ pub mod fixture;
 mod imports;
 mod roster;
 mod schedule;
+mod viewer;
 mod workbook;
