@@ -93,7 +93,8 @@ async fn start(
     migrate::record_settings(&relay_pool, &config).await?;
 
     let mut demo = is_demo.then(|| Demo::new(request_pool.clone()));
-    let mut relay = Relay::new(relay_pool).lease(config.lease);
+    let name = format!("{}:{}", nix::unistd::gethostname()?.display(), std::process::id());
+    let mut relay = Relay::new(relay_pool).name(name).lease(config.lease);
     for Wired { destination, timeout } in config.destinations {
         relay = relay.destination(match &mut demo {
             Some(demo) => demo.attach(destination, timeout),

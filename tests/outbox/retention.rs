@@ -100,12 +100,18 @@ async fn erasing_a_key_removes_its_payloads_and_errors_everywhere() {
     let _relay = f.relay().await;
     f.commit(&[event("K secret").header("who", "secret"), event("K secret!"), event("L kept")]).await;
     f.reaches(0, 2, 1).await;
+    f.db.execute(
+        "INSERT INTO outbox.parked_record (consumer, fingerprint, origin, key, header_names, header_values, value, error)
+         VALUES ('directory', '1', 'topic', 'K', '{}', '{}', '{secret', 'bad secret')",
+    )
+    .await;
     let by = tester().because("Privacy request 12");
     assert!(matches!(outbox::erase(&f.pool, "K", &by).await, Err(Error::Conflict(_))));
     outbox::discard(&f.pool, f.list(Some(Status::Failed)).await[0].id, &by).await.unwrap();
 
-    assert_eq!(outbox::erase(&f.pool, "K", &by).await.unwrap(), 3);
-    for table in ["event", "finished_delivery", "attempt", "audit"] {
+    assert_eq!(outbox::erase(&f.pool, "K", &by).await.unwrap(), 4);
+    assert_eq!(f.db.count("SELECT sum(length(value)) FROM outbox.parked_record").await, 0);
+    for table in ["event", "finished_delivery", "attempt", "audit", "parked_record"] {
         let holding = format!("SELECT count(*) FROM outbox.{table} AS row WHERE row::text LIKE '%secret%'");
         assert_eq!(f.db.count(&holding).await, 0, "{table}");
     }

@@ -1,7 +1,9 @@
 mod api;
 mod cli;
+mod clock;
 mod config;
 mod crashes;
 mod guard;
 mod load;
 mod local_database;
+mod triage;

@@ -42,13 +42,11 @@ impl Demo {
     }
 
     pub(crate) fn state(&self) -> DemoState {
-        let faults = self.switches.iter();
-        DemoState {
-            faults: faults
-                .map(|(name, switch)| Fault { destination: name.clone(), mode: switch.mode() })
-                .collect(),
-            generation: self.generator.progress(),
-        }
+        let fault = |(name, switch): (&String, &Arc<Switch>)| Fault { destination: name.clone(), mode: switch.mode() };
+        let mut faults: Vec<_> = self.switches.iter().map(fault).collect();
+        // The demo's signups go to mileage, so its switch is the one to try first.
+        faults.sort_by_key(|fault| fault.destination != "mileage");
+        DemoState { faults, generation: self.generator.progress() }
     }
 
     pub(crate) fn set_fault(&self, destination: &str, mode: FaultMode) -> Result<(), Error> {

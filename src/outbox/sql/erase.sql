@@ -1,4 +1,5 @@
--- $1 key, $2 its finished deliveries. An unrouted event is deleted, since nothing is left of it to route.
+-- $1 key, $2 its finished deliveries. An unrouted event is deleted and a parked record discarded, since
+-- nothing is left of either to deliver.
 WITH deliveries AS (
     UPDATE outbox.finished_delivery SET last_error = CASE WHEN last_error IS NOT NULL THEN '[erased]' END
     WHERE id = ANY ($2)
@@ -11,7 +12,14 @@ WITH deliveries AS (
     RETURNING id
 ), unrouted AS (
     DELETE FROM outbox.unrouted WHERE (SELECT key FROM outbox.event WHERE id = event_id) = $1 RETURNING event_id
+), parked AS (
+    UPDATE outbox.parked_record
+    SET key = NULL, value = '', header_names = '{}', header_values = '{}', error = '[erased]', is_retrying = false,
+        discarded_at = coalesce(discarded_at, now())
+    WHERE key = convert_to($1, 'UTF8')
+    RETURNING id
 ), deleted AS (
     DELETE FROM outbox.event WHERE id = ANY (ARRAY(SELECT event_id FROM unrouted))
 )
-SELECT (SELECT count(*) FROM events) + (SELECT count(*) FROM unrouted), encode(sha256(convert_to($1, 'UTF8')), 'hex')
+SELECT (SELECT count(*) FROM events) + (SELECT count(*) FROM unrouted) + (SELECT count(*) FROM parked),
+       encode(sha256(convert_to($1, 'UTF8')), 'hex')

@@ -60,7 +60,7 @@ pub fn Chart(steps: Memo<Vec<Throughput>>, #[prop(optional)] measure: Measure) -
     let span = format::span(step * steps.read_untracked().len() as i32);
     let caption = match measure {
         Measure::Attempts => format!("Attempts per {}", format::span(step)),
-        Measure::Latency => "Milliseconds from commit to delivery".to_owned(),
+        Measure::Latency => "From commit to delivery, in ms".to_owned(),
     };
     let description = format!("{caption}, over the last {span}");
     view! {

@@ -78,7 +78,7 @@ fn plant(plant: Memo<Plant>) -> AnyView {
             <div class="column">
                 <Database health=Memo::new(move |_| plant.read().database.clone()) />
                 <Panel title="Relays">
-                    <ul class="destinations" data-steady>{each_row(steady(move || plant.get().relays), relay)}</ul>
+                    <ul class="relays" data-steady>{each_row(steady(move || plant.get().relays), relay)}</ul>
                     <p class="hint padded" hidden=move || !plant.read().relays.is_empty()>"None has run in the last hour."</p>
                 </Panel>
             </div>
@@ -136,8 +136,10 @@ fn destination(both: Memo<(DestinationState, Vec<Throughput>)>) -> AnyView {
                     <b class:none=move || oldest().is_none()>{move || oldest().unwrap_or("None".into())}</b>
                 </div>
             </div>
-            <Chart steps />
-            <Chart steps measure=Measure::Latency />
+            <div class="charts">
+                <Chart steps />
+                <Chart steps measure=Measure::Latency />
+            </div>
         </section>
     }
     .into_any()

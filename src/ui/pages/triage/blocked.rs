@@ -60,7 +60,7 @@ fn blocked_key(row: Memo<BlockedKey>) -> AnyView {
     let has_failed = move || status.get() == Status::Failed;
     view! {
         <li class=move || if has_failed() { "failed" } else { "retried" }>
-            <b class="figure">{move || format::number(row.read().waiting)}</b>
+            <b class="figure">{move || format::number(row.read().waiting)} <small>"waiting"</small></b>
             <div>
                 <span class="first">
                     <a class="subject" href=Listing { destination, ..Listing::of_key(key) }.href()>{subject}</a>
