@@ -1,3 +1,5 @@
+use sqlx::postgres::{PgDatabaseError, PgSeverity};
+
 use crate::model::{DeliveryId, Status};
 
 /// Why an operation on the outbox did not happen.
@@ -43,10 +45,12 @@ pub(crate) fn is_connection_error(error: &sqlx::Error) -> bool {
     use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Protocol, Tls};
     match error {
         Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed => true,
-        // The SQLSTATE classes for a broken connection, exhausted resources and a server shutting down.
-        Database(error) => {
-            error.code().is_some_and(|code| ["08", "53", "57P"].iter().any(|class| code.starts_with(class)))
-        }
+        Database(error) => error.try_downcast_ref::<PgDatabaseError>().is_some_and(|error| {
+            // The SQLSTATE classes for a broken connection, exhausted resources and a server shutting down,
+            // and the answer of a database that has been closed to connections.
+            ["08", "53", "57P"].iter().any(|class| error.code().starts_with(class))
+                || (error.code(), error.severity()) == ("55000", PgSeverity::Fatal)
+        }),
         _ => false,
     }
 }

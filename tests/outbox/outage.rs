@@ -5,7 +5,7 @@ use sendoff::model::{Outcome, Status, Wait};
 use sendoff::outbox::{self, Failure, Relay, RetryPolicy};
 
 use super::fixture::{Fixture, Kind, QUICK, assert_in_key_order, event, for_both_kinds};
-use crate::support::{Proxy, eventually};
+use crate::support::{Database, Proxy, eventually};
 
 for_both_kinds! {
     an_outage_longer_than_the_retry_schedule_fails_nothing,
@@ -137,4 +137,12 @@ async fn a_sink_that_never_answers_holds_no_transaction_and_no_other_destination
     );
     eventually("no transaction is older than the sends", async || f.db.count(&older).await == 0).await;
     assert_eq!((f.offered().len(), f.find("A").await.last_error), (2, None));
+}
+
+#[tokio::test]
+async fn a_database_closed_to_connections_counts_as_unreachable() {
+    let (closed, other) = (Database::new().await, Database::empty().await);
+    other.execute(&format!("ALTER DATABASE {} ALLOW_CONNECTIONS false", closed.name)).await;
+    let pool = sqlx::PgPool::connect_lazy(&closed.url).unwrap();
+    assert!(outbox::overview(&pool).await.unwrap_err().is_unavailable());
 }

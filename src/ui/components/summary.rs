@@ -112,9 +112,12 @@ pub struct Verdict {
 fn verdict(overview: &Overview) -> Verdict {
     let Stats { pending, success, failed, discarded, unrouted } = overview.stats;
     let waiting = format::count(pending, "delivery is", "deliveries are");
+    let strays = format!("{} no destination", format::count(unrouted, "event matched", "events matched"));
     let (class, glyph, text, mut detail) = if failed > 0 {
         let text = format::count(failed, "delivery needs you", "deliveries need you");
         ("failed", Glyph::Alert, text, "Fix the cause, then retry. Nothing is lost.".into())
+    } else if unrouted > 0 {
+        ("failed", Glyph::Alert, strays.clone(), "They are kept under Failures until you route them.".into())
     } else if let Some(obstacle) = overview.destinations.iter().find_map(obstacle) {
         ("retried", Glyph::Pause, format!("{waiting} waiting"), obstacle)
     } else if pending > 0 {
@@ -129,11 +132,8 @@ fn verdict(overview: &Overview) -> Verdict {
     } else {
         ("discarded", Glyph::Plane, "Ready for the first event".into(), "Nothing has been sent yet.".into())
     };
-    if unrouted > 0 {
-        detail = format!(
-            "{} no destination. {detail}",
-            format::count(unrouted, "event matched", "events matched")
-        );
+    if failed > 0 && unrouted > 0 {
+        detail = format!("{detail} Also, {strays}.");
     }
     Verdict { class, glyph, text, detail }
 }
