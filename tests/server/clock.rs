@@ -4,12 +4,15 @@ use crate::support::{Database, Sendoff, Server, eventually};
 
 /// Runs a server whose wall clock is `minutes` off, by libfaketime.
 async fn skewed(database: &Database, minutes: i64) -> Server {
-    let library = std::process::Command::new("faketime").args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"]).output();
+    let library =
+        std::process::Command::new("faketime").args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"]).output();
     let library = String::from_utf8(library.expect("faketime is installed").stdout).unwrap();
     let sendoff = Sendoff::on(database).config("apps = ['mileage']").env("LD_PRELOAD", library.trim());
-    let server = sendoff.env("FAKETIME", &format!("{minutes:+}m")).env("DONT_FAKE_MONOTONIC", "1").serve(&[]).await;
+    let server =
+        sendoff.env("FAKETIME", &format!("{minutes:+}m")).env("DONT_FAKE_MONOTONIC", "1").serve(&[]).await;
 
-    let date = server.get("/healthz").await.headers["date"].to_str().map(DateTime::parse_from_rfc2822).unwrap();
+    let date =
+        server.get("/healthz").await.headers["date"].to_str().map(DateTime::parse_from_rfc2822).unwrap();
     let skew = date.unwrap().to_utc() - Utc::now();
     assert!((skew.num_seconds() - minutes * 60).abs() < 120, "the clock is {skew} off");
     server

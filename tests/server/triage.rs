@@ -54,7 +54,9 @@ async fn an_export_holds_every_page_and_no_formula() {
         let enqueue = sqlx::query("SELECT outbox.enqueue('member.signed_up', $1, '{}')");
         enqueue.bind(key).execute(&database.pool).await.unwrap();
     }
-    database.execute("SELECT outbox.enqueue('member.signed_up', NULL, '{}') FROM generate_series(1, 2100)").await;
+    database
+        .execute("SELECT outbox.enqueue('member.signed_up', NULL, '{}') FROM generate_series(1, 2100)")
+        .await;
 
     let response = server.request(Method::GET, "deliveries?status=PENDING&format=csv").send().await.unwrap();
     assert_eq!(response.headers()["content-type"], "text/csv; charset=utf-8");
@@ -77,7 +79,10 @@ async fn every_list_of_the_api_can_be_exported() {
     let document = server.get("openapi.json").await.json;
     let mut lists = 0;
     for (path, operations) in document["paths"].as_object().unwrap() {
-        if !path.contains('{') && operations["get"].is_object() && server.get(path).await.json["items"].is_array() {
+        if !path.contains('{')
+            && operations["get"].is_object()
+            && server.get(path).await.json["items"].is_array()
+        {
             let export = server.get(&format!("{path}?format=csv")).await;
             assert_eq!(export.headers["content-type"], "text/csv; charset=utf-8", "{path}: {export:?}");
             lists += 1;

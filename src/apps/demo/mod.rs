@@ -42,7 +42,10 @@ impl Demo {
     }
 
     pub(crate) fn state(&self) -> DemoState {
-        let fault = |(name, switch): (&String, &Arc<Switch>)| Fault { destination: name.clone(), mode: switch.mode() };
+        let fault = |(name, switch): (&String, &Arc<Switch>)| Fault {
+            destination: name.clone(),
+            mode: switch.mode(),
+        };
         let mut faults: Vec<_> = self.switches.iter().map(fault).collect();
         // The demo's signups go to mileage, so its switch is the one to try first.
         faults.sort_by_key(|fault| fault.destination != "mileage");

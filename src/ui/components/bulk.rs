@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 
-use super::{Glyph, Icon};
-use crate::model::ReplayAction;
+use super::{Allowed, Glyph, Icon};
+use crate::model::{ReplayAction, Role};
 use crate::ui::paths::Listing;
 
 /// The id of the form that the tick boxes of a [`DeliveryTable`](super::DeliveryTable) belong to.
@@ -17,17 +17,21 @@ pub fn BulkActions(listing: Memo<Listing>) -> impl IntoView {
     let erase = move || crate::ui::paths::with_query("/erase", &[("key", &listing.read().key)]);
     view! {
         <div class="bulk">
-            <div class="for-all">
-                {action(ReplayAction::Retry, &["FAILED"], "Replay all…")}
-                {action(ReplayAction::Discard, &["FAILED", "PENDING"], "Discard all…")}
-                {action(ReplayAction::Resend, &["SUCCESS"], "Resend all…")}
-                <a class="button" href=erase hidden=move || listing.read().key.is_empty()>"Erase data…"</a>
-            </div>
-            <form id=TICKED_FORM class="for-ticked" action="/replays/new">
-                <button class="button primary" name="action" value="retry">"Retry ticked…"</button>
-                <button class="button" name="action" value="discard">"Discard ticked…"</button>
-                <button class="button" type="reset">"Untick"</button>
-            </form>
+            <Allowed role=Role::Operator>
+                <div class="for-all">
+                    {action(ReplayAction::Retry, &["FAILED"], "Replay all…")}
+                    {action(ReplayAction::Discard, &["FAILED", "PENDING"], "Discard all…")}
+                    {action(ReplayAction::Resend, &["SUCCESS"], "Resend all…")}
+                    <Allowed role=Role::Admin>
+                        <a class="button" href=erase hidden=move || listing.read().key.is_empty()>"Erase data…"</a>
+                    </Allowed>
+                </div>
+                <form id=TICKED_FORM class="for-ticked" action="/replays/new">
+                    <button class="button primary" name="action" value="retry">"Retry ticked…"</button>
+                    <button class="button" name="action" value="discard">"Discard ticked…"</button>
+                    <button class="button" type="reset">"Untick"</button>
+                </form>
+            </Allowed>
             <Export list=move || listing.get().first_page().href() />
         </div>
     }

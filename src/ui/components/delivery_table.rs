@@ -32,6 +32,7 @@ pub fn DeliveryTable(
     #[prop(optional)]
     tickable: bool,
 ) -> impl IntoView {
+    let tickable = tickable && super::account::has_role(crate::model::Role::Operator);
     view! {
         <table class="rows deliveries">
             <thead>

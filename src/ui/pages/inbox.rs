@@ -3,7 +3,7 @@ use leptos::server_fn::ServerFn;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{InboxSite, InboxStatus, Page, ParkedId, ParkedRecord};
-use crate::ui::components::{Empty, Fact, Form, Glyph, Hidden, Icon, PageHeader, Pager, Time};
+use crate::ui::components::{Empty, Export, Fact, Form, Glyph, Hidden, Icon, PageHeader, Pager, Time};
 use crate::ui::live::{Snapshot, live_page};
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
@@ -89,6 +89,7 @@ pub fn InboxPage() -> impl IntoView {
             view! {
                 <PageHeader title="Inbox">
                     <Sites inbox />
+                    <Export list=move || format!("/inbox/{}/records", site_name(inbox.read().shown.site)) />
                     <p class="subtitle">"A consumer parks a record that it cannot apply, and goes on with the rest."</p>
                 </PageHeader>
                 <For each=site key=|site| site_name(*site) children=move |site| view! { <Records site inbox /> } />

@@ -1,7 +1,9 @@
 use leptos::prelude::*;
 
 use crate::model::{Member, Page, Role};
-use crate::ui::components::{Allowed, Balance, Empty, Glyph, PageHeader, Pager, Panel, SignupForm, Time};
+use crate::ui::components::{
+    Allowed, Balance, Empty, Export, Glyph, PageHeader, Pager, Panel, SignupForm, Time,
+};
 use crate::ui::live::{Snapshot, live_page};
 use crate::ui::paths;
 use crate::ui::problem::Problem;
@@ -50,7 +52,9 @@ pub fn MembersPage() -> impl IntoView {
 fn Members(page: Memo<Page<Member>>) -> impl IntoView {
     let rows = steady(move || page.get().items);
     view! {
-        <PageHeader title="Members" />
+        <PageHeader title="Members">
+            <Export list="/members" />
+        </PageHeader>
         <div class="with-side side-first">
             <Allowed role=Role::Operator>
                 <Panel title="Sign up a member">

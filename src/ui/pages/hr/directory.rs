@@ -53,7 +53,7 @@ fn SideBySide(sides: Memo<Sides>) -> impl IntoView {
     let number = paths::use_parameter("number");
     let rows = steady(move || sides.get().pairs.items);
     view! {
-        <HrHeader current="/hr/directory" />
+        <HrHeader current="/hr/directory" list="/directory/comparison" />
         <div class="summary standing">
             <Headline verdict=Memo::new(move |_| agreement(&sides.read().status)) minor=true />
         </div>

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::parts::{ImportBadge, Record, describe_changes, import_look, kind_look};
 use crate::model::{Change, ChangeKind, Import, ImportId, ImportStatus, Page};
-use crate::ui::components::{Form, Hidden, PageHeader, Pager, Time};
+use crate::ui::components::{Export, Form, Hidden, PageHeader, Pager, Time};
 use crate::ui::live::{Snapshot, live_page};
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
@@ -73,6 +73,7 @@ fn Details(report: Memo<Report>) -> impl IntoView {
     view! {
         <PageHeader title parent=("HR sync", "/hr")>
             <ImportBadge status=Memo::new(move |_| import.read().status) />
+            <Export list=move || format!("/hr/imports/{}/changes", import.read().id) />
             <p class="subtitle">
                 {move || format!("Import {} came from {} ", import.read().id, import.read().created_by)}
                 <Time at=move || Some(import.read().created_at) />

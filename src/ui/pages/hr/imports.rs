@@ -53,7 +53,7 @@ fn Imports(history: Memo<History>) -> impl IntoView {
     let samples = history.get_untracked().samples;
     let schedule = Memo::new(move |_| history.read().status.schedule.clone());
     view! {
-        <HrHeader current="/hr" />
+        <HrHeader current="/hr" list="/hr/imports" />
         <Standing history />
         <div class="with-side side-first">
             <div class="column">

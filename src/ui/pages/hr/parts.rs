@@ -3,17 +3,18 @@
 use leptos::prelude::*;
 
 use crate::model::{ChangeCounts, ChangeKind, DirectoryStatus, Employee, ImportStatus};
-use crate::ui::components::{Glyph, Icon, PageHeader, Verdict};
+use crate::ui::components::{Export, Glyph, Icon, PageHeader, Verdict};
 use crate::ui::format;
 
 #[component]
-pub fn HrHeader(current: &'static str) -> impl IntoView {
+pub fn HrHeader(current: &'static str, list: &'static str) -> impl IntoView {
     let tabs = [("Imports", "/hr"), ("HR and directory", "/hr/directory")].map(|(label, href)| {
         view! { <a href=href aria-current=(href == current).then_some("page")>{label}</a> }
     });
     view! {
         <PageHeader title="HR sync">
             <nav class="views" aria-label="HR sync">{tabs}</nav>
+            <Export list />
         </PageHeader>
     }
 }

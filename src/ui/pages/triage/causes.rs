@@ -1,8 +1,8 @@
 use leptos::prelude::*;
 
 use super::Triage;
-use crate::model::{FailureGroup, Page, ReplayAction, Status};
-use crate::ui::components::{Empty, Glyph, Icon, Time};
+use crate::model::{FailureGroup, Page, ReplayAction, Role, Status};
+use crate::ui::components::{Allowed, Empty, Glyph, Icon, Time};
 use crate::ui::format;
 use crate::ui::live::{Snapshot, live_page};
 use crate::ui::paths::{self, Listing};
@@ -60,6 +60,8 @@ fn cause(group: Memo<FailureGroup>) -> AnyView {
     let FailureGroup { destination, event_type, cause, pattern, .. } = group.get_untracked();
     let subject = format!("{event_type} to {destination}");
     let listing = Listing { destination, event_type, cause, ..Listing::of_status(Status::Failed) };
+    let [discard, retry] =
+        [ReplayAction::Discard, ReplayAction::Retry].map(|action| listing.replay_href(action));
     view! {
         <li class="failed">
             <b class="figure">{move || format::number(group.read().count)}</b>
@@ -73,13 +75,15 @@ fn cause(group: Memo<FailureGroup>) -> AnyView {
                     ", last seen " <Time at=move || Some(group.read().last_seen) />
                 </span>
             </div>
-            <div class="actions">
-                <a class="button" href=listing.replay_href(ReplayAction::Discard)>"Discard…"</a>
-                <a class="button primary" href=listing.replay_href(ReplayAction::Retry)>
-                    <Icon glyph=Glyph::Retry />
-                    "Replay…"
-                </a>
-            </div>
+            <Allowed role=Role::Operator>
+                <div class="actions">
+                    <a class="button" href=discard>"Discard…"</a>
+                    <a class="button primary" href=retry>
+                        <Icon glyph=Glyph::Retry />
+                        "Replay…"
+                    </a>
+                </div>
+            </Allowed>
         </li>
     }
     .into_any()

@@ -2,8 +2,8 @@ use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
 use super::Triage;
-use crate::model::{Page, UnroutedGroup};
-use crate::ui::components::{Empty, Form, Glyph, Hidden, Time};
+use crate::model::{Page, Role, UnroutedGroup};
+use crate::ui::components::{Allowed, Empty, Form, Glyph, Hidden, Time};
 use crate::ui::live::{Live, Snapshot, live_page};
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
@@ -113,14 +113,16 @@ fn group(group: Memo<UnroutedGroup>) -> AnyView {
                 </select>
                 <button class="button primary">"Route"</button>
             </Form>
-            <details>
-                <summary class="more">"Nobody needs these"</summary>
-                <Form action=DiscardEvents::PATH class="actions">
-                    <Hidden name="event_type" value=move || event_type.get() />
-                    <input name="reason" aria-label="Reason" placeholder="Why they can go" autocomplete="off" />
-                    <button class="button">"Delete " {events}</button>
-                </Form>
-            </details>
+            <Allowed role=Role::Operator>
+                <details>
+                    <summary class="more">"Nobody needs these"</summary>
+                    <Form action=DiscardEvents::PATH class="actions">
+                        <Hidden name="event_type" value=move || event_type.get() />
+                        <input name="reason" aria-label="Reason" placeholder="Why they can go" autocomplete="off" />
+                        <button class="button">"Delete " {events}</button>
+                    </Form>
+                </details>
+            </Allowed>
         </li>
     }
     .into_any()
