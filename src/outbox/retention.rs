@@ -58,9 +58,7 @@ pub async fn purge(pool: &PgPool) -> Result<u64, Error> {
 pub async fn erase(pool: &PgPool, key: &str, by: &Actor) -> Result<u64, Error> {
     by.required_reason()?;
     refuse_nul([Some(key)])?;
-    let begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '5min';
-        SELECT pg_advisory_xact_lock(hashtext('sendoff unrouted'))";
-    let mut tx = pool.begin_with(begin).await?;
+    let mut tx = pool.begin_with(super::unrouted::BEGIN).await?;
     let lock = "SELECT id FROM outbox.finished_delivery WHERE key <> '' AND key = $1 ORDER BY id FOR UPDATE";
     let finished: Vec<DeliveryId> = sqlx::query_scalar(lock).bind(key).fetch_all(&mut *tx).await?;
     // One that finished since the lock was taken counts too, or it would be missed.

@@ -7,7 +7,8 @@ use super::keyset::Ranks;
 use super::{Actor, Error, audit, search};
 use crate::model::{Page, PageRequest, UnroutedGroup};
 
-const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '5min';
+/// Begins a transaction that has the unrouted events to itself.
+pub(super) const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '5min';
     SELECT pg_advisory_xact_lock(hashtext('sendoff unrouted'))";
 
 /// Groups unrouted events by type, largest group first.

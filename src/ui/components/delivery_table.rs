@@ -60,6 +60,9 @@ fn delivery_row(row: Memo<Delivery>, tickable: bool) -> AnyView {
     let status = Memo::new(move |_| row.read().status);
     let wait = move || row.read().wait.map(|wait| wait_reason(wait, now.get()));
     let error = Memo::new(move |_| row.get().last_error.filter(|_| status.get() != Status::Success));
+    // A key that is hidden from the caller leads nowhere.
+    let sees_data = Live::get().site.read_untracked().caller.as_ref().is_some_and(|caller| caller.sees_data);
+    let key_href = |key: &str| sees_data.then(|| Listing::of_key(key.to_owned()).href());
     let is_finished = move || matches!(status.get(), Status::Success | Status::Discarded);
     let tick = tickable.then(|| {
         view! {
@@ -78,7 +81,7 @@ fn delivery_row(row: Memo<Delivery>, tickable: bool) -> AnyView {
             <td class="event">
                 <span class="first">
                     <a class="subject" href=paths::delivery(id)>{event_type}</a>
-                    {key.map(|key| view! { <a class="key" href=Listing::of_key(key.clone()).href()>{key.clone()}</a> })}
+                    {key.map(|key| view! { <a class="key" href=key_href(&key)>{key.clone()}</a> })}
                 </span>
                 <span class="second code" class:error=move || error.read().is_some() title=move || error.get()>
                     {move || error.get().unwrap_or_else(|| row.read().payload_preview.clone())}
