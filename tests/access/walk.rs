@@ -101,6 +101,7 @@ async fn plant(database: &Database, server: &Server) {
     for roster in [ROSTER.to_owned(), ROSTER.replace(",N", ",planted-cell")] {
         Answer::to(server.request(Method::POST, "hr/imports").body(roster)).await;
     }
+    eventually("the first has failed", async || server.get("stats").await.json["failed"] == 1).await;
     let replay = json!({ "action": "retry", "filter": { "key": "planted-key" }, "reason": "planted-reason" });
     server.post("replays", replay).await;
     eventually("it has failed again", async || server.get("replays/1").await.json["failed"] == 1).await;
