@@ -5,7 +5,6 @@ mod check;
 mod database;
 mod event;
 mod ledger;
-mod link;
 mod network;
 mod operator;
 mod producers;

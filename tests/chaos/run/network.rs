@@ -11,19 +11,19 @@ use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 
 use super::event::Destination;
-use super::link::Link;
 use super::receivers::{CHANNEL, END, PARTITIONS, Receivers};
 use super::schedule::Route;
 use super::support::broker::steady_port;
 use super::support::eventually;
 use super::support::kafka::Kafka;
+use super::support::proxy::Proxy;
 use super::support::rabbitmq::RabbitMq;
 
 #[derive(Default)]
 pub struct Network {
     pub receivers: Receivers,
     receiving: JoinSet<Result<()>>,
-    pub links: HashMap<Route, Mutex<Link>>,
+    pub links: HashMap<Route, Mutex<Proxy>>,
     pub kafka: Option<Mutex<Kafka>>,
     pub rabbitmq: Option<Mutex<RabbitMq>>,
 }
@@ -31,7 +31,7 @@ pub struct Network {
 impl Network {
     /// Makes a proxy, and gives its port.
     pub async fn link(&mut self, route: Route, target_port: u16) -> u16 {
-        let link = Link::to(target_port).await;
+        let link = Proxy::start(target_port).await;
         let port = link.port;
         self.links.insert(route, Mutex::new(link));
         port

@@ -12,7 +12,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use sqlx::{Connection, Executor, PgConnection};
 use tokio::task::JoinSet;
-use tokio::time::sleep;
+use tokio::time::{sleep, sleep_until};
 
 use super::books::{self, Draft};
 use super::database::Address;
@@ -48,7 +48,7 @@ pub struct Producers {
     longest_wait: Duration,
     goal: AtomicU64,
     events_per_sec: f64,
-    began_at: Instant,
+    next_turn: Mutex<Instant>,
     are_faults_over: AtomicBool,
     last_number: AtomicI64,
     confirmed_events: AtomicU64,
@@ -67,7 +67,7 @@ impl Producers {
             longest_wait: settings.lease().mul_f64(1.5),
             goal: AtomicU64::new(settings.events),
             events_per_sec: settings.events as f64 / span.as_secs_f64(),
-            began_at: Instant::now(),
+            next_turn: Mutex::new(Instant::now()),
             are_faults_over: AtomicBool::new(false),
             last_number: AtomicI64::new(0),
             confirmed_events: AtomicU64::new(0),
@@ -107,22 +107,18 @@ impl Producers {
     async fn produce(self: Arc<Self>, index: u64, mut random: StdRng) -> Result<()> {
         let mut connection = None;
         loop {
-            let confirmed = self.confirmed_events();
-            match (
-                self.are_faults_over.load(Ordering::Relaxed),
-                confirmed >= self.goal.load(Ordering::Relaxed),
-            ) {
+            // A slow producer has keys of its own, or all the others would queue for its rows.
+            let is_slow = index >= QUICK_PRODUCERS;
+            let drafts = self.draft(if is_slow { index } else { 0 }, &mut random);
+            let has_met_goal = self.confirmed_events() >= self.goal.load(Ordering::Relaxed);
+            match (self.are_faults_over.load(Ordering::Relaxed), has_met_goal) {
                 (true, true) => return Ok(()),
                 (true, false) => {}
                 // The faults have outlasted the events. A trickle keeps something at stake.
                 (false, true) => sleep(PAUSE * 10).await,
-                _ if confirmed as f64 > self.events_per_sec * self.began_at.elapsed().as_secs_f64() => {
-                    sleep(PAUSE).await;
-                    continue;
-                }
-                _ => {}
+                (false, false) => sleep_until(self.take_turn(drafts.len()).into()).await,
             }
-            match self.transact(connection.take(), index, &mut random).await {
+            match self.transact(connection.take(), &drafts, is_slow, &mut random).await {
                 Ok(kept) => connection = kept,
                 Err(error) if is_outage(&error) => sleep(PAUSE * 4).await,
                 // Nothing that a relay does may fail a producer.
@@ -131,27 +127,33 @@ impl Producers {
         }
     }
 
+    /// Keeps the rate. Time lost to a fault is not made up, since that would flood the relays as they recover.
+    fn take_turn(&self, events: usize) -> Instant {
+        let mut next = self.next_turn.lock().unwrap();
+        let turn = Instant::now().max(*next);
+        *next = turn + Duration::from_secs_f64(events as f64 / self.events_per_sec);
+        turn
+    }
+
     async fn transact(
         &self,
         connection: Option<PgConnection>,
-        index: u64,
+        drafts: &[Draft],
+        is_slow: bool,
         random: &mut StdRng,
     ) -> sqlx::Result<Option<PgConnection>> {
         let mut db = match connection {
             Some(connection) => connection,
             None => PgConnection::connect(&self.url).await?,
         };
-        // A slow producer has keys of its own, or all the others would queue for its rows.
-        let is_slow = index >= QUICK_PRODUCERS;
-        let drafts = self.draft(if is_slow { index } else { 0 }, random);
-        self.note(&drafts, Answer::RolledBack);
+        self.note(drafts, Answer::RolledBack);
         db.execute("BEGIN").await?;
         if random.random_bool(0.5) {
-            books::enqueue(&mut db, &drafts).await?;
-            books::change(&mut db, &drafts).await?;
+            books::enqueue(&mut db, drafts).await?;
+            books::change(&mut db, drafts).await?;
         } else {
-            books::change(&mut db, &drafts).await?;
-            books::enqueue(&mut db, &drafts).await?;
+            books::change(&mut db, drafts).await?;
+            books::enqueue(&mut db, drafts).await?;
         }
         if is_slow {
             // This routes the events now, so they commit long after others with later positions.
@@ -165,11 +167,11 @@ impl Producers {
             db.execute("ROLLBACK").await?;
         } else if random.random_bool(0.01) {
             // It sends the COMMIT, and hangs up without waiting for the answer.
-            self.note(&drafts, Answer::Lost);
+            self.note(drafts, Answer::Lost);
             db.execute("COMMIT").now_or_never();
             return Ok(None);
         } else {
-            self.commit(&mut db, &drafts).await?;
+            self.commit(&mut db, drafts).await?;
         }
         Ok(Some(db))
     }

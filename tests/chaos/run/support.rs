@@ -8,6 +8,8 @@ pub mod broker;
 pub mod kafka;
 #[path = "../../support/postgresql.rs"]
 pub mod postgresql;
+#[path = "../../support/proxy.rs"]
+pub mod proxy;
 #[path = "../../support/rabbitmq.rs"]
 pub mod rabbitmq;
 #[path = "../../support/wait.rs"]

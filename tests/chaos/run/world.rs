@@ -14,13 +14,13 @@ use tokio::time::sleep;
 use super::books;
 use super::database::{Address, Database};
 use super::event::Destination;
-use super::link::Condition;
 use super::network::Network;
 use super::operator::Operator;
 use super::relay::Relay;
 use super::schedule::{Fault, Kind, RELAYS, Route};
 use super::settings::Settings;
 use super::support::broker::steady_port;
+use super::support::proxy::Condition;
 
 /// A fault holds its victim's lock while it lasts.
 pub struct World {
@@ -91,7 +91,7 @@ impl World {
             let link = self.network.links[&fault.route].lock().await;
             link.set(condition);
             last(&format!("{:?}", fault.route)).await;
-            link.set(Condition::Sound);
+            link.restore();
         };
         match fault.kind {
             Kind::Cut => disturb(Condition::Cut).await,
