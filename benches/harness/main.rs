@@ -4,6 +4,9 @@ mod arrivals;
 mod backlog;
 mod bench;
 mod driver;
+#[allow(dead_code)]
+#[path = "../../tests/support/postgresql.rs"]
+mod installed;
 mod kafka;
 mod machine;
 mod postgres;

@@ -8,10 +8,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use nix::sys::signal::Signal;
-use nix::unistd::{Uid, User};
+use nix::unistd::User;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tokio::process::Command;
 
+use crate::installed;
 use crate::process::{Process, free_port};
 
 /// All else is as `initdb` leaves it. No checkpoint falls inside a run, which would hit one system only.
@@ -34,30 +35,25 @@ pub struct Database {
 impl Postgres {
     pub async fn create(dir: PathBuf) -> Result<Self> {
         fs::DirBuilder::new().mode(0o700).create(&dir)?;
-        // PostgreSQL refuses to run as root.
-        let owner = if Uid::effective().is_root() { User::from_name("nobody")? } else { None };
+        let owner = installed::stand_in();
         chown(&dir, owner.as_ref().map(|user| user.uid.as_raw()), None)?;
         let password = format!("{:x}", rand::random::<u128>());
         fs::write(dir.join("password"), &password)?;
         let mut postgres =
             Self { running: None, dir, owner, port: free_port()?, password, templates: HashSet::new() };
         let flags = "-D data -U postgres --auth=password --pwfile=password -E UTF8 --locale=C --no-sync";
-        Process::spawn(postgres.command("initdb")?.args(flags.split(' ')))?.finish().await?;
+        Process::spawn(postgres.command("initdb").args(flags.split(' ')))?.finish().await?;
         postgres.set_wal_level("replica").await?;
         Ok(postgres)
     }
 
-    /// A program of the first PostgreSQL on PATH, or else of Debian's newest.
-    fn command(&self, program: &str) -> Result<Command> {
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let debian = (15..30).rev().map(|major| PathBuf::from(format!("/usr/lib/postgresql/{major}/bin")));
-        let folder = std::env::split_paths(&path).chain(debian).find(|folder| folder.join("initdb").exists());
-        let mut command = Command::new(folder.context("Install PostgreSQL 15 or later.")?.join(program));
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(installed::binaries().join(program));
         command.current_dir(&self.dir);
         if let Some(user) = &self.owner {
             command.uid(user.uid.as_raw()).gid(user.gid.as_raw());
         }
-        Ok(command)
+        command
     }
 
     /// Restarts it, unless it already runs at this level.
@@ -72,7 +68,7 @@ impl Postgres {
             process.signal(Signal::SIGINT)?;
             process.finish().await?;
         }
-        let mut command = self.command("postgres")?;
+        let mut command = self.command("postgres");
         command.args(["-D", "data", "-h", "127.0.0.1", "-k", "", "-p", &self.port.to_string()]);
         command.args(SETTINGS.map(|setting| format!("--{setting}"))).arg(format!("--wal_level={level}"));
         command.args((level == "minimal").then_some("--max_wal_senders=0"));

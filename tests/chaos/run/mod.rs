@@ -60,6 +60,7 @@ pub async fn run(settings: &Settings) -> Result<Report> {
         }
     }
     run.say("the faults are over");
+    let amid_faults = run.producers.confirmed_events();
     run.producers.finish();
     producing.join_all().await.into_iter().collect::<Result<()>>()?;
     Producers::are_gone(&run.world.address).await;
@@ -67,7 +68,7 @@ pub async fn run(settings: &Settings) -> Result<Report> {
         run.troubles.push(format!("{trouble:#}"));
     }
     run.world.network.read_to_the_end().await?;
-    run.judge(settings).await
+    run.judge(settings, amid_faults).await
 }
 
 struct Run {
@@ -167,7 +168,7 @@ impl Run {
         Ok(())
     }
 
-    async fn judge(mut self, settings: &Settings) -> Result<Report> {
+    async fn judge(mut self, settings: &Settings, amid_faults: u64) -> Result<Report> {
         let World { address, operator, network, relays, .. } = &self.world;
         for (index, relay) in relays.iter().enumerate() {
             if relay.lock().await.own_deaths() > 0 {
@@ -192,6 +193,7 @@ impl Run {
             transactions: self.producers.audit(&evidence.committed)?,
             findings: check::check(&evidence),
             took: self.began_at.elapsed(),
+            amid_faults,
             faults: self.faults,
             retries: operator.retries.load(Ordering::Relaxed),
             unprovoked_retries: operator.unprovoked_retries.load(Ordering::Relaxed),

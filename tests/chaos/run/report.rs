@@ -15,6 +15,8 @@ pub struct Report {
     pub lease: Duration,
     pub took: Duration,
     pub transactions: Transactions,
+    /// The events that were committed before the faults were over.
+    pub amid_faults: u64,
     pub faults: BTreeMap<Kind, usize>,
     pub retries: usize,
     pub unprovoked_retries: usize,
@@ -54,6 +56,7 @@ impl Display for Report {
             writeln!(f, "  {:<24}{committed:>10}{arrived:>10}{repeats:>10}", destination.name())?;
         }
         row(f, "all", traffic.values().map(|traffic| traffic.committed).sum())?;
+        row(f, "  of those, amid faults", self.amid_faults as usize)?;
 
         writeln!(f, "\nTransactions")?;
         row(f, "committed", self.transactions.confirmed)?;
