@@ -21,6 +21,9 @@ async fn thousands_of_failures_on_three_instances_make_one_opening_and_one_recov
     assert_eq!(server.settled().await, (0, 5000));
     slack.answer(200);
     slack.accepts(1).await;
+    // The recovery gives the highest count that a check saw, so one must see them all before any is retried.
+    let is_counted = async || database.count("SELECT count FROM outbox.incident").await == 5000;
+    eventually("the incident counts every failure", is_counted).await;
 
     orders.answer(200);
     let (pool, by) = (&database.pool, &Actor::new("operator"));
