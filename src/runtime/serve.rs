@@ -14,12 +14,13 @@ use super::config::{Config, Wired};
 use super::database::{Database, Purpose, Source};
 use super::gate::{self, Gate};
 use super::{migrate, say, signals};
-use crate::access::SessionCookie;
+use crate::access::{self, SessionCookie};
 use crate::api::{self, Reach};
 use crate::apps::hr::Schedule;
 use crate::apps::{Apps, checks, directory, mileage};
 use crate::outbox::{Relay, RunningRelay};
 use crate::service::{Demo, Service};
+use crate::sinks::Secret;
 
 /// How long open requests may take to finish at shutdown.
 const DRAIN_LIMIT: Duration = Duration::from_secs(5);
@@ -41,8 +42,7 @@ pub(super) async fn run(arguments: Serve) -> Result<()> {
     let mut database = database?;
     let outcome = async {
         let started = stop.run_until_cancelled(start(&mut database, config, demo, no_migrate, &stop)).await;
-        let Some((service, relay)) = started.transpose()? else { return Ok(()) };
-        let setup_code = if demo { None } else { service.access.issue_setup_code().await? };
+        let Some(Started { service, relay, setup_code }) = started.transpose()? else { return Ok(()) };
         announce("Sendoff", &listener, &database)?;
         let alerting =
             watch_for_incidents(service.clone(), database.pool(Purpose::Work { connections: 2 }), &stop);
@@ -76,21 +76,38 @@ pub(super) async fn bind(address: SocketAddr) -> Result<TcpListener> {
     }
 }
 
+struct Started {
+    service: Service,
+    relay: RunningRelay,
+    /// For the link that creates the first admin, while there is none.
+    setup_code: Option<Secret>,
+}
+
 async fn start(
     database: &mut Database,
     config: Config,
     is_demo: bool,
     no_migrate: bool,
     stop: &CancellationToken,
-) -> Result<(Service, RunningRelay)> {
+) -> Result<Started> {
     // With a pool of its own, the relay can never take the connection that a signup is waiting for.
     let relay_pool = database.pool(Purpose::Work { connections: 2 * config.destinations.len() as u32 + 2 });
     let request_pool = database.pool(Purpose::Requests);
+
+    // Whatever can fail the start runs on the relay's pool, and before the workers do. They all log in at
+    // once, and on a busy machine a login among them takes longer than a request would wait.
     match no_migrate {
         true => migrate::require_current(&relay_pool, migrate::schemas(config.apps)).await?,
         false => migrate::apply(&relay_pool, migrate::schemas(config.apps)).await?,
     }
     migrate::record_settings(&relay_pool, &config).await?;
+    if config.apps.hr {
+        Schedule::record(&relay_pool, config.schedule.as_ref()).await.context("Cannot use [hr.schedule]")?;
+    }
+    let setup_code = match is_demo {
+        true => None,
+        false => access::issue_setup_code(&relay_pool).await.context("Cannot issue the setup link")?,
+    };
 
     let mut demo = is_demo.then(|| Demo::new(request_pool.clone()));
     let name = format!("{}:{}", nix::unistd::gethostname()?.display(), std::process::id());
@@ -101,13 +118,13 @@ async fn start(
             None => destination,
         });
     }
-    let relay = relay.start().await?;
+    let relay = relay.start().await.context("Cannot start the relay")?;
     if config.apps.mileage {
         let pool = database.pool(Purpose::Work { connections: 1 });
         tokio::spawn(stop.clone().run_until_cancelled_owned(mileage::keep_up(pool)));
     }
     if config.apps.hr {
-        start_hr(database, config.schedule, config.apps, stop).await?;
+        start_hr(database, config.schedule, config.apps, stop);
     }
     let mut service = Service::new(request_pool, config.apps, demo);
     // A check reads whole tables, and must not take a connection that a signup is waiting for either.
@@ -118,7 +135,7 @@ async fn start(
     );
     service.remote_directory = config.remote_directory;
     service.alerts = config.alerts.into();
-    Ok((service, relay))
+    Ok(Started { service, relay, setup_code })
 }
 
 /// With a pool of its own, a flood of requests is never taken for a database that is down.
@@ -127,21 +144,14 @@ async fn watch_for_incidents(service: Service, pool: PgPool, stop: &Cancellation
 }
 
 /// Starts the background work of HR and the directory. Stopping it midway rolls back, and loses nothing.
-async fn start_hr(
-    database: &mut Database,
-    schedule: Option<Schedule>,
-    apps: Apps,
-    stop: &CancellationToken,
-) -> Result<()> {
+fn start_hr(database: &mut Database, schedule: Option<Schedule>, apps: Apps, stop: &CancellationToken) {
     let pool = database.pool(Purpose::Work { connections: 2 });
-    Schedule::record(&pool, schedule.as_ref()).await.context("Cannot use [hr.schedule]")?;
     if let Some(schedule) = schedule {
         tokio::spawn(stop.clone().run_until_cancelled_owned(schedule.run(pool.clone())));
     }
     if apps.directory {
         tokio::spawn(stop.clone().run_until_cancelled_owned(directory::purge_inbox(pool)));
     }
-    Ok(())
 }
 
 pub(super) fn announce(what: &str, listener: &TcpListener, database: &Database) -> Result<()> {

@@ -56,6 +56,14 @@ async fn unusable_database_gets_one_line_without_the_password() {
 }
 
 #[tokio::test]
+async fn it_starts_though_a_login_takes_longer_than_a_request_would_wait() {
+    let database = Database::empty().await;
+    let url = format!("{}?options[post_auth_delay]=2", database.url);
+    let server = Sendoff::new().env("DATABASE_URL", &url).config("apps = ['hr']").start(&["serve"]).await;
+    assert!(server.setup_link().await.starts_with(&server.url));
+}
+
+#[tokio::test]
 async fn without_apps_only_the_outbox_schema_is_made() {
     let database = Database::empty().await;
     let server = Sendoff::on(&database).config("apps = []").serve(&[]).await;
