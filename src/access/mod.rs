@@ -22,7 +22,6 @@ pub(crate) use self::cookie::SessionCookie;
 pub(crate) use self::credential::{Credential, random_secret};
 pub(crate) use self::name::check as check_name;
 pub(crate) use self::password::check as check_password;
-pub(crate) use self::setup::issue_setup_code;
 pub(crate) use self::tokens::NewToken;
 
 #[derive(Clone)]

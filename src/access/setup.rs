@@ -1,6 +1,6 @@
 //! The one-time link that creates the first admin.
 
-use sqlx::{PgExecutor, PgPool, PgTransaction};
+use sqlx::{PgExecutor, PgTransaction};
 
 use super::credential::{digest, random_secret};
 use super::{Access, name, password, sessions, users};
@@ -8,23 +8,23 @@ use crate::model::Grant;
 use crate::outbox::{Actor, Error};
 use crate::sinks::Secret;
 
-/// Gives the code of a new link, which lasts a day, unless there is an admin.
-pub(crate) async fn issue_setup_code(pool: &PgPool) -> Result<Option<Secret>, Error> {
-    if !users::admins(pool).await?.is_empty() {
-        return Ok(None);
-    }
-    let code = random_secret(32);
-    let insert = sqlx::query(
-        "WITH swept AS (DELETE FROM outbox.setup_link WHERE expires_at < now())
-         INSERT INTO outbox.setup_link VALUES ($1, now() + interval '24 hours')",
-    );
-    insert.bind(digest(&code)).execute(pool).await?;
-    Ok(Some(code.into()))
-}
-
 impl Access {
     pub(crate) async fn has_admin(&self) -> Result<bool, Error> {
         Ok(!users::admins(&self.pool).await?.is_empty())
+    }
+
+    /// Gives the code of a new link, which lasts a day, unless there is an admin.
+    pub(crate) async fn issue_setup_code(&self) -> Result<Option<Secret>, Error> {
+        if self.has_admin().await? {
+            return Ok(None);
+        }
+        let code = random_secret(32);
+        let insert = sqlx::query(
+            "WITH swept AS (DELETE FROM outbox.setup_link WHERE expires_at < now())
+             INSERT INTO outbox.setup_link VALUES ($1, now() + interval '24 hours')",
+        );
+        insert.bind(digest(&code)).execute(&self.pool).await?;
+        Ok(Some(code.into()))
     }
 
     pub(crate) async fn check_setup_code(&self, code: &Secret) -> Result<(), Error> {

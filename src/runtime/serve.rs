@@ -14,7 +14,7 @@ use super::config::{Config, Wired};
 use super::database::{Database, Purpose, Source};
 use super::gate::{self, Gate};
 use super::{migrate, say, signals};
-use crate::access::{self, SessionCookie};
+use crate::access::{Access, SessionCookie};
 use crate::api::{self, Reach};
 use crate::apps::hr::Schedule;
 use crate::apps::{Apps, checks, directory, mileage};
@@ -94,7 +94,7 @@ async fn start(
     let relay_pool = database.pool(Purpose::Work { connections: 2 * config.destinations.len() as u32 + 2 });
     let request_pool = database.pool(Purpose::Requests);
 
-    // Whatever can fail the start runs on the relay's pool, and before the workers do. They all log in at
+    // Whatever can fail the start runs on the relay's pool, before its workers start. They all log in at
     // once, and on a busy machine a login among them takes longer than a request would wait.
     match no_migrate {
         true => migrate::require_current(&relay_pool, migrate::schemas(config.apps)).await?,
@@ -104,9 +104,10 @@ async fn start(
     if config.apps.hr {
         Schedule::record(&relay_pool, config.schedule.as_ref()).await.context("Cannot use [hr.schedule]")?;
     }
+    let access = Access::new(relay_pool.clone());
     let setup_code = match is_demo {
         true => None,
-        false => access::issue_setup_code(&relay_pool).await.context("Cannot issue the setup link")?,
+        false => access.issue_setup_code().await.context("Cannot issue the setup link")?,
     };
 
     let mut demo = is_demo.then(|| Demo::new(request_pool.clone()));
