@@ -21,8 +21,8 @@ mod site {
     type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
     const WASM_TARGET: &str = "wasm32-unknown-unknown";
-    const BROWSER_SOURCES: [&str; 6] =
-        ["src/ui", "src/model", "src/format.rs", "src/lib.rs", "Cargo.toml", "Cargo.lock"];
+    const BROWSER_SOURCES: [&str; 7] =
+        ["src/ui", "src/model", "src/apps/mod.rs", "src/format.rs", "src/lib.rs", "Cargo.toml", "Cargo.lock"];
 
     pub fn build() -> Result<()> {
         let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -32,8 +32,15 @@ mod site {
         for file in watched_files("public")? {
             fs::copy(&file, site.join(file.strip_prefix("public")?))?;
         }
-        let sheets: std::io::Result<String> =
-            watched_files("style")?.iter().map(fs::read_to_string).collect();
+        for folder in in_each_app("migrations")? {
+            println!("cargo::rerun-if-changed={}", folder.display());
+        }
+        let mut sheets = watched_files("style")?;
+        for folder in in_each_app("style")? {
+            sheets.extend(watched_files(folder)?);
+        }
+        sheets.sort_by_key(|sheet| sheet.file_name().map(ToOwned::to_owned));
+        let sheets: std::io::Result<String> = sheets.iter().map(fs::read_to_string).collect();
         fs::write(site.join("console.css"), sheets?)?;
 
         if wasm_is_wanted() && wasm_target_is_installed()? {
@@ -57,9 +64,17 @@ mod site {
         Ok(fs::write(site.join(format!("{name}.br")), compressed)?)
     }
 
+    /// The file or folder of this name in each application that has one.
+    fn in_each_app(name: &str) -> Result<Vec<PathBuf>> {
+        println!("cargo::rerun-if-changed=src/apps/mod.rs");
+        let paths =
+            fs::read_dir("src/apps")?.map(|app| Ok(app?.path().join(name))).collect::<Result<Vec<_>>>()?;
+        Ok(paths.into_iter().filter(|path| path.exists()).collect())
+    }
+
     /// Lists a folder in name order, and has Cargo run this script again when anything in it changes.
-    fn watched_files(folder: &str) -> Result<Vec<PathBuf>> {
-        println!("cargo::rerun-if-changed={folder}");
+    fn watched_files(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+        println!("cargo::rerun-if-changed={}", folder.as_ref().display());
         let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
         files.sort();
         Ok(files)
@@ -69,9 +84,9 @@ mod site {
         if folder.exists() { fs::remove_dir_all(folder) } else { Ok(()) }
     }
 
-    /// Clippy and docs.rs run nothing that they build, and cargo-leptos builds the browser half itself.
+    /// Clippy and docs.rs run nothing that they build.
     fn wasm_is_wanted() -> bool {
-        let switches = ["SENDOFF_NO_WASM", "LEPTOS_OUTPUT_NAME", "DOCS_RS"];
+        let switches = ["SENDOFF_NO_WASM", "DOCS_RS"];
         for name in switches {
             println!("cargo::rerun-if-env-changed={name}");
         }
@@ -94,8 +109,11 @@ mod site {
 
     /// Runs a second Cargo for the browser half, and returns the module that it made.
     fn compile(out: &Path) -> Result<PathBuf> {
-        for source in BROWSER_SOURCES.into_iter().filter(|source| Path::new(source).exists()) {
-            println!("cargo::rerun-if-changed={source}");
+        let own = BROWSER_SOURCES.map(PathBuf::from).into_iter().filter(|source| source.exists());
+        for source in
+            own.chain([in_each_app("mod.rs")?, in_each_app("model")?, in_each_app("pages")?].concat())
+        {
+            println!("cargo::rerun-if-changed={}", source.display());
         }
         // The outer Cargo holds the lock on its own folder. OUT_DIR is TARGET/PROFILE/build/PACKAGE/out.
         let target = out.ancestors().nth(4).unwrap_or(out).join("browser");
@@ -114,6 +132,11 @@ mod site {
             .env("CARGO_BUILD_BUILD_DIR", &target)
             .env("CARGO_ENCODED_RUSTFLAGS", if erased { "--cfg\x1ferase_components" } else { "" })
             .env_remove("RUSTC_WORKSPACE_WRAPPER");
+        // The functions' names are over half of the module, and wasm-bindgen would only drop them.
+        cargo.args([
+            "--",
+            "-Clink-args=--strip-all --keep-section=__wasm_bindgen_unstable --keep-section=target_features",
+        ]);
         // These describe the server, and would mislead the build scripts of the browser's dependencies.
         for (name, _) in env::vars_os() {
             if ["CARGO_FEATURE_", "CARGO_CFG_"].iter().any(|start| name.to_string_lossy().starts_with(start))
@@ -137,7 +160,6 @@ mod site {
                 .input_path(module)
                 .web(true)?
                 .demangle(false)
-                .remove_name_section(true)
                 .remove_producers_section(true)
                 .generate(&bundle)?;
             fs::write(stamp, version)?;

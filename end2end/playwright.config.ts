@@ -27,5 +27,6 @@ export default defineConfig({
   projects: [
     { name: "console", testDir: "tests" },
     { name: "screenshot", testMatch: "screenshot.ts" },
+    { name: "release", testMatch: "release/record.ts" },
   ],
 });

@@ -80,17 +80,33 @@ has_wasm() { [[ -d $(rustc --print target-libdir --target wasm32-unknown-unknown
 
 has_conda_rust() { [[ -x $cache/rust/bin/cargo && -d $cache/rust/lib/rustlib/wasm32-unknown-unknown ]]; }
 
-install_conda_rust() {
-    local conda
+# Installs packages from conda-forge in the folder that is named first.
+conda_install() {
+    local conda home=$1
+    shift
     for conda in micromamba conda; do
         has "$conda" || continue
-        say "Installing Rust $conda_rust with its wasm target in $cache/rust"
-        rm -rf "$cache/rust"
-        "$conda" create --yes --quiet --prefix "$cache/rust" --override-channels --channel conda-forge \
-            "rust=$conda_rust" "rust-std-wasm32-unknown-unknown=$conda_rust" >&2 && return
-        rm -rf "$cache/rust"
+        say "Installing $* in $home"
+        rm -rf "$home"
+        "$conda" create --yes --quiet --prefix "$home" --override-channels --channel conda-forge "$@" >&2 && return
+        rm -rf "$home"
     done
     return 1
+}
+
+install_conda_rust() {
+    conda_install "$cache/rust" "rust=$conda_rust" "rust-std-wasm32-unknown-unknown=$conda_rust"
+}
+
+# Runs the Cargo of the oldest Rust that Sendoff supports.
+oldest_cargo() {
+    local version=1.$oldest_rust_minor
+    local home=$cache/rust-$version
+    if [[ -x $home/bin/cargo ]] || conda_install "$home" "rust=$version"; then
+        RUSTC=$home/bin/rustc "$home/bin/cargo" "$@"
+    else
+        rustup run --install "$version" cargo "$@"
+    fi
 }
 
 # The environment also holds a C compiler that does not see the system's libraries, so only Rust's own

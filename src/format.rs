@@ -2,7 +2,7 @@
 
 use chrono::{Datelike, TimeDelta, Timelike};
 
-use crate::model::Timestamp;
+use crate::model::{Timestamp, Wait};
 
 /// `1,234,567`
 pub fn number(value: i64) -> String {
@@ -68,6 +68,19 @@ pub fn exact(at: Timestamp) -> String {
 /// `2026-03-01 14:03 UTC`
 pub fn minute(at: Timestamp) -> String {
     format!("{}-{:02}-{:02} {:02}:{:02} UTC", at.year(), at.month(), at.day(), at.hour(), at.minute())
+}
+
+/// Why a PENDING delivery has not gone yet, in a few words.
+pub fn wait_reason(wait: Wait, now: Timestamp) -> String {
+    match wait {
+        Wait::Queued => "queued".into(),
+        Wait::Backoff { until } => format!("retry in {}", span(until - now)),
+        Wait::Scheduled { until } => format!("due in {}", span(until - now)),
+        Wait::Blocked { by } => format!("behind #{by}"),
+        Wait::Paused => "destination paused".into(),
+        Wait::Outage => "destination down".into(),
+        Wait::NoRelay => "no relay running".into(),
+    }
 }
 
 #[cfg(test)]

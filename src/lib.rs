@@ -22,14 +22,30 @@ mod access;
 mod alerts;
 #[cfg(feature = "ssr")]
 mod api;
-#[cfg(feature = "ssr")]
 mod apps;
+#[cfg(feature = "ssr")]
+mod demo;
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
 mod format;
 #[cfg(feature = "ssr")]
 #[doc(hidden)]
 pub mod runtime;
+#[cfg(any(feature = "webhook", feature = "kafka", feature = "rabbitmq"))]
+mod secret;
 #[cfg(feature = "ssr")]
 mod service;
+#[cfg(feature = "ssr")]
+mod table;
+#[cfg(feature = "ssr")]
+mod text;
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
 mod ui;
+
+/// The browser's entry point.
+#[cfg(feature = "hydrate")]
+#[doc(hidden)]
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub fn hydrate() {
+    ui::apps::install(apps::PAGES);
+    ui::hydrate();
+}

@@ -7,15 +7,20 @@ mod alerts;
 #[cfg(feature = "ssr")]
 mod apps;
 mod bench;
+#[cfg(feature = "ssr")]
+mod database;
 mod examples;
 #[cfg(feature = "ssr")]
 mod hr;
 mod inbox;
+mod layers;
 #[cfg(feature = "ssr")]
 mod mileage;
 mod outbox;
 mod receipts;
 mod reconcile;
+#[cfg(feature = "ssr")]
+mod releases;
 #[cfg(feature = "ssr")]
 mod server;
 #[cfg(all(feature = "webhook", feature = "kafka", feature = "rabbitmq"))]

@@ -61,7 +61,7 @@ impl Backlog {
              SELECT pos, pos, d.id, outbox.lane_of(key, pos, lanes), 'ready', e.id, type, key, e.created_at,
                     e.created_at, {payload_bytes}
              FROM stored AS e, (SELECT id, lanes FROM outbox.destination LIMIT 1) AS d;
-             ALTER TABLE outbox.event ENABLE ALWAYS TRIGGER check_event, ENABLE ALWAYS TRIGGER route_event"
+             ALTER TABLE outbox.event ENABLE TRIGGER check_event, ENABLE TRIGGER route_event"
         );
         database.execute(&load).await
     }

@@ -13,6 +13,7 @@ use tokio::process::Command;
 use crate::backlog;
 use crate::bench::{Bench, ROOT};
 use crate::process::Process;
+use crate::support::ports::steady_port;
 
 const TOPIC: &str = "outbox.event.bench";
 const PARTITIONS: i32 = 4;
@@ -26,10 +27,7 @@ pub struct Kafka {
 
 impl Kafka {
     pub async fn start(bench: &Bench) -> Result<Self> {
-        // It takes two ports in a row. These lie below those that the system gives to connections.
-        let is_free = |port: u16| std::net::TcpListener::bind(("127.0.0.1", port)).is_ok();
-        let mut ports = std::iter::repeat_with(|| rand::random_range(10_000..30_000));
-        let port = ports.find(|&port| is_free(port) && is_free(port + 1)).context("no free port")?;
+        let port = steady_port();
         let (folder, brokers) = (bench.scratch()?, format!("127.0.0.1:{port}"));
         let mut command = Command::new(format!("{ROOT}/scripts/brokers"));
         command.arg("kafka").arg(folder.path()).args([&port.to_string(), "auto.create.topics.enable=false"]);

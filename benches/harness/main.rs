@@ -4,9 +4,6 @@ mod arrivals;
 mod backlog;
 mod bench;
 mod driver;
-#[allow(dead_code)]
-#[path = "../../tests/support/postgresql.rs"]
-mod installed;
 mod kafka;
 mod machine;
 mod postgres;
@@ -14,6 +11,7 @@ mod process;
 mod queue;
 mod report;
 mod server;
+mod support;
 mod workloads;
 
 use std::path::PathBuf;

@@ -2,18 +2,18 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::os::unix::fs::{DirBuilderExt, chown};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use nix::sys::signal::Signal;
-use nix::unistd::User;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tokio::process::Command;
 
-use crate::installed;
-use crate::process::{Process, free_port};
+use crate::process::Process;
+use crate::support::ports::free_port;
+use crate::support::postgresql;
 
 /// All else is as `initdb` leaves it. No checkpoint falls inside a run, which would hit one system only.
 pub const SETTINGS: [&str; 4] =
@@ -22,7 +22,6 @@ pub const SETTINGS: [&str; 4] =
 pub struct Postgres {
     running: Option<(Process, &'static str)>,
     dir: PathBuf,
-    owner: Option<User>,
     pub port: u16,
     pub password: String,
     templates: HashSet<String>,
@@ -35,24 +34,20 @@ pub struct Database {
 impl Postgres {
     pub async fn create(dir: PathBuf) -> Result<Self> {
         fs::DirBuilder::new().mode(0o700).create(&dir)?;
-        let owner = installed::stand_in();
-        chown(&dir, owner.as_ref().map(|user| user.uid.as_raw()), None)?;
+        postgresql::hand_over(&dir)?;
         let password = format!("{:x}", rand::random::<u128>());
         fs::write(dir.join("password"), &password)?;
         let mut postgres =
-            Self { running: None, dir, owner, port: free_port()?, password, templates: HashSet::new() };
-        let flags = "-D data -U postgres --auth=password --pwfile=password -E UTF8 --locale=C --no-sync";
+            Self { running: None, dir, port: free_port(), password, templates: HashSet::new() };
+        let flags = format!("-D data --pwfile=password {}", postgresql::INITDB_FLAGS);
         Process::spawn(postgres.command("initdb").args(flags.split(' ')))?.finish().await?;
         postgres.set_wal_level("replica").await?;
         Ok(postgres)
     }
 
     fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(installed::binaries().join(program));
+        let mut command = Command::from(postgresql::command(postgresql::binaries().join(program)));
         command.current_dir(&self.dir);
-        if let Some(user) = &self.owner {
-            command.uid(user.uid.as_raw()).gid(user.gid.as_raw());
-        }
         command
     }
 

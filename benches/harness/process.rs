@@ -111,7 +111,3 @@ impl Drop for Process {
         }
     }
 }
-
-pub fn free_port() -> Result<u16> {
-    Ok(std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
-}

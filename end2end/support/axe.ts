@@ -14,5 +14,9 @@ export async function expectUsable(page: Page) {
     expect.soft(found, `${page.url()} in ${colorScheme}`).toEqual([]);
     const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
     expect.soft(overflow, `${page.url()} scrolls sideways at ${width} px`).toBeLessThanOrEqual(0);
+    const spilled = await page
+      .locator("figcaption")
+      .evaluateAll((all) => all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.textContent));
+    expect.soft(spilled, `${page.url()} has captions wider than their charts at ${width} px`).toEqual([]);
   }
 }

@@ -52,6 +52,23 @@ for (const javaScriptEnabled of [true, false]) {
       await expect(rows(page)).toContainText(["Equal"]);
     });
 
+    test("unknown columns are mapped beside their values, and then remembered", async ({ page, request }) => {
+      const roster = Buffer.from("Nro,Nimi,Email,Department,Palkka\n7,Aino Aho,aino@example.com,Myynti,4000\n");
+      await (javaScriptEnabled ? open(page, "/hr") : page.goto("/hr"));
+      await upload(page, "staff.csv", roster);
+      await expect(page.locator(".callout")).toContainText("has no column for employee number");
+      await expect(panel(page, "How the file was read")).toContainText("Aino Aho");
+      await page.getByLabel("A (Nro)").selectOption("employee_no");
+      await page.getByLabel("B (Nimi)").selectOption("name");
+      await page.getByRole("button", { name: "Preview with these columns" }).click();
+      await expect(rows(page)).toContainText(["Aino Aho"]);
+      await expect(panel(page, "How the file was read")).toContainText("Name from B (Nimi)");
+
+      await page.getByRole("button", { name: "Apply 1 change" }).click();
+      await expect(notice(page)).toContainText("was applied. 1 registered.");
+      await expect(await request.post("/api/v1/hr/imports", { data: roster })).toBeOK();
+    });
+
     test("a held mass removal waits for a person, who sees whom it removes", async ({ page, request }) => {
       await importSample(request, "monday.csv");
       await importSample(request, "cut-short.csv");

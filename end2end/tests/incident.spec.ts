@@ -62,11 +62,11 @@ test("an incident: one alert, its link, the fix, a replay, and the recovery", as
   await page.getByLabel("Reason").fill("The price list is back");
   await expectUsable(page);
   await page.getByRole("button", { name: "Retry 150 deliveries" }).click();
-  await expect(page.getByText("Failures returned, so 145 were held back.")).toBeVisible();
+  await expect(page.getByText("0 of 150 were delivered. 5 failed again. 145 were held back when failures returned.")).toBeVisible();
   await expect(panel(page, "Progress").locator(".count.failed b")).toHaveText("5");
   await expectUsable(page);
   await page.getByRole("button", { name: "Cancel" }).click();
-  await expect(page.getByText("145 were left as they were.")).toBeVisible();
+  await expect(page.getByText("145 were left untouched.")).toBeVisible();
 
   orders.isBroken = false;
   await open(page, "/failures");

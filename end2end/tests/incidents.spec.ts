@@ -38,7 +38,7 @@ for (const javaScriptEnabled of [true, false]) {
       const button = page.getByRole("button", { name: "Send a test alert" });
       await button.click();
       await expect(notice(page)).toContainText("The test alert was sent to slack.");
-      expect(slack.messages).toHaveLength(1);
+      expect(slack.messages.filter((text) => text.includes("This is a test alert"))).toHaveLength(1);
 
       slack.status = 410;
       await button.click();

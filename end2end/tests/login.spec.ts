@@ -105,3 +105,74 @@ test("an open page waits out an outage, and goes to the login when its session e
   await logIn(page, "ada");
   await expect(page).toHaveURL("/deliveries?status=FAILED");
 });
+
+test.describe("with both applications", () => {
+  test.use({ config: `apps = ["mileage", "hr"]`, expectedErrors: /status of 403/ });
+
+  test("a viewer is offered nothing that is then refused", async ({ page, request, database }) => {
+    const post = (path: string, data: unknown) => request.post(`/api/v1/${path}`, { headers: asAdmin, data });
+    await post("users", { name: "mina", role: "viewer", password: PASSWORD });
+    await post("signups", { name: "Ada", email: "ada@example.com" });
+    await post("hr/imports", "employee_no,name,email,department\n1,Ada,ada@example.com,Sales\n");
+    await sql(database.url, "SELECT outbox.enqueue(type, 'K', '{}') FROM unnest('{member.signed_up, member.signed_up, x}'::text[]) type");
+    await sql(database.url, "INSERT INTO members.member (email, folded_email, name) VALUES ('b@example.com', 'b@example.com', 'B')");
+    await expect.poll(async () => (await post("reconciliations", {})).text()).toContain('"check":"signups"');
+    await page.goto("/deliveries");
+    await logIn(page, "mina");
+    await expect(page.getByLabel("Type")).toBeVisible();
+    await expect(page.locator("input:is([name=key], [name=payload], [name=error])")).toHaveCount(0);
+
+    const addresses = new Set(["/"]);
+    for (const address of addresses) {
+      const response = await page.request.get(address);
+      expect(response.status(), address).toBe(200);
+      if (address.startsWith("/api/")) continue;
+      const links = await page.evaluate(
+        (html) => [...new DOMParser().parseFromString(html, "text/html").querySelectorAll("a[href^='/']")].map((a) => a.getAttribute("href")),
+        await response.text(),
+      );
+      for (const link of links) addresses.add(link ?? "/");
+    }
+    expect([...addresses]).toEqual(expect.arrayContaining(["/blocked", "/deliveries/1", "/hr/imports/1", "/audit"]));
+
+    expect((await page.goto("/erase?key=K"))?.status()).toBe(403);
+    await expect(page.getByRole("button", { name: /^Account/ })).toBeVisible();
+    await page.getByRole("navigation", { name: "Console" }).getByRole("link", { name: "HR" }).click();
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText("HR sync");
+  });
+
+  test("a change of role redraws an open page", async ({ page, request, database }) => {
+    await request.post("/api/v1/users", { headers: asAdmin, data: { name: "mina", role: "viewer", password: PASSWORD } });
+    await sql(database.url, `SELECT outbox.enqueue('member.signed_up', NULL, to_json(repeat('private ', 500)))`);
+    await page.goto("/deliveries/1");
+    await logIn(page, "mina");
+    await expect(page.locator("span.connection")).toHaveText("Live");
+    for (const role of ["operator", "viewer", "operator"]) {
+      await request.put("/api/v1/users/mina/role", { headers: asAdmin, data: { role } });
+      await expect(page.getByRole("button", { name: "Retry" })).toHaveCount(role === "operator" ? 1 : 0);
+      await expect(page.locator(".payload")).toContainText(role === "operator" ? "private" : "[hidden]");
+    }
+  });
+
+  test("a token's secret is named and can be hidden, and removing a user asks first", async ({ page, request }) => {
+    for (const name of ["ada", "mina"]) {
+      await request.post("/api/v1/users", { headers: asAdmin, data: { name, role: "admin", password: PASSWORD } });
+    }
+    await page.goto("/access");
+    await logIn(page, "ada");
+    await expect(page.locator("span.connection")).toHaveText("Live");
+    for (const name of ["ci", "backup"]) {
+      await page.getByLabel("Token name").fill(name);
+      await page.getByRole("button", { name: "Create the token" }).click();
+      await expect(page.locator(".secret")).toContainText(`The secret of ${name}`);
+    }
+    await page.getByRole("link", { name: "Hide it" }).click();
+    await expect(page.locator(".secret code")).toBeEmpty();
+
+    await page.getByRole("link", { name: "Manage mina" }).click();
+    await page.getByRole("button", { name: "Remove…" }).click();
+    await expect(page.getByRole("heading", { name: "Remove mina?" })).toBeVisible();
+    await page.getByRole("button", { name: "Remove 1 user" }).click();
+    await expect(panel(page, "Users").locator("tbody tr")).toHaveCount(1);
+  });
+});

@@ -1,4 +1,4 @@
-import type { Page } from "@playwright/test";
+import type { Page, Route } from "@playwright/test";
 import { addMembers, setFault, waitForStats } from "../support/api";
 import { expectUsable } from "../support/axe";
 import { frame, notice, open, panel, pointAway, rows } from "../support/console";
@@ -53,6 +53,29 @@ for (const javaScriptEnabled of [true, false]) {
       await expect(rows(page)).toContainText(["No policy for order.completed was in force"]);
     });
 
+    test("a timed version shows what it will pay, and is saved at the second click", async ({ page }) => {
+      await visit(page, "/mileage/policies/1");
+      await fill(page, { Points: "3000", From: "2100-01-01T00:00", Until: "2100-02-01T00:00" });
+      await click(page, "Save a new version");
+      await expect(page.locator(".forecast")).toContainText("From 2100-02-01 00:00 UTC: member.signed_up earns nothing.");
+      await expect(rows(page)).toHaveCount(1);
+      await click(page, "Save a new version");
+      await expect(rows(page)).toContainText(["In force", "Scheduled"]);
+    });
+
+    test("a member is found by name", async ({ page, request }) => {
+      await request.post("/api/v1/signups", { data: { name: "김민준", email: "minjun@example.com" } });
+      await request.post("/api/v1/signups", { data: { name: "Ada", email: "ada@example.com" } });
+      await visit(page, "/members");
+      await page.getByRole("textbox", { name: "Search" }).fill("민준");
+      await click(page, "Find");
+      await expect(rows(page)).toHaveCount(1);
+      await expect(rows(page)).toContainText("id 1");
+      await page.getByRole("textbox", { name: "Search" }).fill("nobody");
+      await click(page, "Find");
+      await expect(page.getByText("The search for “nobody” found nobody.")).toBeVisible();
+    });
+
     test("points are owed, credited, spent, adjusted and reversed", async ({ page, request }) => {
       await setFault(request, "outage");
       await addMembers(request, 2);
@@ -88,3 +111,31 @@ for (const javaScriptEnabled of [true, false]) {
     });
   });
 }
+
+test.describe("over a line that drops", () => {
+  test.use({ expectedErrors: /ERR_FAILED/ });
+
+  test("a spend whose reply was lost is charged once, whatever happens before the second click", async ({ page, request }) => {
+    await addMembers(request, 1);
+    await waitForStats(request, { success: 1 });
+    await open(page, "/members/1");
+    const loseReply = async (route: Route) => {
+      await route.fetch();
+      await route.abort();
+    };
+    await page.route("**/console/spend", loseReply, { times: 1 });
+    await fill(page, { "Points to spend": "400" });
+    await click(page, "Spend");
+    await expect(notice(page)).toContainText("The action may not have happened.");
+    await page.getByRole("link", { name: "Dismiss" }).click();
+    await fill(page, { "Points to add, or take away": "5", Reason: "Meanwhile" });
+    await click(page, "Adjust");
+    await expect(notice(page)).toContainText("It leaves 605 points.");
+
+    await click(page, "Spend");
+    await expect(notice(page)).toContainText("was already recorded. The balance is 605 points.");
+    await fill(page, { "Points to spend": "400" });
+    await click(page, "Spend");
+    await expect(notice(page)).toContainText("It leaves 205 points.");
+  });
+});

@@ -3,8 +3,12 @@
 groups:
   - name: sendoff
     rules:
+      # A target that service discovery drops has no `up` at all. Its job is missed for a day, and after that
+      # only if no job of Sendoff's is left.
       - alert: SendoffAbsent
-        expr: max by (job) (up{job=~"sendoff.*"}) == 0
+        expr: |
+          group by (job) (present_over_time(up{job=~"sendoff.*"}[1d])) unless on (job) up{job=~"sendoff.*"} == 1
+          or absent_over_time(up{job=~"sendoff.*"}[1d])
         for: 2m
         labels: { severity: critical }
         annotations:

@@ -1,12 +1,12 @@
 //! Tells whose a credential is. However many people poll, one query a second checks them all again.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use sqlx::PgTransaction;
+use sqlx::{PgPool, PgTransaction};
 
-use super::credential::Digest;
-use super::{Access, Credential, tokens};
+use super::credential::{Credential, Digest};
 use crate::model::Caller;
 use crate::outbox::Error;
 
@@ -17,9 +17,16 @@ const READ_LIMIT: Duration = Duration::from_secs(5);
 const NOTE_INTERVAL: Duration = Duration::from_secs(60);
 const FORGET_AFTER: Duration = Duration::from_secs(600);
 
+/// Who may come in. Sessions, tokens, users and the setup link each add their own methods.
+#[derive(Clone)]
+pub(crate) struct Access {
+    pub(super) pool: PgPool,
+    known: Arc<tokio::sync::Mutex<Known>>,
+}
+
 /// The valid credentials that were used lately. Made-up ones never get in, so they cannot fill it.
 #[derive(Default)]
-pub(super) struct Known {
+struct Known {
     entries: HashMap<Digest, Entry>,
     fresh_until: Option<Instant>,
     is_database_down: bool,
@@ -39,6 +46,10 @@ struct Row {
 }
 
 impl Access {
+    pub(crate) fn new(pool: PgPool) -> Self {
+        Self { pool, known: Arc::default() }
+    }
+
     /// Gives `None` for a credential that is made up, expired or revoked.
     pub(crate) async fn caller(&self, credential: Credential) -> Result<Option<Caller>, Error> {
         let asked_at = Instant::now();
@@ -106,9 +117,14 @@ impl Access {
         Ok(rows.into_iter().map(|row| (row.digest, row.caller)).collect())
     }
 
+    /// Records a token's use in the background, so that a database which takes no writes still lets it in.
     fn note_use(&self, credential: Credential) -> Instant {
         if !credential.is_cookie {
-            tokens::note_use(self.pool.clone(), credential.digest);
+            let (pool, digest) = (self.pool.clone(), credential.digest);
+            tokio::spawn(async move {
+                let note = sqlx::query("UPDATE outbox.token SET last_used_at = now() WHERE digest = $1");
+                note.bind(digest).execute(&pool).await.ok();
+            });
         }
         Instant::now()
     }

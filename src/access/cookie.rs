@@ -2,8 +2,10 @@ use axum::http::{HeaderMap, HeaderValue, header};
 use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
 
-use super::sessions::LIFETIME_HOURS;
-use crate::sinks::Secret;
+use crate::secret::Secret;
+
+/// A session ends this long after its login, whether it is used or not.
+pub(super) const LIFETIME_HOURS: i32 = 12;
 
 /// How a session travels between this server and a browser.
 #[derive(Clone, Copy)]

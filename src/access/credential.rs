@@ -2,7 +2,7 @@ use axum::http::{HeaderMap, header};
 use rand::distr::{Alphanumeric, SampleString};
 use sha2::{Digest as _, Sha256};
 
-use super::SessionCookie;
+use super::cookie::SessionCookie;
 
 /// What the database keeps of a secret. The secrets are random, so a fast hash is enough.
 pub(super) type Digest = [u8; 32];

@@ -6,6 +6,7 @@
 mod callers;
 mod cookie;
 mod credential;
+mod hashing;
 mod name;
 mod password;
 mod sessions;
@@ -14,24 +15,9 @@ mod throttle;
 mod tokens;
 mod users;
 
-use std::sync::Arc;
-
-use sqlx::PgPool;
-
+pub(crate) use self::callers::Access;
 pub(crate) use self::cookie::SessionCookie;
 pub(crate) use self::credential::{Credential, random_secret};
 pub(crate) use self::name::check as check_name;
 pub(crate) use self::password::check as check_password;
 pub(crate) use self::tokens::NewToken;
-
-#[derive(Clone)]
-pub(crate) struct Access {
-    pool: PgPool,
-    known: Arc<tokio::sync::Mutex<callers::Known>>,
-}
-
-impl Access {
-    pub(crate) fn new(pool: PgPool) -> Self {
-        Self { pool, known: Arc::default() }
-    }
-}

@@ -1,13 +1,12 @@
 use std::time::Duration;
 
-use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
-use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use unicode_normalization::UnicodeNormalization;
 
+use super::hashing::{matches, salted_hash};
 use crate::outbox::Error;
-use crate::sinks::Secret;
+use crate::secret::Secret;
 
 /// Each hash takes a core and 19 MiB, and anybody can ask for one.
 static TURNS: Semaphore = Semaphore::const_new(2);
@@ -26,10 +25,6 @@ pub(super) async fn hash(password: &Secret) -> Result<String, Error> {
     Ok(Turn::wait().await?.run(password, salted_hash).await)
 }
 
-fn salted_hash(password: &[u8]) -> String {
-    Argon2::default().hash_password(password).expect("the default parameters are valid").to_string()
-}
-
 /// The right to work out one hash.
 pub(super) struct Turn(SemaphorePermit<'static>);
 
@@ -45,7 +40,7 @@ impl Turn {
     pub(super) async fn verify(self, password: &Secret, hash: Option<&str>) -> bool {
         let hash = hash.and_then(|hash| PasswordHash::new(hash).ok());
         self.run(password, move |password| match hash {
-            Some(hash) => Argon2::default().verify_password(password, &hash).is_ok(),
+            Some(hash) => matches(password, &hash),
             None => {
                 std::hint::black_box(salted_hash(password));
                 false

@@ -1,13 +1,12 @@
 use sqlx::PgTransaction;
 
-use super::credential::{digest, random_secret};
+use super::callers::Access;
+use super::cookie::LIFETIME_HOURS;
+use super::credential::{Credential, digest, random_secret};
 use super::password::{self, Turn};
-use super::{Access, Credential, name, throttle, users};
+use super::{name, throttle, users};
 use crate::outbox::{Actor, Error, audit};
-use crate::sinks::Secret;
-
-/// A session ends this long after its login, whether it is used or not.
-pub(super) const LIFETIME_HOURS: i32 = 12;
+use crate::secret::Secret;
 
 impl Access {
     /// Gives a new session, or `None` if the name or the password is wrong.
@@ -95,9 +94,4 @@ pub(super) async fn start(tx: &mut PgTransaction<'_>, name: &str) -> Result<Secr
     .execute(&mut **tx)
     .await?;
     Ok(secret.into())
-}
-
-pub(super) async fn end_all(tx: &mut PgTransaction<'_>, user_id: i64) -> Result<(), Error> {
-    sqlx::query("DELETE FROM outbox.session WHERE user_id = $1").bind(user_id).execute(&mut **tx).await?;
-    Ok(())
 }

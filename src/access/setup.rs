@@ -1,12 +1,13 @@
 //! The one-time link that creates the first admin.
 
-use sqlx::{PgExecutor, PgTransaction};
+use sqlx::PgExecutor;
 
+use super::callers::Access;
 use super::credential::{digest, random_secret};
-use super::{Access, name, password, sessions, users};
+use super::{name, password, sessions, users};
 use crate::model::Grant;
 use crate::outbox::{Actor, Error};
-use crate::sinks::Secret;
+use crate::secret::Secret;
 
 impl Access {
     pub(crate) async fn has_admin(&self) -> Result<bool, Error> {
@@ -59,9 +60,4 @@ async fn check(executor: impl PgExecutor<'_>, code: &Secret) -> Result<(), Error
         "This link has been used, or has expired. While there is no admin, each start prints a new one."
             .to_owned(),
     ))
-}
-
-pub(super) async fn void_links(tx: &mut PgTransaction<'_>) -> Result<(), Error> {
-    sqlx::query("DELETE FROM outbox.setup_link").execute(&mut **tx).await?;
-    Ok(())
 }

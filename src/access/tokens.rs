@@ -1,8 +1,8 @@
 use serde::Serialize;
-use sqlx::PgPool;
 
-use super::credential::{Digest, digest, random_secret};
-use super::{Access, name};
+use super::callers::Access;
+use super::credential::{digest, random_secret};
+use super::name;
 use crate::model::{Grant, Page, PageRequest, Token};
 use crate::outbox::{Actor, Error, Keyset, audit};
 
@@ -60,12 +60,4 @@ impl Access {
         audit(&mut tx, by, "token.revoke", &format!("token {name}")).await?;
         self.commit(tx).await
     }
-}
-
-/// Records the use in the background, so that a database which takes no writes still lets the token in.
-pub(super) fn note_use(pool: PgPool, digest: Digest) {
-    tokio::spawn(async move {
-        let note = sqlx::query("UPDATE outbox.token SET last_used_at = now() WHERE digest = $1");
-        note.bind(digest).execute(&pool).await.ok();
-    });
 }

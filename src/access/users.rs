@@ -1,9 +1,10 @@
 use sqlx::{PgExecutor, PgPool, PgTransaction};
 
-use super::{Access, name, password, sessions, setup, throttle};
+use super::callers::Access;
+use super::{name, password, throttle};
 use crate::model::{Grant, Page, PageRequest, Role, User};
 use crate::outbox::{Actor, Error, Keyset, audit};
-use crate::sinks::Secret;
+use crate::secret::Secret;
 
 impl Access {
     pub(crate) async fn users(&self, page: &PageRequest) -> Result<Page<User>, Error> {
@@ -35,7 +36,7 @@ impl Access {
         check_role(grant)?;
         let mut tx = lock(&self.pool).await?;
         if grant.role == Role::Admin {
-            setup::void_links(&mut tx).await?;
+            void_setup_links(&mut tx).await?;
         } else {
             spare_last_admin(&mut tx, &name).await?;
         }
@@ -106,7 +107,7 @@ pub(super) async fn insert(
     let user =
         user.await?.ok_or_else(|| Error::Conflict(format!("There is already a user named {name}.")))?;
     if grant.role == Role::Admin {
-        setup::void_links(tx).await?;
+        void_setup_links(tx).await?;
     }
     audit(tx, by, "user.add", &format!("{} as {grant}", target(name))).await?;
     Ok(user)
@@ -116,8 +117,14 @@ pub(super) async fn insert(
 pub(super) async fn store_password(tx: &mut PgTransaction<'_>, name: &str, hash: &str) -> Result<(), Error> {
     let id =
         sqlx::query_scalar("UPDATE outbox.console_user SET password_hash = $2 WHERE name = $1 RETURNING id");
-    let id = id.bind(name).bind(hash).fetch_optional(&mut **tx).await?.ok_or_else(|| unknown(name))?;
-    sessions::end_all(tx, id).await
+    let id: i64 = id.bind(name).bind(hash).fetch_optional(&mut **tx).await?.ok_or_else(|| unknown(name))?;
+    sqlx::query("DELETE FROM outbox.session WHERE user_id = $1").bind(id).execute(&mut **tx).await?;
+    Ok(())
+}
+
+async fn void_setup_links(tx: &mut PgTransaction<'_>) -> Result<(), Error> {
+    sqlx::query("DELETE FROM outbox.setup_link").execute(&mut **tx).await?;
+    Ok(())
 }
 
 pub(super) async fn admins(executor: impl PgExecutor<'_>) -> Result<Vec<String>, Error> {

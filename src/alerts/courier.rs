@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use sqlx::PgPool;
+use sqlx::postgres::PgArguments;
+use sqlx::query::Query;
+use sqlx::{PgPool, Postgres};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
@@ -29,8 +31,10 @@ struct Turn {
 pub(super) async fn run(alerts: &Alerts, channel: &Channel, pool: &PgPool, stop: &CancellationToken) {
     while stop.run_until_cancelled(sleep(SPACING.min(alerts.timings.check_every))).await.is_some() {
         // The watch reports the database's troubles.
-        let Ok(Ok(Some(turn))) = timeout(DATABASE_LIMIT, take_turn(pool, channel)).await else { continue };
-        let refusal = channel.send(&turn.message, &alerts.console_url).await.err();
+        let Ok(Ok(Some(turn))) = timeout(DATABASE_LIMIT, take_turn(pool, channel)).await else {
+            continue;
+        };
+        let refusal = channel.send(&turn.message, &alerts.console).await.err();
         let (channel_name, incident_id) = (&channel.name, turn.message.incident_id);
         match &refusal {
             None => tracing::info!(channel = channel_name, incident_id, "alert sent"),
@@ -71,23 +75,37 @@ async fn end_turn(
 ) -> sqlx::Result<()> {
     let error = refusal.map(|refusal| refusal.reason.as_str());
     let wait = refusal.map_or(SPACING, |refusal| backoff(refusal, turn.attempts.cast_unsigned()));
-    sqlx::query(include_str!("sql/end_turn.sql"))
-        .bind(&channel.name)
-        .bind(turn.turn)
-        .bind(turn.id)
-        .bind(error)
-        .bind(wait.as_secs_f64())
-        .execute(pool)
-        .await
-        .map(drop)
+    store_answer(pool, error, |error| {
+        sqlx::query(include_str!("sql/end_turn.sql"))
+            .bind(&channel.name)
+            .bind(turn.turn)
+            .bind(turn.id)
+            .bind(error)
+            .bind(wait.as_secs_f64())
+    })
+    .await
 }
 
 /// Records a channel's answer to a message that was sent out of turn.
 pub(super) async fn note_answer(pool: &PgPool, channel: &Channel, error: Option<&str>) -> sqlx::Result<()> {
-    sqlx::query(include_str!("sql/note_answer.sql"))
-        .bind(&channel.name)
-        .bind(error)
-        .execute(pool)
-        .await
-        .map(drop)
+    let note = |error: Option<&str>| {
+        sqlx::query(include_str!("sql/note_answer.sql")).bind(&channel.name).bind(error)
+    };
+    store_answer(pool, error, note).await
+}
+
+/// A database that is not UTF8 may refuse a channel's error, and would do so for ever. Every encoding holds
+/// ASCII.
+async fn store_answer(
+    pool: &PgPool,
+    error: Option<&str>,
+    statement: impl Fn(Option<&str>) -> Query<'static, Postgres, PgArguments>,
+) -> sqlx::Result<()> {
+    match (statement(error).execute(pool).await, error) {
+        (Err(sqlx::Error::Database(_)), Some(error)) if !error.is_ascii() => {
+            let plain = error.replace(|c: char| !c.is_ascii(), "?");
+            statement(Some(&plain)).execute(pool).await.map(drop)
+        }
+        (stored, _) => stored.map(drop),
+    }
 }

@@ -9,7 +9,8 @@ use sqlx::PgPool;
 
 use super::channel::Channel;
 use super::message::Message;
-use super::rules::{self, Step};
+use super::rules::{self, Decision};
+use super::stall::Stall;
 use super::{Alerts, courier, incidents};
 use crate::format;
 use crate::model::{AlertKind, IncidentKind};
@@ -19,7 +20,7 @@ pub(super) struct Outage {
     /// Set while the database answers again.
     calm_since: Option<Instant>,
     /// Set once it has lasted long enough to be an incident.
-    opening: Option<Message>,
+    opening: Option<(Stall, Message)>,
     /// One for each channel, in their order.
     progress: Vec<Progress>,
 }
@@ -39,20 +40,23 @@ impl Outage {
     }
 
     /// Takes in a check that failed, and sends what is due.
-    pub async fn go_on(&mut self, alerts: &Alerts) {
+    pub async fn go_on(&mut self, stall: Stall, alerts: &Alerts) {
         self.calm_since = None;
         let length = self.began_at.elapsed();
         if length < alerts.timings.down_after {
             return;
         }
-        let opening = &*self.opening.get_or_insert_with(|| message(AlertKind::Opening, length));
+        let (_, opening) =
+            &*self.opening.get_or_insert_with(|| (stall, message(AlertKind::Opening, stall, length)));
         let channels = self.progress.iter_mut().zip(&alerts.channels);
-        join_all(channels.map(|(progress, channel)| progress.tell(alerts, channel, opening, length))).await;
+        let reminder = || message(AlertKind::Reminder, stall, length);
+        join_all(channels.map(|(progress, channel)| progress.tell(alerts, channel, opening, reminder())))
+            .await;
     }
 
     /// Takes in a check that passed, and says whether the outage is over.
     pub async fn end(&mut self, alerts: &Alerts, pool: &PgPool) -> sqlx::Result<bool> {
-        let Some(opening) = &self.opening else { return Ok(true) };
+        let Some((stall, opening)) = &self.opening else { return Ok(true) };
         let calm_since = *self.calm_since.get_or_insert_with(Instant::now);
         if calm_since.elapsed() < alerts.timings.recover_after {
             return Ok(false);
@@ -75,25 +79,25 @@ impl Outage {
                 .execute(&mut *tx)
                 .await?;
         }
-        let title = rules::title(IncidentKind::DatabaseDown, None, 0, true);
+        let title = title(*stall, true);
         let detail = format!("It lasted {}.", span(calm_since - self.began_at));
-        incidents::take(&mut tx, Step::Resolve { id, title, detail }).await?;
+        incidents::take(&mut tx, Decision::Resolve { id, title, detail }).await?;
         tx.commit().await?;
         Ok(true)
     }
 }
 
 impl Progress {
-    async fn tell(&mut self, alerts: &Alerts, channel: &Channel, opening: &Message, length: Duration) {
+    async fn tell(&mut self, alerts: &Alerts, channel: &Channel, opening: &Message, reminder: Message) {
         let is_due =
             |last: &Instant| alerts.timings.is_reminder_due(self.sent_at.len() as u32 - 1, last.elapsed());
         let message = match self.sent_at.last() {
             _ if self.not_before > Some(Instant::now()) => return,
             None => opening.clone(),
-            Some(last) if is_due(last) => message(AlertKind::Reminder, length),
+            Some(last) if is_due(last) => reminder,
             Some(_) => return,
         };
-        match channel.send(&message, &alerts.console_url).await {
+        match channel.send(&message, &alerts.console).await {
             Ok(()) => self.sent_at.push(Instant::now()),
             Err(refusal) => {
                 tracing::warn!(channel = channel.name, error = refusal.reason, "alert not sent");
@@ -104,14 +108,22 @@ impl Progress {
     }
 }
 
-fn message(kind: AlertKind, length: Duration) -> Message {
-    let title = rules::title(IncidentKind::DatabaseDown, None, 0, false);
+fn title(stall: Stall, is_over: bool) -> String {
+    match stall {
+        Stall::Unreachable => rules::title(IncidentKind::DatabaseDown, None, 0, is_over).unwrap_or_default(),
+        _ if is_over => stall.title().replacen(" is ", " was ", 1).replacen(" are ", " were ", 1),
+        _ => stall.title().to_owned(),
+    }
+}
+
+fn message(kind: AlertKind, stall: Stall, length: Duration) -> Message {
     let detail = format!(
-        "An instance of Sendoff has been unable to use it for {}. Committed events are kept, and delivery \
-         resumes by itself.",
-        span(length)
+        "An instance of Sendoff has been unable to use the database for {}. {} Committed events are kept, \
+         and delivery resumes by itself.",
+        span(length),
+        stall.advice()
     );
-    Message::unstored(Some((kind, IncidentKind::DatabaseDown)), &title, detail)
+    Message::unstored(Some((kind, IncidentKind::DatabaseDown)), &title(stall, false), detail)
 }
 
 fn span(length: Duration) -> String {

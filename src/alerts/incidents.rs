@@ -4,7 +4,7 @@ use sqlx::{PgPool, PgTransaction};
 
 use super::Alerts;
 use super::reading::Reading;
-use super::rules::{self, Open, Step};
+use super::rules::{self, Decision, Open};
 
 /// Takes the lock on the incidents. An instance that freezes loses it after five seconds.
 pub(super) async fn lock(pool: &PgPool) -> sqlx::Result<PgTransaction<'static>> {
@@ -19,7 +19,7 @@ pub(super) async fn lock(pool: &PgPool) -> sqlx::Result<PgTransaction<'static>> 
 /// Brings the incidents in line with a reading.
 pub(super) async fn apply(alerts: &Alerts, pool: &PgPool, reading: &Reading) -> sqlx::Result<()> {
     // While all is well, nothing is locked or written.
-    if reading.open_incidents == 0 && rules::steps(reading, &[], &alerts.timings).is_empty() {
+    if reading.open_incidents == 0 && rules::decisions(reading, &[], &alerts.timings).is_empty() {
         return Ok(());
     }
     let mut tx = lock(pool).await?;
@@ -29,36 +29,38 @@ pub(super) async fn apply(alerts: &Alerts, pool: &PgPool, reading: &Reading) -> 
     if sqlx::query(newest).bind(reading.now).execute(&mut *tx).await?.rows_affected() == 1 {
         let open = sqlx::query_as("SELECT * FROM outbox.incident WHERE resolved_at IS NULL");
         let open: Vec<Open> = open.fetch_all(&mut *tx).await?;
-        for step in rules::steps(reading, &open, &alerts.timings) {
-            take(&mut tx, step).await?;
+        for decision in rules::decisions(reading, &open, &alerts.timings) {
+            take(&mut tx, decision).await?;
         }
     }
     sqlx::query(include_str!("sql/announce.sql")).bind(alerts.channel_names()).execute(&mut *tx).await?;
     tx.commit().await
 }
 
-pub(super) async fn take(tx: &mut PgTransaction<'_>, step: Step) -> sqlx::Result<()> {
-    let query = match step {
-        Step::Open(trouble) => {
-            tracing::warn!(title = trouble.title(), "incident opened");
+pub(super) async fn take(tx: &mut PgTransaction<'_>, decision: Decision) -> sqlx::Result<()> {
+    let query = match decision {
+        Decision::Open(trouble) => {
+            tracing::warn!(title = trouble.title, "incident opened");
             sqlx::query(
                 "INSERT INTO outbox.incident (title, kind, destination, count, peak, detail)
                  VALUES ($1, $2, $3, $4, $4, $5)",
             )
-            .bind(trouble.title())
+            .bind(&trouble.title)
             .bind(trouble.kind)
             .bind(trouble.destination)
             .bind(trouble.count)
             .bind(trouble.detail)
         }
-        Step::Update(id, trouble) => sqlx::query(include_str!("sql/update.sql"))
+        Decision::Update(id, trouble) => sqlx::query(include_str!("sql/update.sql"))
             .bind(id)
             .bind(trouble.count)
-            .bind(trouble.title())
+            .bind(&trouble.title)
             .bind(trouble.detail),
-        Step::Remind { id, detail } => sqlx::query(include_str!("sql/remind.sql")).bind(id).bind(detail),
-        Step::Calm(id) => sqlx::query("UPDATE outbox.incident SET calm_since = now() WHERE id = $1").bind(id),
-        Step::Resolve { id, title, detail } => {
+        Decision::Remind { id, detail } => sqlx::query(include_str!("sql/remind.sql")).bind(id).bind(detail),
+        Decision::Calm(id) => {
+            sqlx::query("UPDATE outbox.incident SET calm_since = now() WHERE id = $1").bind(id)
+        }
+        Decision::Resolve { id, title, detail } => {
             tracing::info!(incident_id = id, title, "incident resolved");
             sqlx::query(include_str!("sql/resolve.sql")).bind(id).bind(title).bind(detail)
         }

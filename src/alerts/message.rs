@@ -2,7 +2,15 @@ use chrono::Utc;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use crate::model::{AlertKind, IncidentKind, Timestamp};
+use crate::model::{AlertKind, IncidentKind, IncidentPage, Timestamp};
+
+/// Where a message's links lead.
+#[derive(Default)]
+pub(crate) struct Console {
+    /// Without a final slash.
+    pub url: String,
+    pub app_pages: Vec<IncidentPage>,
+}
 
 /// What a channel is given. Its text is made of counts, times and destinations' names, and nothing else.
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -51,12 +59,14 @@ impl Message {
     }
 
     /// The label and whole address of each page to look at.
-    pub fn links(&self, console_url: &str) -> Vec<(&'static str, String)> {
+    pub fn links(&self, console: &Console) -> Vec<(&'static str, String)> {
         let links = match self.incident_kind {
-            Some(kind) if self.kind != Some(AlertKind::Recovery) => kind.links(self.destination.as_deref()),
+            Some(kind) if self.kind != Some(AlertKind::Recovery) => {
+                kind.links(self.destination.as_deref(), &console.app_pages)
+            }
             _ => vec![("See the incidents", "/incidents".to_owned())],
         };
-        links.into_iter().map(|(label, path)| (label, format!("{console_url}{path}"))).collect()
+        links.into_iter().map(|(label, path)| (label, format!("{}{path}", console.url))).collect()
     }
 
     pub fn event_type(&self) -> &'static str {
@@ -68,7 +78,7 @@ impl Message {
         }
     }
 
-    pub fn for_webhook(&self, console_url: &str) -> Value {
+    pub fn for_webhook(&self, console: &Console) -> Value {
         json!({
             "id": self.message_id,
             "type": self.event_type(),
@@ -77,26 +87,26 @@ impl Message {
             "destination": self.destination,
             "title": self.headline(),
             "detail": self.detail,
-            "url": self.links(console_url)[0].1,
+            "url": self.links(console)[0].1,
             "created_at": self.created_at,
         })
     }
 
-    pub fn for_slack(&self, console_url: &str) -> Value {
+    pub fn for_slack(&self, console: &Console) -> Value {
         let escape = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
         let mark = match self.kind {
             Some(AlertKind::Opening | AlertKind::Reminder) => ":red_circle:",
             Some(AlertKind::Recovery) => ":white_check_mark:",
             None => ":wave:",
         };
-        let links = self.links(console_url);
+        let links = self.links(console);
         let links: Vec<_> = links.iter().map(|(label, url)| format!("<{}|{label}>", escape(url))).collect();
         let (headline, detail) = (escape(&self.headline()), escape(&self.detail));
         json!({ "text": format!("{mark} *{headline}*\n{detail}\n{}", links.join(" · ")), "unfurl_links": false })
     }
 
-    pub fn for_email(&self, console_url: &str) -> String {
-        let links = self.links(console_url);
+    pub fn for_email(&self, console: &Console) -> String {
+        let links = self.links(console);
         let links: String = links.iter().map(|(label, url)| format!("\n{label}:\n{url}\n")).collect();
         format!("{}\n\n{}\n{links}", self.headline(), self.detail)
     }
@@ -110,7 +120,7 @@ mod tests {
     fn text_cannot_become_a_slack_mention_or_link() {
         let message = Message::unstored(None, "<!channel> & co", "<http://example.com|here>".into());
         assert_eq!(
-            message.for_slack("http://localhost")["text"],
+            message.for_slack(&Console { url: "http://localhost".into(), ..Console::default() })["text"],
             ":wave: *&lt;!channel&gt; &amp; co*\n&lt;http://example.com|here&gt;\n\
              <http://localhost/incidents|See the incidents>"
         );

@@ -11,6 +11,7 @@ mod incidents;
 mod message;
 mod reading;
 mod rules;
+pub(crate) mod stall;
 mod timings;
 mod watch;
 
@@ -20,8 +21,9 @@ use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::browse::{incidents, open_incidents};
 pub(crate) use self::channel::Channel;
+pub(crate) use self::message::Console;
 use self::message::Message;
-pub(crate) use self::reading::{AppsReading, HrReading};
+pub(crate) use self::reading::{AppsReading, Condition};
 pub(crate) use self::timings::Timings;
 use crate::model::{AlertChannel, AlertTest};
 use crate::outbox::{self, Actor, Error};
@@ -31,8 +33,7 @@ use crate::outbox::{self, Actor, Error};
 pub(crate) struct Alerts {
     pub channels: Vec<Channel>,
     pub timings: Timings,
-    /// The console's address, without a final slash.
-    pub console_url: String,
+    pub console: Console,
 }
 
 impl Alerts {
@@ -40,11 +41,13 @@ impl Alerts {
     pub(crate) async fn run(
         &self,
         pool: &PgPool,
+        relay_pool: &PgPool,
         read_apps: impl AsyncFn() -> AppsReading,
         stop: &CancellationToken,
     ) {
         let couriers = self.channels.iter().map(|channel| courier::run(self, channel, pool, stop));
-        tokio::join!(stop.run_until_cancelled(watch::run(self, pool, read_apps)), join_all(couriers));
+        let watch = watch::run(self, pool, relay_pool, read_apps);
+        tokio::join!(stop.run_until_cancelled(watch), join_all(couriers));
     }
 
     /// This instance's channels, with what all instances know of them.
@@ -65,10 +68,9 @@ impl Alerts {
     }
 
     async fn test_channel(&self, pool: &PgPool, channel: &Channel) -> AlertTest {
-        let error =
-            channel.send(&Message::test(), &self.console_url).await.err().map(|refusal| refusal.reason);
+        let error = channel.send(&Message::test(), &self.console).await.err().map(|refusal| refusal.reason);
         if let Err(error) = courier::note_answer(pool, channel, error.as_deref()).await {
-            tracing::warn!(channel = channel.name, %error, "cannot record a test alert");
+            tracing::warn!(channel = channel.name, error = %Error::from(error), "cannot record a test alert");
         }
         AlertTest { channel: channel.name.clone(), sent: error.is_none(), error }
     }

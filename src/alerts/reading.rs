@@ -1,8 +1,9 @@
-//! The facts that the rules go by. They hold counts, times and destinations' names, so no alert can hold more.
+//! The facts that the rules go by. They hold counts, times, names and Sendoff's own words, so no alert can
+//! hold more.
 
 use sqlx::PgPool;
 
-use crate::model::Timestamp;
+use crate::model::{IncidentKind, Timestamp};
 
 #[derive(Default, sqlx::FromRow)]
 pub(super) struct Reading {
@@ -23,7 +24,12 @@ pub(super) struct DestinationReading {
     pub name: String,
     pub paused: bool,
     pub has_relay: bool,
+    /// When a relay last served it, or else when it was declared. `None` once it is retired.
+    pub served_at: Option<Timestamp>,
     pub outage_since: Option<Timestamp>,
+    /// Deliveries that keep finding it unavailable, and since when the oldest of them has waited.
+    pub stuck: i64,
+    pub stuck_since: Option<Timestamp>,
     pub pending: i64,
     pub failed: i64,
     /// PENDING deliveries that were FAILED until a person retried them.
@@ -34,21 +40,25 @@ pub(super) struct DestinationReading {
     pub oldest_at: Option<Timestamp>,
 }
 
-/// What the applications report. `None` is unknown, which leaves an incident as it is: another instance may
-/// run an application that this one does not.
-#[derive(Clone, Copy, Default)]
+/// What the inboxes and the applications report. What is `None` or missing is unknown, which leaves an incident as
+/// it is: another instance may run an application that this one does not.
+#[derive(Clone, Default)]
 pub(crate) struct AppsReading {
     pub parked: Option<i64>,
-    pub hr: Option<HrReading>,
+    /// What keeps consumers from reading, in a sentence each.
+    pub stalls: Option<Vec<String>>,
+    pub conditions: Vec<Condition>,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(crate) struct HrReading {
-    /// Whether the latest import failed.
-    pub has_failed: bool,
-    /// How many employees the import that is held would remove.
-    pub held_removals: Option<i64>,
-    pub overdue_since: Option<Timestamp>,
+/// How an application stands with one of its own kinds of incident.
+#[derive(Clone)]
+pub(crate) struct Condition {
+    pub kind: IncidentKind,
+    pub title: &'static str,
+    /// The title once it is over.
+    pub past_title: &'static str,
+    /// While it is wrong: a count of what is concerned, or 0, and the detail.
+    pub wrong: Option<(i64, String)>,
 }
 
 pub(super) async fn take(pool: &PgPool, apps: AppsReading) -> sqlx::Result<Reading> {

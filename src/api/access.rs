@@ -7,10 +7,10 @@ use utoipa_axum::routes;
 
 use super::problem::{Body, Problem, Segment};
 use super::query::Parameters;
-use crate::access::NewToken;
 use crate::model::{AuditEntry, Caller, Grant, Page, PageRequest, Token, User};
+use crate::secret::Secret;
+use crate::service::NewToken;
 use crate::service::Service;
-use crate::sinks::Secret;
 
 pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new()

@@ -1,5 +1,4 @@
 use axum::Json;
-use axum::http::StatusCode;
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
@@ -10,15 +9,10 @@ use crate::model::{DemoState, Fault, FaultMode, Page};
 use crate::service::Service;
 
 pub(super) fn routes() -> OpenApiRouter {
-    OpenApiRouter::new()
-        .routes(routes!(show_demo))
-        .routes(routes!(set_fault))
-        .routes(routes!(generate_signups))
-        .routes(routes!(generate_mix))
-        .routes(routes!(damage_data))
+    OpenApiRouter::new().routes(routes!(show_demo)).routes(routes!(set_fault)).routes(routes!(damage_data))
 }
 
-/// Read the fault switches, and the progress of the latest demo signups
+/// Read the fault switches, and the progress of the latest run of made-up events
 #[utoipa::path(get, path = "/api/v1/demo", tag = "demo", responses((status = OK, body = DemoState)))]
 async fn show_demo(service: Service) -> Result<Json<DemoState>, Problem> {
     Ok(Json(service.demo_state()?))
@@ -41,32 +35,6 @@ async fn set_fault(
 ) -> Result<Json<Fault>, Problem> {
     service.set_fault(&destination, mode).await?;
     Ok(Json(Fault { destination, mode }))
-}
-
-#[derive(Deserialize, ToSchema)]
-struct Burst {
-    #[schema(minimum = 1, maximum = 10_000)]
-    count: u32,
-}
-
-/// Sign up made-up members in the background
-#[utoipa::path(
-    post, path = "/api/v1/demo/signups", tag = "demo",
-    request_body = Burst, responses((status = ACCEPTED, body = DemoState)),
-)]
-async fn generate_signups(
-    service: Service,
-    Body(Burst { count }): Body<Burst>,
-) -> Result<(StatusCode, Json<DemoState>), Problem> {
-    service.generate(Some(count))?;
-    Ok((StatusCode::ACCEPTED, Json(service.demo_state()?)))
-}
-
-/// Sign up 40 made-up members, of whom some need a retry
-#[utoipa::path(post, path = "/api/v1/demo/mix", tag = "demo", responses((status = ACCEPTED, body = DemoState)))]
-async fn generate_mix(service: Service) -> Result<(StatusCode, Json<DemoState>), Problem> {
-    service.generate(None)?;
-    Ok((StatusCode::ACCEPTED, Json(service.demo_state()?)))
 }
 
 /// Change data behind the outbox's back, for reconciliation to find, and say how

@@ -2,23 +2,25 @@
 //! its caller could read as JSON.
 
 use std::fmt;
+use std::sync::Arc;
 
 use axum::body::{Body, to_bytes};
-use axum::extract::Request;
+use axum::extract::{MatchedPath, Request, State};
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::Problem;
+use super::openapi::Document;
+use super::problem::Problem;
 use crate::model::{Page, PageRequest};
 
-pub(super) async fn as_csv(request: Request, next: Next) -> Response {
+pub(super) async fn as_csv(State(document): State<Arc<Document>>, request: Request, next: Next) -> Response {
     let mut parameters: Vec<&str> = request.uri().query().unwrap_or_default().split('&').collect();
     if request.method() != Method::GET || !parameters.contains(&"format=csv") {
         return next.run(request).await;
@@ -28,22 +30,29 @@ pub(super) async fn as_csv(request: Request, next: Next) -> Response {
     let path = request.uri().path();
     let address = format!("{path}?{}&limit={}", parameters.join("&"), PageRequest::MAX_LIMIT);
     let name = path.trim_start_matches("/api/v1/").replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let route = request.extensions().get::<MatchedPath>().cloned();
     let list = List { request: request.into_parts().0, address, next };
 
     let first = match list.page("").await {
         Ok(first) => first,
         Err(refusal) => return *refusal,
     };
-    let columns = first.items.iter().take(1).map(|row| row.0.iter().map(|(name, _)| name.clone()).collect());
+    let columns: Vec<String> = match first.items.first() {
+        Some(row) => row.0.iter().map(|(name, _)| name.clone()).collect(),
+        None => route.and_then(|route| document.item_fields(route.as_str())).unwrap_or_default(),
+    };
+    let header = lines([columns.clone()].into_iter());
+    let rows = move |page: &Page<Row>| lines(page.items.iter().map(|row| row.cells(&columns)));
     // Without the byte order mark, Excel would not read the file as UTF-8.
-    let start =
-        [b"\xEF\xBB\xBF".to_vec(), lines(columns), lines(first.items.iter().map(Row::cells))].concat();
+    let start = [b"\xEF\xBB\xBF".to_vec(), header, rows(&first)].concat();
     let rest = stream::try_unfold((list, first.next_cursor), |(list, cursor)| async move {
         let Some(cursor) = cursor else { return Ok::<_, &str>(None) };
         // An error breaks the download off, so that a part is never taken for the whole.
         let page = list.page(&cursor).await.map_err(|_| "a later page of the export failed")?;
-        Ok(Some((lines(page.items.iter().map(Row::cells)), (list, page.next_cursor))))
+        let cursor = page.next_cursor.clone();
+        Ok(Some((page, (list, cursor))))
     });
+    let rest = rest.map_ok(move |page| rows(&page));
     let headers = [
         (header::CONTENT_TYPE, "text/csv; charset=utf-8".to_owned()),
         (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}.csv\"")),
@@ -77,8 +86,16 @@ impl List {
 struct Row(Vec<(String, Value)>);
 
 impl Row {
-    fn cells(&self) -> Vec<String> {
-        self.0.iter().map(|(_, value)| cell(value)).collect()
+    fn get(&self, name: &str) -> &Value {
+        self.0.iter().find(|(own, _)| own == name).map_or(&Value::Null, |(_, value)| value)
+    }
+
+    /// A `NAME_preview` ends in an ellipsis where `is_NAME_cut` is set.
+    fn cells(&self, columns: &[String]) -> Vec<String> {
+        let is_cut = |name: &str| {
+            name.strip_suffix("_preview").is_some_and(|whole| *self.get(&format!("is_{whole}_cut")) == true)
+        };
+        columns.iter().map(|name| cell(self.get(name)) + if is_cut(name) { "…" } else { "" }).collect()
     }
 }
 
@@ -120,8 +137,7 @@ fn lines(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
     let mut writer = csv::WriterBuilder::new()
         .quote_style(csv::QuoteStyle::Always)
         .terminator(csv::Terminator::CRLF)
-        .flexible(true)
         .from_writer(Vec::new());
-    rows.for_each(|row| writer.write_record(row).expect("memory takes any write"));
+    rows.for_each(|row| writer.write_record(row).expect("every row has the same columns"));
     writer.into_inner().expect("memory takes any write")
 }

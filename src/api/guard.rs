@@ -1,4 +1,7 @@
+use std::sync::Arc;
+
 use axum::Router;
+use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
@@ -20,34 +23,41 @@ const DEFAULT_HEADERS: [(&str, &str); 6] = [
     ("x-frame-options", "DENY"),
 ];
 
-/// These take large bodies, which are left unread until the route has seen who sends them.
-const UPLOAD_PATHS: [&str; 3] = ["/api/v1/hr/imports", "/api/v1/mileage/imports", "/hr/upload"];
-
-/// Wraps every route of the API and the console.
-pub(crate) fn protect(routes: Router, reach: Reach) -> Router {
+/// Wraps every route of the API and the console. Those in `uploads` take large bodies, which are left unread until
+/// the route has seen who sends them.
+pub(crate) fn protect(routes: Router, reach: Reach, uploads: Vec<&'static str>) -> Router {
     trace::requests(routes)
         // `admit` has the one limit, which also covers server functions.
         .layer(DefaultBodyLimit::disable())
-        .layer(middleware::from_fn_with_state(reach, admit))
+        .layer(middleware::from_fn_with_state(Arc::new((reach, uploads)), admit))
         .layer(middleware::map_response(add_default_headers))
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
 }
 
-async fn admit(State(reach): State<Reach>, request: Request, next: Next) -> Result<Response, Problem> {
+async fn admit(
+    State(rules): State<Arc<(Reach, Vec<&'static str>)>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
+    let (reach, uploads) = &*rules;
     let (request, stream) = request.into_parts();
     let mut stream = stream.into_data_stream();
     let admitted = async {
-        check_host(&request, &reach)?;
-        check_origin(&request, &reach)?;
+        check_host(&request, reach)?;
+        check_origin(&request, reach)?;
         check_address(&request)?;
-        match UPLOAD_PATHS.contains(&request.uri.path()) {
+        match uploads.contains(&request.uri.path()) {
             true => Ok(None),
             false => body::read(&mut stream, body::MAX_BYTES).await.map(Some),
         }
     };
     let body = match admitted.await {
         Ok(Some(bytes)) => bytes.into(),
-        Ok(None) => body::limited(stream, body::MAX_UPLOAD_BYTES)?,
+        Ok(None) => match body::limited(stream, body::MAX_UPLOAD_BYTES) {
+            // A form of the console refuses the file by its stated length, in words for a person.
+            Err(_) if !super::owns(request.uri.path()) => Body::empty(),
+            limited => limited?,
+        },
         Err(problem) => {
             body::discard(stream);
             return Err(problem);

@@ -2,55 +2,49 @@
 
 mod access;
 mod alerts;
-mod body;
+pub(crate) mod body;
 mod deliveries;
 mod demo;
 mod destinations;
-mod directory;
-#[cfg(feature = "kafka")]
-pub(crate) mod directory_service;
 mod export;
 mod guard;
-mod health;
-mod hr;
+pub(crate) mod health;
 mod inbox;
-mod members;
 mod metrics;
-mod mileage;
 mod openapi;
-mod policies;
-mod problem;
-mod query;
+pub(crate) mod problem;
+pub(crate) mod query;
 mod reach;
 mod receipts;
 mod reconciliation;
 mod replays;
 mod trace;
 mod triage;
+mod unasked;
+
+use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, Uri};
+use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use utoipa_axum::router::OpenApiRouter;
 
-pub(crate) use self::body::discard as discard_body;
 pub(crate) use self::guard::protect;
+use self::openapi::Document;
 use self::problem::Problem;
 pub(crate) use self::reach::Reach;
-use crate::outbox::Error;
+use crate::service::Error;
 use crate::service::Service;
 
-/// The routes that the OpenAPI document describes.
-fn documented() -> OpenApiRouter {
+fn own_routes() -> OpenApiRouter {
     OpenApiRouter::new()
         .merge(deliveries::routes())
         .merge(destinations::routes())
         .merge(receipts::routes())
-        .merge(hr::routes())
-        .merge(directory::routes())
         .merge(inbox::routes())
         .merge(alerts::routes())
         .merge(metrics::routes())
@@ -60,16 +54,17 @@ fn documented() -> OpenApiRouter {
         .merge(access::routes())
         .merge(demo::routes())
         .merge(health::routes())
-        .merge(members::routes())
-        .merge(mileage::routes())
-        .merge(policies::routes())
         .merge(openapi::routes())
 }
 
 /// Each request must carry, as an extension, the [`Service`] that acts for its caller.
-pub(crate) fn router() -> Router {
-    Router::from(documented())
-        .layer(axum::middleware::from_fn(export::as_csv))
+pub(crate) fn router(of_apps: impl IntoIterator<Item = OpenApiRouter>) -> Router {
+    let (routes, described) = of_apps.into_iter().fold(own_routes(), OpenApiRouter::merge).split_for_parts();
+    let document = Arc::new(Document::new(described));
+    routes
+        .layer(axum::Extension(document.clone()))
+        .layer(from_fn_with_state(document.clone(), export::as_csv))
+        .route_layer(from_fn_with_state(document, unasked::refuse))
         .method_not_allowed_fallback(wrong_method)
         .route("/api", any(unknown_path))
         .route("/api/", any(unknown_path))
@@ -104,10 +99,10 @@ fn no_caller() -> Problem {
     Problem::new(StatusCode::UNAUTHORIZED, advice)
 }
 
-async fn wrong_method(method: Method, uri: Uri) -> Problem {
+pub(crate) async fn wrong_method(method: Method, uri: Uri) -> Problem {
     Problem::new(StatusCode::METHOD_NOT_ALLOWED, format!("{} does not take {method}.", uri.path()))
 }
 
-async fn unknown_path(uri: Uri) -> Problem {
+pub(crate) async fn unknown_path(uri: Uri) -> Problem {
     Problem::new(StatusCode::NOT_FOUND, format!("The API has no route {}.", uri.path()))
 }

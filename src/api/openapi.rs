@@ -1,13 +1,14 @@
 //! The OpenAPI document, which is generated from the routes themselves.
 
-use std::sync::LazyLock;
+use std::sync::Arc;
 
-use axum::Json;
+use axum::http::{Method, StatusCode};
+use axum::{Extension, Json};
 use serde_json::{Value, json};
+use utoipa::openapi::schema::ArrayItems;
+use utoipa::openapi::{OpenApi, RefOr, Schema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
-
-static DOCUMENT: LazyLock<Value> = LazyLock::new(generate);
 
 pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new().routes(routes!(show_openapi_document))
@@ -15,13 +16,62 @@ pub(super) fn routes() -> OpenApiRouter {
 
 /// Read this document
 #[utoipa::path(get, path = "/api/v1/openapi.json", tag = "server", responses((status = OK, body = Object)))]
-async fn show_openapi_document() -> Json<&'static Value> {
-    Json(&DOCUMENT)
+async fn show_openapi_document(Extension(document): Extension<Arc<Document>>) -> Json<Value> {
+    Json(document.json.clone())
+}
+
+pub(super) struct Document {
+    json: Value,
+    /// Unlike the JSON value, this keeps the fields in their order.
+    typed: OpenApi,
+}
+
+impl Document {
+    pub(super) fn new(typed: OpenApi) -> Self {
+        Self { json: generate(&typed), typed }
+    }
+
+    /// What it says of one route.
+    pub(super) fn operation(&self, method: &Method, route: &str) -> Option<&Value> {
+        self.json["paths"][route].get(method.as_str().to_lowercase())
+    }
+
+    /// The fields of the items of the list at `route`.
+    pub(super) fn item_fields(&self, route: &str) -> Option<Vec<String>> {
+        let typed = &self.typed;
+        let RefOr::T(answer) = typed.paths.paths.get(route)?.get.as_ref()?.responses.responses.get("200")?
+        else {
+            return None;
+        };
+        let RefOr::T(content) = answer.content.get("application/json")? else { return None };
+        let Schema::Object(page) = resolve(typed, content.schema.as_ref()?)? else { return None };
+        let Schema::Array(items) = resolve(typed, page.properties.get("items")?)? else { return None };
+        let ArrayItems::RefOrSchema(item) = &items.items else { return None };
+        Some(fields(typed, item))
+    }
+}
+
+fn fields(document: &OpenApi, schema: &RefOr<Schema>) -> Vec<String> {
+    match resolve(document, schema) {
+        Some(Schema::Object(object)) => object.properties.keys().cloned().collect(),
+        Some(Schema::AllOf(parts)) => parts.items.iter().flat_map(|part| fields(document, part)).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn resolve<'a>(document: &'a OpenApi, schema: &'a RefOr<Schema>) -> Option<&'a Schema> {
+    match schema {
+        RefOr::T(schema) => Some(schema),
+        RefOr::Ref(link) => resolve(
+            document,
+            document.components.as_ref()?.schemas.get(link.ref_location.rsplit('/').next()?)?,
+        ),
+    }
 }
 
 /// Adds to the routes' own descriptions what holds for all of them.
-fn generate() -> Value {
-    let mut document = json!(super::documented().into_openapi());
+fn generate(typed: &OpenApi) -> Value {
+    let mut document = json!(typed);
     document["info"] = json!({
         "title": "Sendoff",
         "description": env!("CARGO_PKG_DESCRIPTION"),
@@ -45,6 +95,11 @@ fn generate() -> Value {
 
     let paths = document["paths"].as_object_mut().into_iter().flat_map(|paths| paths.values_mut());
     for operation in paths.filter_map(Value::as_object_mut).flat_map(|methods| methods.values_mut()) {
+        for (status, response) in operation["responses"].as_object_mut().into_iter().flatten() {
+            if response["description"].as_str().is_none_or(str::is_empty) {
+                response["description"] = json!(meaning(status));
+            }
+        }
         if operation.get("security").is_none() {
             operation["responses"]["401"] = problem("The token is missing or not valid");
             operation["responses"]["403"] = problem("The token's role does not allow this");
@@ -52,6 +107,11 @@ fn generate() -> Value {
         operation["responses"]["default"] = problem("Any other error");
     }
     document
+}
+
+/// OpenAPI requires a description of each response. A route gives its own where the status does not say enough.
+fn meaning(status: &str) -> &str {
+    status.parse().ok().and_then(|status: StatusCode| status.canonical_reason()).unwrap_or(status)
 }
 
 fn problem(description: &str) -> Value {

@@ -7,25 +7,26 @@ use axum::response::{IntoResponse, Response};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::outbox::{Error, clean_error};
+use crate::service::Stall;
+use crate::service::{Error, clean_error};
 
 /// An error as an RFC 9457 problem document.
 pub(crate) struct Problem {
     status: StatusCode,
-    members: Map<String, Value>,
+    fields: Map<String, Value>,
 }
 
 impl Problem {
-    pub(super) fn new(status: StatusCode, detail: impl AsRef<str>) -> Self {
-        Self { status, members: Map::new() }
+    pub(crate) fn new(status: StatusCode, detail: impl AsRef<str>) -> Self {
+        Self { status, fields: Map::new() }
             .with("type", "about:blank")
             .with("title", status.canonical_reason())
             .with("status", status.as_u16())
             .with("detail", clean_error(detail.as_ref()))
     }
 
-    pub(super) fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
-        self.members.insert(name.to_owned(), value.into());
+    pub(crate) fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.fields.insert(name.to_owned(), value.into());
         self
     }
 }
@@ -33,7 +34,7 @@ impl Problem {
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let content_type = [(header::CONTENT_TYPE, "application/problem+json")];
-        let mut response = (self.status, content_type, Json(self.members)).into_response();
+        let mut response = (self.status, content_type, Json(self.fields)).into_response();
         if self.status == StatusCode::SERVICE_UNAVAILABLE {
             response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
         }
@@ -54,27 +55,21 @@ impl From<Error> for Problem {
                 Self::new(StatusCode::CONFLICT, error.to_string())
             }
             Error::TimedOut(detail) => Self::new(StatusCode::SERVICE_UNAVAILABLE, detail),
-            _ if error.is_unavailable() => {
-                Self::new(StatusCode::SERVICE_UNAVAILABLE, "The database cannot be reached.")
-            }
-            _ if is_timeout(&error) => {
-                Self::new(StatusCode::SERVICE_UNAVAILABLE, "The database is too busy to answer in time.")
-            }
-            _ => {
+            _ => Stall::behind(&error).map(Self::from).unwrap_or_else(|| {
                 tracing::error!(%error, "request failed");
                 Self::new(
                     StatusCode::INTERNAL_SERVER_ERROR,
                     "The request failed. The server's log has the reason.",
                 )
-            }
+            }),
         }
     }
 }
 
-/// Whether `statement_timeout` or `lock_timeout` ended the statement.
-fn is_timeout(error: &Error) -> bool {
-    let Error::Database(sqlx::Error::Database(error)) = error else { return false };
-    matches!(error.code().as_deref(), Some("57014" | "55P03"))
+impl From<Stall> for Problem {
+    fn from(stall: Stall) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, stall.to_string())
+    }
 }
 
 macro_rules! from_rejection {
@@ -90,7 +85,7 @@ macro_rules! from_rejection {
 from_rejection!(JsonRejection, PathRejection, QueryRejection);
 
 /// A JSON body, refused with a [`Problem`].
-pub(super) struct Body<T>(pub T);
+pub(crate) struct Body<T>(pub T);
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
     type Rejection = Problem;
@@ -101,7 +96,7 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
 }
 
 /// The variable part of a path, refused with a [`Problem`].
-pub(super) struct Segment<T>(pub T);
+pub(crate) struct Segment<T>(pub T);
 
 impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Segment<T> {
     type Rejection = Problem;

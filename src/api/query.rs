@@ -9,7 +9,7 @@ use super::Problem;
 use crate::model::PageRequest;
 
 /// A query string, from which a route takes the parameters that it knows. An empty one counts as absent.
-pub(super) struct Parameters(Vec<(String, String)>);
+pub(crate) struct Parameters(Vec<(String, String)>);
 
 impl<S: Send + Sync> FromRequestParts<S> for Parameters {
     type Rejection = Problem;
@@ -22,7 +22,7 @@ impl<S: Send + Sync> FromRequestParts<S> for Parameters {
 }
 
 impl Parameters {
-    pub(super) fn take<T: FromStr<Err: Display>>(&mut self, name: &str) -> Result<Option<T>, Problem> {
+    pub(crate) fn take<T: FromStr<Err: Display>>(&mut self, name: &str) -> Result<Option<T>, Problem> {
         let mut values = self.0.extract_if(.., |(key, _)| key == name).map(|(_, value)| value);
         match (values.next(), values.next()) {
             (None, _) => Ok(None),
@@ -34,14 +34,14 @@ impl Parameters {
     }
 
     /// Takes `limit` and `cursor`, which must be all that is left.
-    pub(super) fn into_page(mut self) -> Result<PageRequest, Problem> {
+    pub(crate) fn into_page(mut self) -> Result<PageRequest, Problem> {
         let page = PageRequest { limit: self.take("limit")?, cursor: self.take("cursor")? };
         self.finish()?;
         Ok(page)
     }
 
     /// Refuses what is left, since a misspelt filter would otherwise match everything.
-    pub(super) fn finish(self) -> Result<(), Problem> {
+    pub(crate) fn finish(self) -> Result<(), Problem> {
         self.0.first().map_or(Ok(()), |(name, _)| Err(refuse(name, "is not known here")))
     }
 }

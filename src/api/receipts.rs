@@ -67,5 +67,5 @@ async fn give_up_overdue_receipts(
     Segment(name): Segment<String>,
     Body(Reason { reason }): Body<Reason>,
 ) -> Result<Json<GivenUp>, Problem> {
-    Ok(Json(GivenUp { count: service.give_up_overdue_receipts(&name, &reason).await? }))
+    Ok(Json(GivenUp { count: service.give_up_overdue_receipts(&name, None, &reason).await? }))
 }

@@ -5,7 +5,7 @@ use axum::response::Response;
 use tracing::Instrument;
 use tracing::field::Empty;
 
-use crate::outbox::trace;
+use crate::service::trace;
 
 /// Adds the spans, if they are exported.
 pub(super) fn requests(routes: Router) -> Router {

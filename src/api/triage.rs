@@ -6,7 +6,10 @@ use utoipa_axum::routes;
 
 use super::problem::{Body, Problem};
 use super::query::Parameters;
-use crate::model::{BlockedKey, DatabaseHealth, FailureGroup, Page, PageRequest, RelayState, UnroutedGroup};
+use crate::model::{
+    BlockedKey, DatabaseHealth, ErasureScope, FailureGroup, Page, PageRequest, RelayState, UnroutedGroup,
+};
+use crate::service::Order;
 use crate::service::Service;
 
 pub(super) fn routes() -> OpenApiRouter {
@@ -31,7 +34,7 @@ async fn list_failure_groups(
     mut query: Parameters,
 ) -> Result<Json<Page<FailureGroup>>, Problem> {
     let destination: Option<String> = query.take("destination")?;
-    Ok(Json(service.failure_groups(destination.as_deref(), &query.into_page()?).await?))
+    Ok(Json(service.walk_failure_groups(destination.as_deref(), &query.into_page()?).await?))
 }
 
 /// List the keys whose deliveries wait behind a failure
@@ -49,13 +52,23 @@ async fn list_blocked_keys(service: Service, query: Parameters) -> Result<Json<P
     params(PageRequest), responses((status = OK, body = Page<UnroutedGroup>)),
 )]
 async fn list_unrouted(service: Service, query: Parameters) -> Result<Json<Page<UnroutedGroup>>, Problem> {
-    Ok(Json(service.unrouted(&query.into_page()?).await?))
+    Ok(Json(service.walk_unrouted(&query.into_page()?).await?))
 }
 
 /// How many events an action covered.
-#[derive(Serialize, ToSchema)]
+// Three routes share it, and clients that are generated from the document know it by this name.
+#[derive(Default, Serialize, ToSchema)]
 struct EventCount {
     events: u64,
+    /// After routing: the types whose earlier events under the same keys are still unrouted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    overtaken: Option<Vec<String>>,
+    /// After an erasure: what went, in a sentence each.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    erased: Option<Vec<String>>,
+    /// After an erasure: what is left of the key, in a sentence each.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stays: Option<Vec<String>>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -66,6 +79,9 @@ struct Routing {
     event_type: Option<String>,
     /// The destinations that match now, unless set.
     destination: Option<String>,
+    /// Also routes the types that hold earlier events under the same keys.
+    #[serde(default)]
+    keep_order: bool,
 }
 
 /// Route unrouted events, in the order of their commits
@@ -74,8 +90,10 @@ struct Routing {
     request_body = Routing, responses((status = OK, body = EventCount)),
 )]
 async fn route_unrouted(service: Service, Body(routing): Body<Routing>) -> Result<Json<EventCount>, Problem> {
-    let events = service.route(routing.event_type.as_deref(), routing.destination.as_deref()).await?;
-    Ok(Json(EventCount { events }))
+    let order = if routing.keep_order { Order::Together } else { Order::Alone };
+    let routed = service.route(routing.event_type.as_deref(), routing.destination.as_deref(), order).await?;
+    let overtaken = if routing.keep_order { Vec::new() } else { routed.earlier_types };
+    Ok(Json(EventCount { events: routed.events, overtaken: Some(overtaken), ..EventCount::default() }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -95,7 +113,8 @@ async fn discard_unrouted(
     service: Service,
     Body(unwanted): Body<UnwantedType>,
 ) -> Result<Json<EventCount>, Problem> {
-    Ok(Json(EventCount { events: service.discard_unrouted(&unwanted.event_type, &unwanted.reason).await? }))
+    let events = service.discard_unrouted(&unwanted.event_type, None, &unwanted.reason).await?;
+    Ok(Json(EventCount { events, ..EventCount::default() }))
 }
 
 /// List each relay's share of each destination
@@ -117,11 +136,13 @@ struct Erasure {
     reason: String,
 }
 
-/// Erase the payloads and errors stored under a key (admin)
+/// Erase what is stored under a key, and list what stays (admin)
 #[utoipa::path(
     post, path = "/api/v1/erasures", tag = "triage",
     request_body = Erasure, responses((status = OK, body = EventCount)),
 )]
 async fn erase_key(service: Service, Body(erasure): Body<Erasure>) -> Result<Json<EventCount>, Problem> {
-    Ok(Json(EventCount { events: service.erase(&erasure.key, &erasure.reason).await? }))
+    let done = service.erase(&erasure.key, &erasure.reason).await?;
+    let ErasureScope { erased, stays } = done.scope;
+    Ok(Json(EventCount { events: done.events, erased: Some(erased), stays: Some(stays), overtaken: None }))
 }

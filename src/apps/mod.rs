@@ -1,23 +1,17 @@
-//! The applications that ship on the outbox. A consumer sees only its producer's events.
+//! The applications that ship on the outbox. Each is one folder, and has its lines here.
 
-pub(crate) mod checks;
-pub(crate) mod demo;
-pub(crate) mod directory;
-mod fetch;
-pub(crate) mod hr;
-pub(crate) mod members;
-pub(crate) mod mileage;
-pub(crate) mod roll;
-pub(crate) mod table;
-mod text;
+mod hr;
+mod mileage;
 
-/// Which applications are turned on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Apps {
-    /// Signup and mileage.
-    pub mileage: bool,
-    /// HR sync and the user directory.
-    pub hr: bool,
-    /// Whether that directory runs in this process, and not as a service of its own.
-    pub directory: bool,
+#[cfg(feature = "ssr")]
+pub(crate) const APPLICATIONS: crate::runtime::application::Applications =
+    &[mileage::APPLICATION, hr::APPLICATION];
+
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+pub(crate) const PAGES: crate::ui::apps::AllPages = &[&mileage::Pages, &hr::Pages];
+
+/// Types that were released as part of [`crate::model`], and so stay there.
+pub(crate) mod released {
+    pub use super::hr::model::*;
+    pub use super::mileage::model::*;
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sqlx::{AssertSqlSafe, PgTransaction};
+use sqlx::PgTransaction;
 use tracing::{Instrument, Span};
 
 use super::{Inbox, Record, parked, receipts};
@@ -26,11 +26,18 @@ impl<H: Handler> Inbox<H> {
     /// After `Ok`, acknowledge them all to the broker. An error means that the database, or something that
     /// the handler needs, is unavailable: wait, and offer the same records again.
     pub async fn receive(&self, records: &[Record]) -> Result<(), Error> {
+        let known = parked::known(&self.pool, self.consumer(), records).await?;
         let (mut sound, mut events) = (Vec::new(), Vec::new());
         for record in records {
             let span = self.span(record);
             match record.event() {
                 Ok(event) => {
+                    if known.contains(&event.id)
+                        && parked::was_discarded(&self.pool, self.consumer(), record).await?
+                    {
+                        span.in_scope(|| tracing::info!("discarded record read again, and left out"));
+                        continue;
+                    }
                     sound.push((record, span));
                     events.push(event);
                 }
@@ -55,6 +62,9 @@ impl<H: Handler> Inbox<H> {
                 }
             }
         }
+        for ((record, _), _) in sound.iter().zip(&events).filter(|(_, event)| known.contains(&event.id)) {
+            parked::release_if_applied(&self.pool, self.consumer(), record).await?;
+        }
         Ok(())
     }
 
@@ -75,10 +85,9 @@ impl<H: Handler> Inbox<H> {
     }
 
     async fn receive_alone(&self, record: &Record, event: &[Event]) -> Result<(), Error> {
-        if parked::holds(&self.pool, self.consumer(), record).await? {
-            return Ok(());
-        }
-        let mut delays = RETRY_DELAYS_MS.into_iter();
+        // One that is parked has had its retries, and need not hold up the records behind it again.
+        let is_parked = parked::holds(&self.pool, self.consumer(), record).await?;
+        let mut delays = RETRY_DELAYS_MS.into_iter().filter(|_| !is_parked);
         loop {
             match (self.attempt(event, None).await?, delays.next()) {
                 (Verdict::Applied, _) => return Ok(()),
@@ -101,14 +110,8 @@ impl<H: Handler> Inbox<H> {
     /// One transaction, which also releases the parked record that it retries. An error in the inbox's own
     /// statements is never an event's fault.
     async fn attempt(&self, events: &[Event], retried: Option<ParkedId>) -> Result<Verdict, Error> {
-        // These limits free the locks of a handler that hangs, and of a process that is frozen.
-        let limit_ms = (self.timeout.as_millis() + 1000).min(i32::MAX as u128);
-        let begin = format!(
-            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = {limit_ms};
-             SET LOCAL idle_in_transaction_session_timeout = {limit_ms}"
-        );
         let transaction = async {
-            let mut tx = self.pool.begin_with(AssertSqlSafe(begin)).await?;
+            let mut tx = guard::begin(&self.pool, self.timeout, Duration::ZERO).await?;
             if let Some(id) = retried
                 && !parked::release(&mut tx, id).await?
             {

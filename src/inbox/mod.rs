@@ -13,6 +13,7 @@ mod once;
 mod parked;
 mod receipts;
 mod record;
+mod stalls;
 
 use std::time::Duration;
 
@@ -22,10 +23,13 @@ use sqlx::PgPool;
 pub use self::kafka::RunningConsumer;
 #[cfg(all(feature = "kafka", feature = "ssr"))]
 pub(crate) use self::lag::Lag;
+#[cfg(feature = "ssr")]
+pub(crate) use self::once::purge_all;
 pub use self::once::{Once, purge};
 pub use self::parked::{discard, parked, parked_count, retry};
 pub use self::receipts::UnsentReceipts;
 pub use self::record::Record;
+pub use self::stalls::stalls;
 use crate::outbox::Handler;
 
 /// Applies records to a database through a handler, each event once.

@@ -69,3 +69,18 @@ pub async fn purge(pool: &PgPool, consumer: &str, age: Duration) -> Result<u64, 
         }
     }
 }
+
+/// Does the same for every consumer in this database.
+#[cfg(feature = "ssr")]
+pub(crate) async fn purge_all(pool: &PgPool, age: Duration) -> Result<(), Error> {
+    let mut after: Option<String> = None;
+    loop {
+        let next = sqlx::query_scalar(match after {
+            None => "SELECT min(consumer) FROM outbox.inbox WHERE $1::text IS NULL",
+            Some(_) => "SELECT min(consumer) FROM outbox.inbox WHERE consumer > $1",
+        });
+        after = next.bind(after).fetch_one(pool).await?;
+        let Some(consumer) = &after else { return Ok(()) };
+        purge(pool, consumer, age).await?;
+    }
+}

@@ -1,11 +1,12 @@
 //! The records that could not be applied, and what a person can do about them.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use sqlx::{FromRow, PgPool, PgTransaction};
 
 use super::Record;
-use crate::model::{Page, PageRequest, ParkedId, ParkedRecord, Retried};
+use crate::model::{EventId, Page, PageRequest, ParkedId, ParkedRecord, Retried};
 use crate::outbox::{self, Actor, Error, Keyset, clean_error};
 
 /// A retry waits for its outcome this often, this long each time.
@@ -29,7 +30,7 @@ pub async fn parked(pool: &PgPool, page: &PageRequest) -> Result<Page<ParkedReco
     let keyset = Keyset::new(page)?;
     let rows: Vec<Row> = sqlx::query_as(
         "SELECT id, consumer, origin, event_id, event_type, error, retry_count, is_retrying, parked_at,
-                last_attempt_at, length(value) AS value_bytes,
+                last_attempt_at, length(value) AS value_bytes, length(value) > 4096 AS is_value_cut,
                 substr(key, 1, 1024) AS key_start, substr(value, 1, 4096) AS value_start
          FROM outbox.parked_record
          WHERE discarded_at IS NULL AND id < $1
@@ -97,7 +98,7 @@ async fn act(
     Ok(tx.commit().await?)
 }
 
-/// Gives the new row's id, or nothing if the record was parked before.
+/// Gives the new row's id, or nothing if the record is parked already or was discarded.
 pub(super) async fn park(
     pool: &PgPool,
     consumer: &str,
@@ -125,12 +126,50 @@ pub(super) async fn park(
     .await
 }
 
-/// Whether this record is parked, or was discarded.
+/// The ids of those of these records that have ever been parked. Few have, and the rest need no closer look.
+pub(super) async fn known(
+    pool: &PgPool,
+    consumer: &str,
+    records: &[Record],
+) -> sqlx::Result<HashSet<EventId>> {
+    let ids: Vec<_> = records.iter().filter_map(Record::event_id).collect();
+    if ids.is_empty() {
+        return Ok(HashSet::new());
+    }
+    let known = sqlx::query_scalar(
+        "SELECT event_id FROM outbox.parked_record WHERE consumer = $1 AND event_id = ANY ($2)",
+    );
+    Ok(known.bind(consumer).bind(ids).fetch_all(pool).await?.into_iter().collect())
+}
+
+/// Whether this very message was discarded. The same event from another origin has been sent again.
+pub(super) async fn was_discarded(pool: &PgPool, consumer: &str, record: &Record) -> sqlx::Result<bool> {
+    let discarded = sqlx::query_scalar(
+        "SELECT EXISTS (SELECT FROM outbox.parked_record
+                        WHERE consumer = $1 AND fingerprint = sha256($2 || $3) AND origin = $4
+                          AND discarded_at IS NOT NULL)",
+    );
+    let discarded = discarded.bind(consumer).bind(identity(record)).bind(&record.value);
+    discarded.bind(clean_error(&record.origin)).fetch_one(pool).await
+}
+
+/// Whether this record, or a repeat of it, waits for a person.
 pub(super) async fn holds(pool: &PgPool, consumer: &str, record: &Record) -> sqlx::Result<bool> {
     let held = sqlx::query_scalar(
-        "SELECT EXISTS (SELECT FROM outbox.parked_record WHERE consumer = $1 AND fingerprint = sha256($2 || $3))",
+        "SELECT EXISTS (SELECT FROM outbox.parked_record
+                        WHERE consumer = $1 AND fingerprint = sha256($2 || $3) AND discarded_at IS NULL)",
     );
     held.bind(consumer).bind(identity(record)).bind(&record.value).fetch_one(pool).await
+}
+
+/// Deletes the parked copy of a record, if its event has been applied since.
+pub(super) async fn release_if_applied(pool: &PgPool, consumer: &str, record: &Record) -> sqlx::Result<()> {
+    let delete = sqlx::query(
+        "DELETE FROM outbox.parked_record AS parked
+         WHERE consumer = $1 AND fingerprint = sha256($2 || $3) AND discarded_at IS NULL
+           AND EXISTS (SELECT FROM outbox.inbox WHERE consumer = $1 AND event_id = parked.event_id)",
+    );
+    delete.bind(consumer).bind(identity(record)).bind(&record.value).execute(pool).await.map(drop)
 }
 
 /// With the value, this tells a repeat from another record. An origin alone would not: a topic that is made

@@ -1,5 +1,6 @@
 use serde::de::IgnoredAny;
 
+use super::stalls::UNREADABLE;
 use crate::model::EventId;
 use crate::outbox::Event;
 
@@ -14,7 +15,8 @@ const ENVELOPE: [&str; 2] = ["id", "content-type"];
 #[non_exhaustive]
 #[must_use]
 pub struct Record {
-    /// Where it was read, for a person to find it again.
+    /// Where it was read, for a person to find it again. It must differ from one message to the next: it
+    /// tells a discarded record that is read again from an event that is sent again.
     pub origin: String,
     pub key: Option<Vec<u8>>,
     pub headers: Vec<(String, Vec<u8>)>,
@@ -39,6 +41,12 @@ impl Record {
 
     /// Reads the event, or says why the record holds none.
     pub(super) fn event(&self) -> Result<Event, String> {
+        if self.event_type() == Some(UNREADABLE) && self.event_id().is_none() {
+            return Err(format!(
+                "Records could not be read, and were passed over: {}",
+                String::from_utf8_lossy(&self.value)
+            ));
+        }
         let id = self.event_id().ok_or("The record has no `id` or `ce_id` header that holds a UUID.")?;
         let payload = str::from_utf8(&self.value).map_err(|_| "The record's value is not UTF-8.")?;
         serde_json::from_str::<IgnoredAny>(payload)

@@ -105,6 +105,9 @@ pub struct Delivery {
     pub last_attempt_at: Option<DateTime<Utc>>,
     /// Set where its consumer has reported a receipt, or is expected to.
     pub receipt: Option<ReceiptStatus>,
+    /// Whether the payload is longer than its preview.
+    #[serde(default)]
+    pub is_payload_cut: bool,
 }
 
 /// A delivery with its whole event and history.

@@ -25,7 +25,7 @@ pub struct Fault {
     pub mode: FaultMode,
 }
 
-/// How far a run of demo signups has come.
+/// How far a run of made-up events has come.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 pub struct Generation {

@@ -1,4 +1,4 @@
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Timelike, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{EventId, ReceiptStatus, Status, read_time};
@@ -18,11 +18,12 @@ pub struct DeliveryFilter {
     pub event_id: Option<EventId>,
     /// Created at or after this time.
     pub from: Option<DateTime<Utc>>,
-    /// Created before this time.
+    /// Created before this time. If it equals `from`, it stands for the end of that day, minute or second.
     pub to: Option<DateTime<Utc>>,
     /// Text in the error of any of its attempts, in any letter case.
     pub error: Option<String>,
-    /// A payload field and its exact value, such as `member_id:42` or `address.city:Seoul`.
+    /// A payload field and its exact value, such as `order_id:42` or `address.city:Seoul`, or fields as JSON
+    /// writes them, such as `"city": "Seoul"`, which match at any depth.
     pub payload: Option<String>,
     /// The `cause` of a group of failures.
     pub cause: Option<String>,
@@ -45,6 +46,19 @@ impl DeliveryFilter {
         "cause",
         "receipt",
     ];
+
+    /// The time before which its deliveries were created.
+    #[cfg_attr(not(feature = "engine"), allow(dead_code))]
+    pub(crate) fn end(&self) -> Option<DateTime<Utc>> {
+        let to = self.to?;
+        let length = match to.num_seconds_from_midnight() {
+            _ if self.from != self.to => 0,
+            0 => 86_400,
+            seconds if seconds % 60 == 0 => 60,
+            _ => 1,
+        };
+        to.checked_add_signed(TimeDelta::seconds(length)).or(self.to)
+    }
 
     /// Sets one of [`Self::PARAMETERS`] from what a person typed. Empty text leaves it as it is.
     pub fn set(&mut self, name: &str, text: &str) -> Result<(), String> {

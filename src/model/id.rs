@@ -1,10 +1,9 @@
-use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident($inner:ty)) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
         #[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
         #[cfg_attr(feature = "engine", derive(sqlx::Type), sqlx(transparent))]
         #[serde(transparent)]
@@ -25,6 +24,7 @@ macro_rules! id {
         }
     };
 }
+pub(crate) use id;
 
 id! {
     /// Names an event. Every repeat of a delivery carries the same one.
@@ -34,16 +34,6 @@ id! {
 id! {
     /// Names one event on its way to one destination. Later deliveries have higher ids.
     DeliveryId(i64)
-}
-
-id! {
-    /// Names a member who signed up.
-    MemberId(i64)
-}
-
-id! {
-    /// Names one roster that arrived.
-    ImportId(i64)
 }
 
 id! {

@@ -11,7 +11,7 @@ use super::{EventId, ParkedId};
 pub struct ParkedRecord {
     pub id: ParkedId,
     pub consumer: String,
-    /// Where it was read, such as `employees/2@1043` for a Kafka topic, partition and offset.
+    /// Where it was read, such as `orders/2@1043` for a Kafka topic, partition and offset.
     pub origin: String,
     pub event_id: Option<EventId>,
     #[serde(rename = "type")]
@@ -29,6 +29,9 @@ pub struct ParkedRecord {
     pub is_retrying: bool,
     pub parked_at: DateTime<Utc>,
     pub last_attempt_at: DateTime<Utc>,
+    /// Whether the value is longer than its preview.
+    #[serde(default)]
+    pub is_value_cut: bool,
 }
 
 /// What came of retrying a parked record.
@@ -53,10 +56,29 @@ pub enum InboxSite {
     /// The server's own.
     Local,
     /// That of the directory, where it is a service of its own.
+    #[doc(hidden)]
     Directory,
 }
 
-/// How many records are parked in one database.
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+impl InboxSite {
+    /// As addresses have it.
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::Local => "local",
+            Self::Directory => "directory",
+        }
+    }
+
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Local => "This server",
+            Self::Directory => "Directory service",
+        }
+    }
+}
+
+/// How the consumers of one database fare.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 #[non_exhaustive]
@@ -66,4 +88,7 @@ pub struct InboxStatus {
     pub parked: Option<i64>,
     /// Why it cannot be reached.
     pub error: Option<String>,
+    /// What keeps its consumers from reading, in a sentence each.
+    #[serde(default)]
+    pub stalls: Vec<String>,
 }

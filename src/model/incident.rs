@@ -38,18 +38,35 @@ pub enum IncidentKind {
     Unapplied,
     Unrouted,
     InboxParked,
+    #[doc(hidden)]
     HrFailed,
+    #[doc(hidden)]
     HrHeld,
+    #[doc(hidden)]
     HrOverdue,
     DatabaseDown,
     Differences,
     CheckFailed,
+    InboxStalled,
+}
+
+/// The page to look at for one of an application's kinds of incident.
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct IncidentPage {
+    pub kind: IncidentKind,
+    pub label: &'static str,
+    pub path: &'static str,
 }
 
 impl IncidentKind {
     /// The label and address of each console page to look at. The first one lists the rows.
     #[cfg(any(feature = "ssr", feature = "hydrate"))]
-    pub(crate) fn links(self, destination: Option<&str>) -> Vec<(&'static str, String)> {
+    pub(crate) fn links(
+        self,
+        destination: Option<&str>,
+        of_apps: &[IncidentPage],
+    ) -> Vec<(&'static str, String)> {
         // A destination's name holds nothing that an address would have to escape.
         let name = destination.unwrap_or_default();
         let rows = |status| ("See the deliveries", format!("/deliveries?status={status}&destination={name}"));
@@ -63,9 +80,14 @@ impl IncidentKind {
             }
             Self::Unrouted => vec![("See the events", "/unrouted".into())],
             Self::InboxParked => vec![("See the records", "/inbox".into())],
-            Self::HrFailed | Self::HrHeld | Self::HrOverdue => vec![("See the imports", "/hr".into())],
+            Self::InboxStalled => vec![("See the inbox", "/inbox".into())],
             Self::Differences | Self::CheckFailed => vec![("See the checks", "/reconciliation".into())],
             Self::DatabaseDown => vec![("Open the console", "/".into())],
+            _ => {
+                let page = of_apps.iter().find(|page| page.kind == self).map(|page| (page.label, page.path));
+                let (label, path) = page.unwrap_or(("See the incidents", "/incidents"));
+                vec![(label, path.into())]
+            }
         }
     }
 }
@@ -124,7 +146,7 @@ pub struct AlertChannel {
     /// How many messages it has yet to take.
     pub waiting: i64,
     pub last_sent_at: Option<DateTime<Utc>>,
-    /// Set if the latest attempt failed.
+    /// Set if the latest attempt failed, or left a recipient out.
     pub last_error: Option<String>,
 }
 
@@ -136,5 +158,6 @@ pub struct AlertTest {
     pub channel: String,
     /// Whether the channel accepted it.
     pub sent: bool,
+    /// Why it did not, or which of its recipients were refused.
     pub error: Option<String>,
 }

@@ -2,20 +2,20 @@
 
 mod access;
 mod audit;
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+mod concerns;
 mod delivery;
 mod demo;
 mod destination;
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+mod erasure;
 mod filter;
 mod health;
-mod hr;
 mod id;
 mod inbox;
 mod incident;
-mod member;
-mod mileage;
 mod overview;
 mod page;
-mod policy;
 mod position;
 mod receipt;
 mod reconciliation;
@@ -26,25 +26,23 @@ mod triage;
 
 pub use access::{Caller, Grant, Token, User};
 pub use audit::{AuditEntry, Role};
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+pub(crate) use concerns::{Concerns, Note};
 pub use delivery::{Attempt, Delivery, DeliveryDetail, Outcome, Status, Wait};
 pub use demo::{DemoState, Fault, FaultMode, Generation};
 pub use destination::{DestinationState, Outage};
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+pub(crate) use erasure::ErasureScope;
 pub use filter::DeliveryFilter;
 pub use health::{DatabaseHealth, OldTransaction, RelayState};
-pub use hr::{
-    Change, ChangeCounts, ChangeKind, Comparison, DirectoryStatus, Employee, HrStatus, Import,
-    ImportSchedule, ImportSource, ImportStatus, SampleRoster,
-};
-pub use id::{DeliveryId, DifferenceId, EventId, ImportId, MemberId, ParkedId, ReplayId};
+pub(crate) use id::id;
+pub use id::{DeliveryId, DifferenceId, EventId, ParkedId, ReplayId};
 pub use inbox::{InboxSite, InboxStatus, ParkedRecord, Retried};
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+pub(crate) use incident::IncidentPage;
 pub use incident::{Alert, AlertChannel, AlertKind, AlertState, AlertTest, Incident, IncidentKind};
-pub use member::{FieldErrors, Member, Signup};
-pub use mileage::{
-    Earning, EntryKind, Expiring, HistoryImport, LedgerEntry, Mileage, MileageTotals, Owed, Unearned,
-};
 pub use overview::{Overview, Stats, Throughput};
 pub use page::{Page, PageRequest};
-pub use policy::{OncePer, Policy, PolicyDraft};
 pub use position::Position;
 pub use receipt::{Receipt, ReceiptStatus, ReceiptTally};
 pub use reconciliation::{CheckState, Difference, DifferenceState, Reconciliation, RepairPreview};
@@ -52,6 +50,9 @@ pub use replay::{Replay, ReplayAction, ReplayPreview, ReplayRequest, ReplayState
 pub(crate) use time::read_time;
 pub use timeline::{Moment, Step};
 pub use triage::{BlockedKey, FailureGroup, UnroutedGroup};
+
+#[doc(hidden)]
+pub use crate::apps::released::*;
 
 /// A moment, as the database's clock gave it.
 pub type Timestamp = chrono::DateTime<chrono::Utc>;

@@ -43,10 +43,13 @@ pub struct Throughput {
     /// When the step began.
     pub at: DateTime<Utc>,
     pub delivered: i64,
-    /// Attempts that failed and will be repeated automatically.
+    /// Attempts that failed and spent a retry.
     pub retried: i64,
     /// Attempts that left their delivery FAILED.
     pub failed: i64,
     /// How long those delivered had waited, on average, from their commit.
     pub latency_ms: Option<i64>,
+    /// Attempts that found the destination unavailable, which spend no retry.
+    #[serde(default)]
+    pub probed: i64,
 }

@@ -33,7 +33,7 @@ pub struct CheckState {
     pub checked_at: Option<DateTime<Utc>>,
     pub duration_ms: Option<i64>,
     pub due_at: DateTime<Utc>,
-    /// How many members, accounts or other things it compared.
+    /// How many orders, accounts or other things it compared.
     pub examined: i64,
     /// How many of them differed only because their events were still on the way.
     pub in_flight: i64,
@@ -52,7 +52,7 @@ pub struct Difference {
     pub id: DifferenceId,
     #[cfg_attr(feature = "engine", sqlx(rename = "check_name"))]
     pub check: String,
-    /// What it concerns: a member's id, an employee number, a destination's name.
+    /// What it concerns: an order's id or a destination's name.
     pub subject: String,
     pub problem: String,
     /// What repairing it does. A repair that would now do anything else is refused.

@@ -41,6 +41,8 @@ pub struct ReplayRequest {
     pub ids: Option<Vec<DeliveryId>>,
     /// The `as_of` of a preview. It leaves out whatever failed or arrived after that preview.
     pub as_of: Option<DateTime<Utc>>,
+    /// The `count` of that preview. If more than that match after all, the replay is refused.
+    pub at_most: Option<i64>,
     /// How many must succeed before the rest are released: 5 unless set, and 100 at most.
     pub trial: Option<u32>,
     /// Deliveries to release in a second: 200 unless set, and 4,000 at most.
@@ -54,7 +56,7 @@ impl ReplayRequest {
     pub const DEFAULT_RATE: u32 = 200;
 
     pub fn new(action: ReplayAction, filter: DeliveryFilter) -> Self {
-        Self { action, filter, ids: None, as_of: None, trial: None, rate: None, reason: None }
+        Self { action, filter, ids: None, as_of: None, at_most: None, trial: None, rate: None, reason: None }
     }
 }
 
@@ -68,6 +70,9 @@ pub struct ReplayPreview {
     pub as_of: DateTime<Utc>,
     /// What a person should know before starting it.
     pub warning: Option<String>,
+    /// What was chosen and is not counted, and why, in a sentence each.
+    #[serde(default)]
+    pub left_out: Vec<String>,
 }
 
 /// Where a replay stands.
@@ -111,6 +116,13 @@ pub struct Replay {
     pub failed_id: Option<DeliveryId>,
     pub created_at: DateTime<Utc>,
     pub finished_at: Option<DateTime<Utc>>,
+    /// How many of the skipped were left queued behind a FAILED delivery. They go once it is retried or discarded.
+    #[serde(default)]
+    pub blocked: i64,
+    /// The destinations of the deliveries that are under way.
+    #[serde(default)]
+    #[cfg_attr(feature = "engine", sqlx(default))]
+    pub waiting_on: Vec<String>,
 }
 
 impl Replay {

@@ -47,6 +47,7 @@ pub enum Step {
         reason: Option<String>,
     },
     /// The mileage that it earned.
+    #[doc(hidden)]
     LedgerEntry {
         id: i64,
         member_id: String,
@@ -55,10 +56,12 @@ pub enum Step {
         policy: Option<String>,
     },
     /// It earned no mileage.
+    #[doc(hidden)]
     NoEntry {
         reason: String,
     },
     /// What the directory holds now for the event's employee.
+    #[doc(hidden)]
     DirectoryUser {
         employee_no: String,
         /// The version that the event carries.

@@ -1,7 +1,6 @@
-use sqlx::{PgPool, PgTransaction};
+use sqlx::PgTransaction;
 
-use super::{Error, Keyset};
-use crate::model::{AuditEntry, Page, PageRequest};
+use super::Error;
 
 /// Who takes an action, and why, for the audit log.
 #[derive(Clone, Debug)]
@@ -53,16 +52,4 @@ pub async fn audit(tx: &mut PgTransaction<'_>, by: &Actor, action: &str, target:
         .execute(&mut **tx)
         .await?;
     Ok(())
-}
-
-/// Lists the audit log, newest first.
-pub async fn audit_log(pool: &PgPool, page: &PageRequest) -> Result<Page<AuditEntry>, Error> {
-    let keyset = Keyset::new(page)?;
-    let rows: Vec<AuditEntry> =
-        sqlx::query_as("SELECT * FROM outbox.audit WHERE id < $1 ORDER BY id DESC LIMIT $2")
-            .bind(keyset.before)
-            .bind(keyset.limit + 1)
-            .fetch_all(pool)
-            .await?;
-    Ok(keyset.page(rows, |row| row.id))
 }

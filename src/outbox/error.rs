@@ -1,3 +1,4 @@
+use sqlx::migrate::MigrateError;
 use sqlx::postgres::{PgDatabaseError, PgSeverity};
 
 use crate::model::{DeliveryId, Status};
@@ -24,10 +25,23 @@ pub enum Error {
     /// A search hit its time limit, and gives nothing rather than a part.
     #[error("{0}")]
     TimedOut(String),
-    #[error(transparent)]
-    Database(#[from] sqlx::Error),
-    #[error(transparent)]
-    Migration(#[from] sqlx::migrate::MigrateError),
+    #[error("{}", describe(.0))]
+    Database(sqlx::Error),
+    #[error("{}", describe_migration(.0))]
+    Migration(MigrateError),
+}
+
+// `#[from]` would make these the source too, and whoever prints the chain would get sqlx's wording again.
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Database(error)
+    }
+}
+
+impl From<MigrateError> for Error {
+    fn from(error: MigrateError) -> Self {
+        Self::Migration(error)
+    }
 }
 
 impl Error {
@@ -35,7 +49,8 @@ impl Error {
         Self::NotFound(format!("There is no destination named {name:?}."))
     }
 
-    /// Whether the database could not be reached, as opposed to refusing a statement.
+    /// Whether the database could not be used at all, as opposed to refusing one statement: it is out of
+    /// reach, read-only, or out of space or connections.
     pub fn is_unavailable(&self) -> bool {
         matches!(self, Self::Database(error) if is_connection_error(error))
     }
@@ -46,12 +61,25 @@ pub(crate) fn is_connection_error(error: &sqlx::Error) -> bool {
     match error {
         Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed => true,
         Database(error) => error.try_downcast_ref::<PgDatabaseError>().is_some_and(|error| {
-            // The SQLSTATE classes for a broken connection, exhausted resources and a server shutting down,
-            // and the answer of a database that has been closed to connections.
-            ["08", "53", "57P"].iter().any(|class| error.code().starts_with(class))
+            // The SQLSTATEs for a broken connection, a read-only node, exhausted resources and a server
+            // shutting down, and the answer of a database that has been closed to connections.
+            ["08", "25006", "53", "57P"].iter().any(|class| error.code().starts_with(class))
                 || (error.code(), error.severity()) == ("55000", PgSeverity::Fatal)
         }),
         _ => false,
+    }
+}
+
+/// sqlx ends each of PostgreSQL's messages with "at line N", which is a line of PostgreSQL's own C source.
+pub(crate) fn describe(error: &sqlx::Error) -> String {
+    error.as_database_error().map_or_else(|| error.to_string(), |refusal| refusal.message().to_owned())
+}
+
+fn describe_migration(error: &MigrateError) -> String {
+    match error {
+        MigrateError::Execute(cause) => describe(cause),
+        MigrateError::ExecuteMigration(cause, version) => format!("migration {version}: {}", describe(cause)),
+        _ => error.to_string(),
     }
 }
 

@@ -1,7 +1,7 @@
 use std::any::Any;
 use std::time::Duration;
 
-use super::error::is_connection_error;
+use super::error::{describe, is_connection_error};
 
 /// The most characters of an error that are stored.
 const MAX_ERROR_CHARS: usize = 1000;
@@ -37,11 +37,8 @@ impl Failure {
 
 impl From<sqlx::Error> for Failure {
     fn from(error: sqlx::Error) -> Self {
-        match error.as_database_error() {
-            _ if is_connection_error(&error) => Self::Unavailable(error.to_string()),
-            Some(refusal) => Self::Retry(refusal.message().to_owned()),
-            None => Self::Retry(error.to_string()),
-        }
+        let reason = describe(&error);
+        if is_connection_error(&error) { Self::Unavailable(reason) } else { Self::Retry(reason) }
     }
 }
 

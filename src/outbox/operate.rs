@@ -2,7 +2,8 @@
 
 use sqlx::{PgPool, PgTransaction};
 
-use super::{Actor, Error, audit, browse, lane, transition};
+use super::inspect::browse;
+use super::{Actor, Error, audit, lane, transition};
 use crate::model::DeliveryId;
 
 /// Gives a FAILED delivery a new run. It keeps its id and history, and its retry count goes back to zero.
@@ -17,7 +18,8 @@ pub async fn retry(pool: &PgPool, id: DeliveryId, by: &Actor) -> Result<(), Erro
 
 /// Gives up a FAILED or PENDING delivery, and lets its key move on. The actor must give a reason.
 ///
-/// A PENDING delivery that is in flight to a sink at that moment may still arrive.
+/// A PENDING delivery that is in flight to a sink at that moment may still arrive. Its history and the
+/// audit log then say so.
 pub async fn discard(pool: &PgPool, id: DeliveryId, by: &Actor) -> Result<(), Error> {
     let reason = by.required_reason()?;
     let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;

@@ -1,10 +1,14 @@
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use sqlx::PgTransaction;
 
 use super::{Event, Failure};
 use crate::model::Position;
+
+/// How long a send may take, unless the sink or its destination says otherwise.
+pub(crate) const SINK_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// A destination in this process, whose effect is a write to the same database.
 ///
@@ -26,6 +30,18 @@ pub trait Sink: Send + Sync + 'static {
     /// The word that the console shows for this kind of destination.
     fn kind(&self) -> &'static str {
         "sink"
+    }
+
+    /// How long one send may take: 15 s by default. [`Destination::timeout`](super::Destination::timeout)
+    /// overrides it.
+    fn timeout(&self) -> Duration {
+        SINK_TIMEOUT
+    }
+
+    /// How many sends each relay may have in flight: 32 by default.
+    /// [`Destination::concurrency`](super::Destination::concurrency) overrides it.
+    fn concurrency(&self) -> usize {
+        32
     }
 
     /// Sends one event, and returns `Ok` only when the other side has confirmed it.

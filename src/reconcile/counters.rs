@@ -39,14 +39,16 @@ impl Check for Counters {
 
     async fn repair(&self, tx: &mut PgTransaction<'_>, name: &str) -> Result<Option<Finding>, Error> {
         let Some(drift) = drifts(tx, Some(name)).await?.pop() else { return Ok(None) };
-        sqlx::query("SELECT FROM outbox.lane WHERE destination_id = $1 ORDER BY lane FOR NO KEY UPDATE")
-            .bind(drift.id)
-            .execute(&mut **tx)
-            .await?;
+        sqlx::query(
+            "SELECT FROM outbox.lane WHERE destination_id = $1 AND lane >= 0 ORDER BY lane FOR NO KEY UPDATE",
+        )
+        .bind(drift.id)
+        .execute(&mut **tx)
+        .await?;
         sqlx::query(
             "UPDATE outbox.lane
              SET succeeded = succeeded - ($2::bigint[])[lane + 1], discarded = discarded - ($3::bigint[])[lane + 1]
-             WHERE destination_id = $1",
+             WHERE destination_id = $1 AND lane >= 0",
         )
         .bind(drift.id)
         .bind(&drift.succeeded)

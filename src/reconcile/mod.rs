@@ -37,7 +37,7 @@ impl Reconciler {
         Self { pool, checks: Vec::new(), turn: Arc::default() }.check(counters::Counters)
     }
 
-    /// Adds a check, in place of any with its name.
+    /// Adds a check, in place of any with its name. Add it after those whose repairs its own depend on.
     pub fn check(mut self, check: impl Check) -> Self {
         self.checks.retain(|other| other.label().0 != check.name());
         self.checks.push(Arc::new(check));

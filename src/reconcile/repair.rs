@@ -68,20 +68,26 @@ impl Reconciler {
         answer
     }
 
-    /// Makes the repairs that were requested of this process's checks, until none is left.
+    /// Makes the repairs that were requested of this process's checks, until none is left. They go in the
+    /// order in which the checks were added.
     pub async fn make_requested_repairs(&self) -> Result<(), Error> {
         loop {
-            let next: Option<(DifferenceId, String)> = sqlx::query_as(
+            let next: Vec<(DifferenceId, String)> = sqlx::query_as(
                 "SELECT id, requested_by FROM outbox.difference
-                 WHERE state = 'requested' AND check_name = ANY ($1) ORDER BY id LIMIT 1",
+                 WHERE state = 'requested' AND check_name = ANY ($1)
+                 ORDER BY array_position($1, check_name), id LIMIT 100",
             )
             .bind(self.names())
-            .fetch_optional(&self.pool)
+            .fetch_all(&self.pool)
             .await?;
-            let Some((id, by)) = next else { return Ok(()) };
-            match self.repair(id, &Actor::new(by)).await {
-                Ok(_) | Err(Error::Conflict(_) | Error::NotFound(_)) => {}
-                Err(error) => return Err(error),
+            if next.is_empty() {
+                return Ok(());
+            }
+            for (id, by) in next {
+                match self.repair(id, &Actor::new(by)).await {
+                    Ok(_) | Err(Error::Conflict(_) | Error::NotFound(_)) => {}
+                    Err(error) => return Err(error),
+                }
             }
         }
     }

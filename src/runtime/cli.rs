@@ -1,78 +1,40 @@
-use std::net::SocketAddr;
-use std::path::PathBuf;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
-use clap::{Args, Parser};
+use super::application::{Application, Applications};
+use super::{migrate, operate, serve};
 
 /// A transactional outbox for PostgreSQL, with an operator's console.
 #[derive(Parser)]
 #[command(name = "sendoff", version)]
-pub(super) enum Command {
+enum Command {
     /// Run the relay, the console and the REST API
-    Serve(Serve),
+    Serve(serve::Serve),
     /// Create or update the schemas, and record the configured destinations
-    Migrate(Migrate),
-    /// Import rosters into HR
-    #[command(subcommand)]
-    Hr(super::hr::Hr),
-    /// Run the user directory as a service of its own, fed by Kafka
-    #[cfg(feature = "kafka")]
-    Directory(super::directory::Directory),
+    Migrate(migrate::Migrate),
     #[command(flatten)]
-    Operate(Box<super::operate::Operation>),
+    Operate(Box<operate::Operation>),
 }
 
-impl Command {
-    pub(super) fn from_arguments() -> Self {
-        // `cargo leptos watch` starts the program with no arguments, and names the address in this variable.
-        match std::env::var("LEPTOS_SITE_ADDR") {
-            Ok(address) if std::env::args_os().len() == 1 => {
-                Self::parse_from(["sendoff", "serve", "--demo", "--listen", &address])
-            }
-            _ => Self::parse(),
-        }
+/// Ends the process if the arguments are wrong, or ask for help.
+pub(super) fn parse(applications: Applications) -> ArgMatches {
+    applications
+        .iter()
+        .fold(Command::command(), |all, application| (application.add_commands)(all))
+        .get_matches()
+}
+
+#[tokio::main]
+pub(super) async fn run(arguments: ArgMatches, applications: Applications) -> anyhow::Result<()> {
+    let name = arguments.subcommand_name().unwrap_or_default();
+    let owns = |application: &&Application| {
+        (application.add_commands)(clap::Command::new("sendoff")).find_subcommand(name).is_some()
+    };
+    if let Some(owner) = applications.iter().find(owns) {
+        return (owner.run_command)(arguments, applications).await;
     }
-}
-
-#[derive(Args)]
-pub(super) struct Serve {
-    /// Turn on both applications, fault switches and demo users. Keeps its data in ./.sendoff by default
-    #[arg(long)]
-    pub demo: bool,
-    #[command(flatten)]
-    pub database: DatabaseChoice,
-    /// The address to serve on. Port 0 picks a free one
-    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:3000", value_parser = parse_address)]
-    pub listen: SocketAddr,
-    /// The TOML file that names applications and destinations
-    #[arg(long, value_name = "FILE")]
-    pub config: Option<PathBuf>,
-    /// Do not migrate, and refuse to start if the schemas are behind
-    #[arg(long)]
-    pub no_migrate: bool,
-}
-
-#[derive(Args)]
-pub(super) struct Migrate {
-    #[command(flatten)]
-    pub database: DatabaseChoice,
-    /// The TOML file that names applications and destinations
-    #[arg(long, value_name = "FILE")]
-    pub config: Option<PathBuf>,
-    /// Print the SQL for a tool such as Flyway, and touch no database
-    #[arg(long)]
-    pub print: bool,
-}
-
-#[derive(Args)]
-pub(super) struct DatabaseChoice {
-    /// The PostgreSQL to use [default: $DATABASE_URL]
-    #[arg(long, value_name = "URL", conflicts_with = "data_dir")]
-    pub database_url: Option<String>,
-    /// Run a PostgreSQL of Sendoff's own, with its data in this folder
-    #[arg(long, value_name = "DIR")]
-    pub data_dir: Option<PathBuf>,
-}
-
-pub(super) fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
-    text.replacen("localhost:", "127.0.0.1:", 1).parse().map_err(|_| "write it like 127.0.0.1:3000")
+    match Command::from_arg_matches(&arguments)? {
+        Command::Serve(arguments) => serve::run(arguments, applications).await,
+        Command::Migrate(arguments) => migrate::run(arguments, applications).await,
+        Command::Operate(operation) => operate::run(*operation, applications).await,
+    }
 }

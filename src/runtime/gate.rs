@@ -8,6 +8,8 @@ use axum::http::request::Parts;
 use axum::middleware::Next;
 use axum::response::Response;
 
+use super::application::Applications;
+use super::http::Client;
 use crate::access::{Credential, SessionCookie};
 use crate::model::{Caller, Role};
 use crate::outbox::Error;
@@ -25,7 +27,7 @@ const ENTRANCE: [&str; 7] = [
     "/console/set-up",
     "/assets/{name}",
 ];
-const VIEWERS_ACTIONS: [&str; 3] = ["/console/log-out", "/console/change-password", "/console/find-member"];
+const VIEWERS_ACTIONS: [&str; 2] = ["/console/log-out", "/console/change-password"];
 /// The one route that a consumer's token opens.
 const RECEIPTS: &str = "/api/v1/receipts";
 
@@ -33,6 +35,7 @@ const RECEIPTS: &str = "/api/v1/receipts";
 pub(super) struct Gate {
     pub service: Service,
     pub cookie: SessionCookie,
+    pub applications: Applications,
 }
 
 pub(super) async fn pass(State(gate): State<Gate>, request: Request, next: Next) -> Response {
@@ -42,7 +45,7 @@ pub(super) async fn pass(State(gate): State<Gate>, request: Request, next: Next)
         Ok(false) => None,
         Err(error) => Some(error),
     };
-    api::discard_body(body.into_data_stream());
+    api::body::discard(body.into_data_stream());
     match api::owns(request.uri.path()) {
         true => api::refuse(request.uri.path(), refusal),
         false => ui::refuse(request, refusal).await,
@@ -54,7 +57,7 @@ impl Gate {
     async fn admit(&self, request: &mut Parts) -> Result<bool, Error> {
         let route = request.extensions.get::<MatchedPath>().cloned();
         let route = route.as_ref().map_or("", MatchedPath::as_str);
-        request.extensions.insert(self.service.access.clone());
+        request.extensions.insert(self.service.entrance());
         request.extensions.insert(self.cookie);
         if ENTRANCE.contains(&route) {
             return Ok(true);
@@ -67,16 +70,28 @@ impl Gate {
             let Some(caller) = self.identify(request).await? else { return Ok(false) };
             caller
         };
+        if let Some(client) = request.extensions.get::<Client>().filter(|_| !PROBES.contains(&route)) {
+            client.recognise();
+        }
         let service = self.service.for_caller(caller);
+        if service.caller.role >= Role::Viewer {
+            // Even a refusal has the frame of a page.
+            request.extensions.insert(service.clone());
+        }
         if route == RECEIPTS {
             service.require_reporter()?;
-        } else if request.method.is_safe() || VIEWERS_ACTIONS.contains(&route) {
+        } else if request.method.is_safe() || self.is_viewers_action(route) {
             service.require(Role::Viewer)?;
         } else {
             service.require(Role::Operator)?;
         }
         request.extensions.insert(service);
         Ok(true)
+    }
+
+    fn is_viewers_action(&self, route: &str) -> bool {
+        let of_apps = self.applications.iter().flat_map(|application| application.viewers_actions);
+        of_apps.chain(&VIEWERS_ACTIONS).any(|action| *action == route)
     }
 
     async fn identify(&self, request: &mut Parts) -> Result<Option<Caller>, Error> {

@@ -1,18 +1,32 @@
 use std::io::Write;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use clap::Args;
 use sqlx::PgPool;
 
-use super::cli::Migrate;
+use super::application::Applications;
 use super::config::Config;
-use super::database::{Database, Purpose, Source};
-use super::say;
-use crate::apps::{Apps, directory, hr, members, mileage};
+use super::database::{Database, DatabaseChoice, Purpose, Source};
+use super::terminal::say;
 use crate::outbox::{self, Schema};
+use crate::service::Apps;
 
-pub(super) async fn run(arguments: Migrate) -> Result<()> {
-    let config = Config::load(arguments.config.as_deref(), false)?;
-    let schemas = schemas(config.apps);
+#[derive(Args)]
+pub(super) struct Migrate {
+    #[command(flatten)]
+    database: DatabaseChoice,
+    /// The TOML file that names applications and destinations
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Print the SQL for a tool such as Flyway, and touch no database
+    #[arg(long)]
+    print: bool,
+}
+
+pub(super) async fn run(arguments: Migrate, applications: Applications) -> Result<()> {
+    let config = Config::load(arguments.config.as_deref(), false, applications)?;
+    let schemas = schemas(&config.apps);
     if arguments.print {
         let scripts: Vec<String> = schemas.iter().map(Schema::sql).collect();
         return std::io::stdout().write_all(scripts.join("\n").as_bytes()).context("Cannot print the SQL");
@@ -29,25 +43,30 @@ pub(super) async fn run(arguments: Migrate) -> Result<()> {
 }
 
 /// Migrates, and records the payload limit and the destinations.
-pub(super) async fn prepare(pool: &PgPool, config: Config) -> Result<()> {
-    apply(pool, schemas(config.apps)).await?;
+pub(crate) async fn prepare(pool: &PgPool, config: Config) -> Result<()> {
+    apply(pool, schemas(&config.apps)).await?;
     record_settings(pool, &config).await?;
-    let destinations: Vec<_> = config.destinations.into_iter().map(|wired| wired.destination).collect();
-    Ok(outbox::declare(pool, &destinations).await?)
+    Ok(outbox::declare(pool, &config.destinations).await?)
 }
 
 /// The schemas that these applications need, the outbox's first.
-pub(super) fn schemas(apps: Apps) -> Vec<Schema> {
-    let mut schemas = vec![outbox::schema()];
-    if apps.mileage {
-        schemas.extend([members::schema(), mileage::schema()]);
-    }
-    schemas.extend(apps.hr.then(hr::schema));
-    schemas.extend(apps.directory.then(directory::schema));
-    schemas
+pub(super) fn schemas(apps: &Apps) -> Vec<Schema> {
+    [outbox::schema()].into_iter().chain(apps.iter().flat_map(|app| app.schemas())).collect()
 }
 
-pub(super) async fn apply(pool: &PgPool, schemas: Vec<Schema>) -> Result<()> {
+/// Whether the database has a schema. One that is behind is an error.
+pub(crate) async fn is_installed(pool: &PgPool, schema: Schema) -> Result<bool> {
+    let exists = sqlx::query_scalar("SELECT to_regclass($1 || '.migration') IS NOT NULL").bind(schema.name);
+    let exists: bool = exists.fetch_one(pool).await?;
+    ensure!(
+        !exists || schema.is_current(pool).await?,
+        "The {} schema is behind. Run `sendoff migrate`.",
+        schema.name
+    );
+    Ok(exists)
+}
+
+pub(crate) async fn apply(pool: &PgPool, schemas: Vec<Schema>) -> Result<()> {
     for schema in schemas {
         let name = schema.name;
         schema.migrate(pool).await.with_context(|| format!("Cannot migrate the {name} schema"))?;
@@ -55,11 +74,13 @@ pub(super) async fn apply(pool: &PgPool, schemas: Vec<Schema>) -> Result<()> {
     Ok(())
 }
 
-pub(super) async fn require_current(pool: &PgPool, schemas: Vec<Schema>) -> Result<()> {
+pub(crate) async fn require_current(pool: &PgPool, schemas: Vec<Schema>) -> Result<()> {
     for schema in schemas {
         let name = schema.name;
+        let context = || format!("Cannot use the {name} schema");
+        schema.check_encoding(pool).await.with_context(context)?;
         ensure!(
-            schema.is_current(pool).await.with_context(|| format!("Cannot read the {name} schema"))?,
+            schema.is_current(pool).await.with_context(context)?,
             "The {name} schema is missing or behind. Run `sendoff migrate` with the same configuration, or \
              leave out --no-migrate."
         );

@@ -1,31 +1,35 @@
-//! The `sendoff` program: its command line, configuration and wiring.
+//! The `sendoff` program: its command line, configuration and wiring. This file alone hands it the applications.
 
+pub(crate) mod application;
 mod cli;
-mod config;
-mod database;
-#[cfg(feature = "kafka")]
-mod directory;
+pub(crate) mod config;
+pub(crate) mod database;
+pub(crate) mod document;
 mod gate;
-mod hr;
+pub(crate) mod http;
 mod local;
-mod migrate;
-mod operate;
+pub(crate) mod migrate;
+pub(crate) mod operate;
+pub(crate) mod purge;
 mod serve;
-mod signals;
+pub(crate) mod signals;
 mod telemetry;
+pub(crate) mod terminal;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use self::cli::Command;
+use crate::apps::{APPLICATIONS, PAGES};
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let command = Command::from_arguments();
-    match telemetry::start().and_then(|_export| run(command)) {
+    crate::ui::apps::install(PAGES);
+    let arguments = cli::parse(APPLICATIONS);
+    match telemetry::start().and_then(|_export| cli::run(arguments, APPLICATIONS)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("sendoff: {}", one_line(&error));
+            // `eprintln!` would panic if the terminal has been closed.
+            writeln!(std::io::stderr(), "sendoff: {}", one_line(&error)).ok();
             ExitCode::FAILURE
         }
     }
@@ -33,19 +37,8 @@ pub fn main() -> ExitCode {
 
 /// Every route that `sendoff serve` has, before the gate is put round them.
 pub fn routes() -> axum::Router {
-    crate::api::router().merge(crate::ui::router())
-}
-
-#[tokio::main]
-async fn run(command: Command) -> anyhow::Result<()> {
-    match command {
-        Command::Serve(arguments) => serve::run(arguments).await,
-        Command::Migrate(arguments) => migrate::run(arguments).await,
-        Command::Hr(command) => hr::run(command).await,
-        #[cfg(feature = "kafka")]
-        Command::Directory(arguments) => directory::run(arguments).await,
-        Command::Operate(operation) => operate::run(*operation).await,
-    }
+    crate::ui::apps::install(PAGES);
+    serve::routes(APPLICATIONS)
 }
 
 /// Joins an error's causes, leaving out those that an outer message already quotes.
@@ -57,9 +50,4 @@ fn one_line(error: &anyhow::Error) -> String {
         }
     }
     crate::outbox::clean_error(&line)
-}
-
-/// Prints a line for a person. Unlike `println!` it does not panic when the reader has gone.
-fn say(line: impl std::fmt::Display) {
-    writeln!(std::io::stdout(), "{line}").ok();
 }

@@ -1,9 +1,18 @@
+use std::io::{IsTerminal, stderr, stdout};
+use std::time::Duration;
+
+use nix::sys::signal::{Signal, raise};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-/// The token is cancelled at the first SIGINT or SIGTERM. A second one ends the process at once.
-pub(super) fn stop_request() -> std::io::Result<CancellationToken> {
+/// A terminal may send its SIGHUP just before it closes.
+const CLOSING_TIME: Duration = Duration::from_secs(1);
+
+/// The token is cancelled at the first SIGINT or SIGTERM. A second one ends the process at once. SIGHUP is
+/// only logged.
+pub(crate) fn stop_request() -> std::io::Result<CancellationToken> {
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut hangup = signal(SignalKind::hangup())?;
     let stop = CancellationToken::new();
     let token = stop.clone();
     tokio::spawn(async move {
@@ -11,6 +20,10 @@ pub(super) fn stop_request() -> std::io::Result<CancellationToken> {
             tokio::select! {
                 _ = interrupt.recv() => {}
                 _ = terminate.recv() => {}
+                _ = hangup.recv() => {
+                    tracing::info!("SIGHUP changes nothing; restart to read the config file again");
+                    continue;
+                }
             }
             if stop.is_cancelled() {
                 std::process::exit(130);
@@ -19,4 +32,22 @@ pub(super) fn stop_request() -> std::io::Result<CancellationToken> {
         }
     });
     Ok(token)
+}
+
+/// Asks for a stop once the terminal that the process writes to is closed. A demo would otherwise live on
+/// unseen, and keep its port, its data directory and its PostgreSQL.
+pub(crate) fn stop_with_terminal() -> std::io::Result<()> {
+    let has_terminal = || stdout().is_terminal() || stderr().is_terminal();
+    if !has_terminal() {
+        return Ok(());
+    }
+    let mut hangup = signal(SignalKind::hangup())?;
+    tokio::spawn(async move {
+        while has_terminal() {
+            hangup.recv().await;
+            tokio::time::sleep(CLOSING_TIME).await;
+        }
+        raise(Signal::SIGTERM).ok();
+    });
+    Ok(())
 }

@@ -1,8 +1,8 @@
 use super::Service;
-use crate::access::NewToken;
+use crate::access::{Credential, NewToken};
 use crate::model::{AuditEntry, Grant, Page, PageRequest, Role, Token, User};
 use crate::outbox::{self, Actor, Error};
-use crate::sinks::Secret;
+use crate::secret::Secret;
 
 impl Service {
     pub(crate) async fn users(&self, page: &PageRequest) -> Result<Page<User>, Error> {
@@ -53,6 +53,19 @@ impl Service {
         let mut page = outbox::audit_log(&self.pool, page).await?;
         self.hide(page.items.iter_mut().flat_map(|entry| &mut entry.reason));
         Ok(page)
+    }
+
+    pub(crate) async fn log_out(&self, credential: Credential) -> Result<(), Error> {
+        self.access.log_out(credential, &self.actor()).await
+    }
+
+    /// Changes the caller's own password. Gives their new session, unless `current` is wrong.
+    pub(crate) async fn change_password(
+        &self,
+        current: &Secret,
+        new: &Secret,
+    ) -> Result<Option<Secret>, Error> {
+        self.access.change_password(&self.caller.name, current, new).await
     }
 
     fn admin(&self) -> Result<Actor, Error> {

@@ -1,10 +1,11 @@
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use tokio::time::timeout;
 
 use super::Service;
-use crate::alerts::{self, AppsReading, HrReading};
-use crate::model::{AlertChannel, AlertTest, HrStatus, ImportStatus, Incident, Page, PageRequest, Role};
+use crate::alerts::{self, AppsReading};
+use crate::model::{AlertChannel, AlertTest, Incident, Page, PageRequest, Role};
 use crate::outbox::Error;
 
 const APPS_LIMIT: Duration = Duration::from_secs(2);
@@ -25,32 +26,40 @@ impl Service {
 
     /// The channels in this instance's configuration.
     pub(crate) async fn alert_channels(&self) -> Result<Vec<AlertChannel>, Error> {
-        self.alerts.channel_states(&self.pool).await
+        let mut states = self.alerts.channel_states(&self.pool).await?;
+        for state in &mut states {
+            state.last_error = state.last_error.take().or_else(|| self.left_out(&state.name));
+        }
+        Ok(states)
     }
 
     /// Sends a test message to every channel, and gives each one's answer.
     pub(crate) async fn test_alerts(&self) -> Result<Vec<AlertTest>, Error> {
         self.require(Role::Operator)?;
-        self.alerts.test(&self.pool, &self.actor()).await
+        let mut tests = self.alerts.test(&self.pool, &self.actor()).await?;
+        for test in &mut tests {
+            test.error = test.error.take().or_else(|| self.left_out(&test.channel));
+        }
+        Ok(tests)
     }
 
-    /// What the alert rules need to know of the applications. What fails or is slow to read counts as unknown.
+    fn left_out(&self, channel: &str) -> Option<String> {
+        self.alerts.channels.iter().find(|other| other.name == channel)?.left_out()
+    }
+
+    /// What the alert rules need to know of the inboxes and the applications. What fails or is slow to read counts as
+    /// unknown.
     pub(crate) async fn apps_reading(&self) -> AppsReading {
-        let (parked, hr) =
-            tokio::join!(timeout(APPS_LIMIT, self.parked()), timeout(APPS_LIMIT, self.hr_reading()));
-        AppsReading { parked: parked.ok().flatten(), hr: hr.ok().flatten() }
-    }
-
-    async fn parked(&self) -> Option<i64> {
-        self.inboxes().await.ok()?.iter().map(|inbox| inbox.parked).sum()
-    }
-
-    async fn hr_reading(&self) -> Option<HrReading> {
-        let HrStatus { latest, held, schedule } = self.hr_status().await.ok()?;
-        Some(HrReading {
-            has_failed: latest.is_some_and(|import| import.status == ImportStatus::Failed),
-            held_removals: held.map(|import| import.counts.removed.into()),
-            overdue_since: schedule.filter(|schedule| schedule.is_overdue).map(|schedule| schedule.due_at),
-        })
+        let conditions = join_all(self.apps.iter().map(|app| timeout(APPS_LIMIT, app.conditions(self))));
+        let (sites, conditions) = tokio::join!(self.inboxes_within(APPS_LIMIT), conditions);
+        let parked: Option<i64> = sites.iter().map(|site| site.as_ref()?.parked).sum();
+        let stalls: Vec<_> = sites.into_iter().flatten().flat_map(|site| site.stalls).collect();
+        // A site that does not answer must not hide another's stall.
+        let stalls = (parked.is_some() || !stalls.is_empty()).then_some(stalls);
+        AppsReading {
+            parked,
+            stalls,
+            conditions: conditions.into_iter().flatten().flatten().flatten().collect(),
+        }
     }
 }

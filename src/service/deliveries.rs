@@ -3,6 +3,11 @@ use crate::model::{Delivery, DeliveryDetail, DeliveryFilter, DeliveryId, Page, P
 use crate::outbox::{self, Actor, Error};
 
 impl Service {
+    /// Refuses a limit or a cursor that no list of deliveries takes.
+    pub(crate) fn check_page(&self, page: &PageRequest) -> Result<(), Error> {
+        outbox::Keyset::new(page).map(drop)
+    }
+
     pub(crate) async fn deliveries(
         &self,
         filter: &DeliveryFilter,
@@ -61,7 +66,8 @@ impl Service {
     }
 
     /// A key is often somebody's id or address, and an error may quote the payload.
-    pub(super) fn redact(&self, delivery: &mut Delivery) {
+    pub(crate) fn redact(&self, delivery: &mut Delivery) {
+        delivery.is_payload_cut &= self.caller.sees_data;
         self.hide(
             delivery.key.iter_mut().chain(&mut delivery.last_error).chain([&mut delivery.payload_preview]),
         );

@@ -1,6 +1,6 @@
-use super::{Demo, Service};
-use crate::apps::demo;
-use crate::model::{DemoState, FaultMode, Role};
+use super::Service;
+use crate::demo::Demo;
+use crate::model::{DemoState, FaultMode};
 use crate::outbox::{self, Error};
 
 impl Service {
@@ -21,25 +21,21 @@ impl Service {
         audited.await.or_else(|error| if error.is_unavailable() { Ok(()) } else { Err(error) })
     }
 
-    /// Signs up `count` made-up members, or without a count a mix of lucky and unlucky ones.
-    pub(crate) fn generate(&self, count: Option<u32>) -> Result<(), Error> {
-        self.require(Role::Operator)?;
-        let demo = self.controls()?;
-        count.map_or_else(|| demo.generate_mix(), |count| demo.generate(count))
-    }
-
     /// Changes data behind the outbox's back, and says how.
     pub(crate) async fn damage(&self) -> Result<Vec<String>, Error> {
         let by = self.operator()?;
         self.controls()?;
         let mut tx = self.pool.begin().await?;
-        let done = demo::damage(&mut tx, self.apps.directory).await?;
+        let mut done = Vec::new();
+        for app in &self.apps {
+            done.extend(app.damage(&mut tx).await?);
+        }
         outbox::audit(&mut tx, &by, "demo.damage", &format!("{} rows", done.len())).await?;
         tx.commit().await?;
         Ok(done)
     }
 
-    fn controls(&self) -> Result<&Demo, Error> {
+    pub(crate) fn controls(&self) -> Result<&Demo, Error> {
         let off = || Error::NotFound("This exists only under `sendoff serve --demo`.".to_owned());
         self.demo.as_ref().ok_or_else(off)
     }

@@ -2,17 +2,16 @@
 
 mod access;
 mod alerts;
+mod app;
 mod caller;
+mod concerns;
 mod deliveries;
 mod demo;
-mod directory;
-mod hr;
+mod entrance;
+mod erasure;
+pub(crate) mod health;
 mod inbox;
-mod members;
-mod mileage;
 mod overview;
-mod owed;
-mod policies;
 mod receipts;
 mod reconciliation;
 mod replays;
@@ -24,11 +23,18 @@ use std::sync::Arc;
 
 use sqlx::PgPool;
 
+pub(crate) use self::app::{App, Apps, RemoteInbox};
+pub(crate) use self::entrance::Entrance;
+pub(crate) use self::health::lasting_stall;
+pub(crate) use self::shared::Shared;
 use crate::access::Access;
+// What the operations take and give besides the model's types, so that `api` and `ui` need no other module.
+pub(crate) use crate::access::{Credential, NewToken, SessionCookie, check_name, check_password};
 use crate::alerts::Alerts;
-pub(crate) use crate::apps::Apps;
-pub(crate) use crate::apps::demo::Demo;
-pub(crate) use crate::model::Caller;
+pub(crate) use crate::alerts::stall::Stall;
+use crate::demo::Demo;
+use crate::model::Caller;
+pub(crate) use crate::outbox::{Error, Order, clean_error, trace};
 use crate::reconcile::Reconciler;
 
 #[derive(Clone)]
@@ -36,34 +42,35 @@ pub(crate) struct Service {
     pub pool: PgPool,
     pub caller: Caller,
     pub access: Access,
-    pub apps: Apps,
     /// Set under `--demo`.
     pub demo: Option<Demo>,
-    /// Set where the directory is a service of its own.
-    pub remote_directory: Option<crate::apps::directory::Remote>,
     pub alerts: Arc<Alerts>,
-    pub reconciler: Reconciler,
+    reconciler: Reconciler,
+    apps: Apps,
     readings: Arc<overview::Readings>,
 }
 
 impl Service {
-    pub(crate) fn new(pool: PgPool, apps: Apps, demo: Option<Demo>) -> Self {
+    pub(crate) fn new(pool: PgPool) -> Self {
         Self {
             access: Access::new(pool.clone()),
             reconciler: Reconciler::new(pool.clone()),
             pool,
             caller: Caller::admin("sendoff"),
-            apps,
-            demo,
-            remote_directory: None,
+            apps: Apps::new(),
+            demo: None,
             alerts: Arc::default(),
             readings: Arc::default(),
         }
     }
-}
 
-/// Refuses an operation of an application that is off, whose tables may not exist.
-fn require(is_on: bool, app: &str) -> Result<(), crate::outbox::Error> {
-    let message = || format!("The {app} application is off. Add {app:?} to `apps` in the configuration.");
-    if is_on { Ok(()) } else { Err(crate::outbox::Error::NotFound(message())) }
+    /// Turns applications on. Their checks, and the outbox's own, run on `check_pool`.
+    pub(crate) fn with_apps(self, apps: Apps, check_pool: PgPool) -> Self {
+        let reconciler = apps.iter().fold(Reconciler::new(check_pool), |checks, app| app.add_checks(checks));
+        Self { apps, reconciler, ..self }
+    }
+
+    pub(crate) fn reconciler(&self) -> &Reconciler {
+        &self.reconciler
+    }
 }

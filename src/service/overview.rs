@@ -2,8 +2,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Service;
-use super::shared::{Reading, Shared};
-use crate::model::{Delivery, DeliveryFilter, Overview, Owed, PageRequest, Status};
+use super::shared::{Freshness, Reading, Shared};
+use crate::model::{Delivery, DeliveryFilter, InboxStatus, Overview, PageRequest, Status};
 use crate::outbox::{self, Error};
 
 const MAX_AGE: Duration = Duration::from_millis(250);
@@ -21,7 +21,8 @@ pub(super) struct Readings {
     overview: Shared<Overview>,
     reading_ahead: Arc<tokio::sync::Mutex<()>>,
     latest: Shared<[Vec<Delivery>; 2]>,
-    pub owed: Shared<Option<Owed>>,
+    pub inboxes: Shared<Vec<InboxStatus>>,
+    freshness: Freshness,
 }
 
 impl Service {
@@ -50,18 +51,29 @@ impl Service {
             outbox::deliveries(&self.pool, &filter, &PageRequest::first(LATEST_ROWS)).await
         };
         let read = async { Ok([list(Some(Status::Failed)).await?.items, list(None).await?.items]) };
-        let mut lists = self.readings.latest.within(MAX_AGE, read).await?;
+        let mut lists = self.shared(&self.readings.latest, MAX_AGE, read).await?;
         lists.iter_mut().flatten().for_each(|delivery| self.redact(delivery));
         Ok(lists)
     }
 
     /// Makes the next reading a new one, so that a person sees what they have just done.
-    pub(crate) fn forget_latest_deliveries(&self) {
-        self.readings.latest.forget();
+    pub(crate) fn forget_readings(&self) {
+        self.readings.freshness.forget();
+    }
+
+    /// The value as it was at most `max_age` ago, and after the latest action in the console.
+    pub(crate) async fn shared<T: Clone>(
+        &self,
+        reading: &Shared<T>,
+        max_age: Duration,
+        read: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
+        reading.within(self.readings.freshness.limit(max_age), read).await
     }
 
     async fn overview_within(&self, max_age: Duration) -> Result<Overview, Error> {
-        let mut overview = self.readings.overview.within(max_age, outbox::overview(&self.pool)).await?;
+        let mut overview =
+            self.shared(&self.readings.overview, max_age, outbox::overview(&self.pool)).await?;
         self.hide(
             overview
                 .destinations

@@ -1,5 +1,5 @@
 use super::Service;
-use crate::model::{DeliveryId, Receipt, ReceiptTally, Role};
+use crate::model::{DeliveryId, Receipt, ReceiptTally, Role, Timestamp};
 use crate::outbox::{self, Error};
 
 impl Service {
@@ -27,8 +27,10 @@ impl Service {
     pub(crate) async fn give_up_overdue_receipts(
         &self,
         destination: &str,
+        as_of: Option<Timestamp>,
         reason: &str,
     ) -> Result<u64, Error> {
-        outbox::give_up_overdue_receipts(&self.pool, destination, &self.operator()?.because(reason)).await
+        outbox::give_up_receipts_as_of(&self.pool, destination, as_of, &self.operator()?.because(reason))
+            .await
     }
 }

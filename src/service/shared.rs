@@ -15,7 +15,23 @@ pub(super) struct Reading<T> {
     pub value: Option<T>,
 }
 
-pub(super) struct Shared<T> {
+/// When all readings were last made void.
+#[derive(Default)]
+pub(super) struct Freshness(Mutex<Option<Instant>>);
+
+impl Freshness {
+    pub fn forget(&self) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
+    }
+
+    /// Shortens an age to leave out what was forgotten. A read is dated by its start, so one that was under way then,
+    /// and may have missed what was done just before, is left out too.
+    pub fn limit(&self, max_age: Duration) -> Duration {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).map_or(max_age, |at| max_age.min(at.elapsed()))
+    }
+}
+
+pub(crate) struct Shared<T> {
     latest: Mutex<Option<Reading<T>>>,
     turn: tokio::sync::Mutex<()>,
 }
@@ -27,16 +43,12 @@ impl<T> Default for Shared<T> {
 }
 
 impl<T: Clone> Shared<T> {
-    pub fn latest(&self) -> Option<Reading<T>> {
+    pub(super) fn latest(&self) -> Option<Reading<T>> {
         self.latest.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    pub fn forget(&self) {
-        *self.latest.lock().unwrap_or_else(PoisonError::into_inner) = None;
-    }
-
     /// The value as it was at most `max_age` ago. Only a caller who needs a newer one waits for a read.
-    pub async fn within(
+    pub(super) async fn within(
         &self,
         max_age: Duration,
         read: impl Future<Output = Result<T, Error>>,
@@ -86,6 +98,17 @@ mod tests {
         let (one, other) = tokio::join!(shared.within(HOUR, first), shared.within(HOUR, ready(Ok(2))));
         assert_eq!((one.unwrap(), other.unwrap()), (1, 1));
         assert_eq!(shared.within(Duration::ZERO, ready(Ok(3))).await.unwrap(), 3);
+    }
+
+    #[tokio::test]
+    async fn a_read_that_was_under_way_is_forgotten_too() {
+        let (shared, freshness) = (Shared::default(), Freshness::default());
+        let overtaken = async {
+            freshness.forget();
+            Ok(1)
+        };
+        assert_eq!(shared.within(HOUR, overtaken).await.unwrap(), 1);
+        assert_eq!(shared.within(freshness.limit(HOUR), ready(Ok(2))).await.unwrap(), 2);
     }
 
     #[tokio::test]

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use super::Service;
-use crate::apps::{directory, mileage};
-use crate::model::{DeliveryDetail, Earning, LedgerEntry, Moment, Status, Step};
+use crate::model::{DeliveryDetail, Moment, Status, Step};
 use crate::outbox::Error;
 
 /// The rest of the delivery is shown even while the application does not answer.
@@ -26,37 +25,18 @@ impl Service {
         }
         self.hide(detail.timeline.iter_mut().filter_map(|moment| match &mut moment.step {
             Step::Attempt { error: text, .. } | Step::Receipt { reason: text, .. } => text.as_mut(),
-            Step::Discarded { reason: text } | Step::DirectoryUser { employee_no: text, .. } => Some(text),
-            Step::Committed
-            | Step::Resent
-            | Step::Stored(_)
-            | Step::LedgerEntry { .. }
-            | Step::NoEntry { .. }
-            | Step::EffectUnknown { .. } => None,
+            Step::Discarded { reason } => Some(reason),
+            // An application has hidden what its own step holds.
+            _ => None,
         }));
     }
 
     async fn effect(&self, detail: &DeliveryDetail) -> Result<Option<Moment>, Error> {
-        let remote = self.remote_directory.as_ref();
-        match detail.delivery.destination.as_str() {
-            directory::NAME if self.apps.directory || remote.is_some() => {
-                directory::effect_of(&self.pool, remote, &detail.payload).await
-            }
-            mileage::DESTINATION => Ok(self.earning(detail.delivery.event_id).await?.map(moment_of)),
-            _ => Ok(None),
-        }
-    }
-}
-
-fn moment_of(earning: Earning) -> Moment {
-    match earning {
-        Earning::Nothing(reason) => Moment { at: None, step: Step::NoEntry { reason } },
-        Earning::Entry(entry) => {
-            let LedgerEntry { id, member_id, points, balance, policy, created_at, .. } = *entry;
-            Moment {
-                at: Some(created_at),
-                step: Step::LedgerEntry { id, member_id, points, balance, policy },
+        for app in &self.apps {
+            if let Some(moment) = app.effect(self, detail).await? {
+                return Ok(Some(moment));
             }
         }
+        Ok(None)
     }
 }

@@ -1,11 +1,21 @@
 use super::Service;
 use crate::model::{
-    BlockedKey, DatabaseHealth, FailureGroup, Page, PageRequest, RelayState, Role, Throughput, UnroutedGroup,
+    BlockedKey, DatabaseHealth, FailureGroup, Page, PageRequest, RelayState, Throughput, Timestamp,
+    UnroutedGroup,
 };
-use crate::outbox::{self, Error};
+use crate::outbox::{self, Error, Order, Routed};
 
 impl Service {
+    /// For a page that is read again and again. See [`live`].
     pub(crate) async fn failure_groups(
+        &self,
+        destination: Option<&str>,
+        page: &PageRequest,
+    ) -> Result<Page<FailureGroup>, Error> {
+        self.walk_failure_groups(destination, page).await.map(live)
+    }
+
+    pub(crate) async fn walk_failure_groups(
         &self,
         destination: Option<&str>,
         page: &PageRequest,
@@ -21,7 +31,12 @@ impl Service {
         Ok(page)
     }
 
+    /// For a page that is read again and again. See [`live`].
     pub(crate) async fn unrouted(&self, page: &PageRequest) -> Result<Page<UnroutedGroup>, Error> {
+        self.walk_unrouted(page).await.map(live)
+    }
+
+    pub(crate) async fn walk_unrouted(&self, page: &PageRequest) -> Result<Page<UnroutedGroup>, Error> {
         outbox::unrouted(&self.pool, page).await
     }
 
@@ -29,12 +44,19 @@ impl Service {
         &self,
         event_type: Option<&str>,
         destination: Option<&str>,
-    ) -> Result<u64, Error> {
-        outbox::route(&self.pool, event_type, destination, &self.operator()?).await
+        order: Order,
+    ) -> Result<Routed, Error> {
+        outbox::route_in_order(&self.pool, event_type, destination, order, &self.operator()?).await
     }
 
-    pub(crate) async fn discard_unrouted(&self, event_type: &str, reason: &str) -> Result<u64, Error> {
-        outbox::discard_unrouted(&self.pool, event_type, &self.operator()?.because(reason)).await
+    pub(crate) async fn discard_unrouted(
+        &self,
+        event_type: &str,
+        last_seen: Option<Timestamp>,
+        reason: &str,
+    ) -> Result<u64, Error> {
+        let by = self.operator()?.because(reason);
+        outbox::discard_unrouted_up_to(&self.pool, event_type, last_seen, &by).await
     }
 
     pub(crate) async fn relays(&self) -> Result<Vec<RelayState>, Error> {
@@ -48,9 +70,12 @@ impl Service {
     pub(crate) async fn database_health(&self) -> Result<DatabaseHealth, Error> {
         outbox::database_health(&self.pool).await
     }
+}
 
-    pub(crate) async fn erase(&self, key: &str, reason: &str) -> Result<u64, Error> {
-        self.require(Role::Admin)?;
-        outbox::erase(&self.pool, key, &self.actor().because(reason)).await
+/// Cuts a ranking's cursor down to its rank, so that the next page is read afresh each time, and alone.
+fn live<T>(mut page: Page<T>) -> Page<T> {
+    if let Some(cursor) = &mut page.next_cursor {
+        cursor.truncate(cursor.find('.').unwrap_or(cursor.len()));
     }
+    page
 }

@@ -10,7 +10,6 @@ mod envelope;
 pub(crate) mod kafka;
 #[cfg(feature = "rabbitmq")]
 mod rabbitmq;
-mod secret;
 #[cfg(any(feature = "kafka", feature = "rabbitmq"))]
 mod template;
 #[cfg(feature = "webhook")]
@@ -20,6 +19,7 @@ mod webhook;
 pub use kafka::{KafkaConfig, KafkaSasl, KafkaSink, SaslMechanism};
 #[cfg(feature = "rabbitmq")]
 pub use rabbitmq::{RabbitMqConfig, RabbitMqSink};
-pub use secret::Secret;
 #[cfg(feature = "webhook")]
 pub use webhook::{WebhookConfig, WebhookSink};
+
+pub use crate::secret::Secret;

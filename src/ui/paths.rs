@@ -1,14 +1,13 @@
 //! The addresses of the console's pages.
 
 use leptos::prelude::*;
-use leptos_router::hooks::{use_params_map, use_query_map};
+use leptos_router::hooks::{use_params_map, use_url};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
 use super::problem::Problem;
-use crate::model::{DeliveryFilter, DeliveryId, ImportId, MemberId, ReplayAction, Status};
+use crate::model::{DeliveryFilter, DeliveryId, ReplayAction, Status};
 
-pub const ROSTER_UPLOAD: &str = "/hr/upload";
 /// The `receipt` of a [`Listing`] of what is published but not applied.
 pub const OVERDUE: &str = "overdue";
 
@@ -18,21 +17,12 @@ pub fn delivery(id: DeliveryId) -> String {
     format!("/deliveries/{id}")
 }
 
-pub fn import(id: ImportId) -> String {
-    format!("/hr/imports/{id}")
+pub fn erasure(key: &str) -> String {
+    with_query("/erase", &[("key", key)])
 }
 
-pub fn member(id: MemberId) -> String {
-    format!("/members/{id}")
-}
-
-/// The statement of a member of ours, or of another system's.
-pub fn statement(member: &str) -> String {
-    format!("/members/{}", utf8_percent_encode(member, ESCAPED))
-}
-
-pub fn policy(id: i64) -> String {
-    format!("/mileage/policies/{id}")
+pub fn escaped(text: &str) -> String {
+    utf8_percent_encode(text, ESCAPED).to_string()
 }
 
 /// The login, which then leads to `next`.
@@ -40,12 +30,11 @@ pub fn login(next: &str) -> String {
     with_query("/login", &[("next", if next == "/" { "" } else { next })])
 }
 
-/// Adds the parameters that have a value to a path.
+/// Adds the parameters that have a value to an address.
 pub fn with_query(path: &str, parameters: &[(&str, &str)]) -> String {
     let mut address = path.to_owned();
-    for (index, (name, value)) in parameters.iter().filter(|(_, value)| !value.is_empty()).enumerate() {
-        address +=
-            &format!("{}{name}={}", if index == 0 { '?' } else { '&' }, utf8_percent_encode(value, ESCAPED));
+    for (name, value) in parameters.iter().filter(|(_, value)| !value.is_empty()) {
+        address += &format!("{}{name}={}", if address.contains('?') { '&' } else { '?' }, escaped(value));
     }
     address
 }
@@ -56,10 +45,21 @@ pub fn use_id() -> Memo<String> {
     Memo::new(move |_| params.read().get("id").unwrap_or_default())
 }
 
+/// The values of a parameter of the current address. The router's own map decodes each twice.
+pub fn use_parameters(name: &'static str) -> Memo<Vec<String>> {
+    let url = use_url();
+    Memo::new(move |_| values(url.read().search(), name))
+}
+
 /// A parameter of the current address, empty when it is absent.
 pub fn use_parameter(name: &'static str) -> Memo<String> {
-    let query = use_query_map();
-    Memo::new(move |_| query.read().get(name).unwrap_or_default())
+    let all = use_parameters(name);
+    Memo::new(move |_| all.get().pop().unwrap_or_default())
+}
+
+fn values(query: &str, name: &str) -> Vec<String> {
+    let pairs = form_urlencoded::parse(query.as_bytes());
+    pairs.filter(|(own, _)| own == name).map(|(_, value)| value.into_owned()).collect()
 }
 
 /// The address of a list of deliveries. An empty field filters nothing.
@@ -82,8 +82,10 @@ pub struct Listing {
 
 impl Listing {
     pub fn current() -> Memo<Self> {
-        let query = use_query_map();
-        Memo::new(move |_| Self::from_parameters(|name| query.read().get(name).unwrap_or_default()))
+        let url = use_url();
+        Memo::new(move |_| {
+            Self::from_parameters(|name| values(url.read().search(), name).pop().unwrap_or_default())
+        })
     }
 
     pub fn from_parameters(get: impl Fn(&str) -> String) -> Self {
@@ -106,7 +108,7 @@ impl Listing {
         }
     }
 
-    fn parameters(&self) -> Vec<(&'static str, &str)> {
+    pub fn parameters(&self) -> Vec<(&'static str, &str)> {
         let Self {
             status,
             destination,
@@ -137,6 +139,10 @@ impl Listing {
             .into_iter()
             .try_for_each(|(name, text)| filter.set(name, text))
             .map_err(Problem::Invalid)?;
+        filter.error = filter.error.map(|text| text.trim().trim_matches(['"', '“', '”']).to_owned());
+        if filter.to.is_some() && filter.from > filter.to {
+            return Err(Problem::Invalid("From is later than To.".into()));
+        }
         Ok(filter)
     }
 

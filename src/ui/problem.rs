@@ -18,6 +18,9 @@ pub enum Problem {
     TooBroad(String),
     #[error("The database is not answering.")]
     DatabaseDown,
+    /// The database answers, and cannot be used for this reason.
+    #[error("{0}")]
+    DatabaseStalled(String),
     #[error("Sendoff is not answering.")]
     ServerDown,
     #[error("Something went wrong. The server's log has the details.")]
@@ -27,7 +30,7 @@ pub enum Problem {
 impl Problem {
     /// Whether asking again later may help.
     pub fn may_pass(&self) -> bool {
-        matches!(self, Self::DatabaseDown | Self::ServerDown | Self::Internal)
+        matches!(self, Self::DatabaseDown | Self::DatabaseStalled(_) | Self::ServerDown | Self::Internal)
     }
 }
 

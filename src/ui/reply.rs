@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::problem::Problem;
-use crate::model::{DeliveryId, MemberId};
+use crate::model::DeliveryId;
 
 /// The answer to a form: a notice, or messages to show beside its fields.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub struct Reply {
     pub link: Option<String>,
     /// What was typed into a refused form, by field name.
     pub fields: BTreeMap<String, Entry>,
-    /// Set while the story has not ended. [`follow_up`] then gives the next reply.
+    /// Set while the story has not ended. The notice then asks for the next reply.
     pub follow: Option<Follow>,
     /// The address of the page to go to.
     pub next: Option<String>,
@@ -41,10 +41,14 @@ pub struct Entry {
 }
 
 /// An action whose result a relay has yet to decide.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Follow {
     Retry(DeliveryId),
-    Signup(MemberId),
+    /// The id means what the application of this name takes it for.
+    App {
+        name: String,
+        id: i64,
+    },
 }
 
 impl Reply {
@@ -58,11 +62,6 @@ impl From<Problem> for Reply {
         let caveat = if problem.may_pass() { " The action may not have happened." } else { "" };
         Self::new(Tone::Failed, format!("{problem}{caveat}"))
     }
-}
-
-#[server(prefix = "/console", endpoint = "follow-up", input = leptos::server_fn::codec::GetUrl)]
-pub async fn follow_up(follow: Follow) -> Result<Result<Reply, Problem>, Problem> {
-    Ok(super::server::report(&expect_context(), follow).await)
 }
 
 /// The latest reply, which outlives the form that asked for it.

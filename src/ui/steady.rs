@@ -3,8 +3,10 @@
 //! While the pointer, the keyboard focus, a tick or a selection is inside any element marked `data-steady`, every
 //! list on the page keeps its rows in place. What the rows say goes on changing.
 
+use std::cell::Cell;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos::wasm_bindgen::JsCast;
@@ -13,6 +15,8 @@ use leptos::web_sys::{Element, Node};
 
 use super::live::{Live, last_known, on_each_interval};
 use super::problem::Problem;
+
+thread_local!(static IS_TOUCH: Cell<bool> = const { Cell::new(false) });
 
 /// An item of a live list.
 pub trait Row: Clone + PartialEq + Send + Sync + 'static {
@@ -44,12 +48,7 @@ pub fn steady<T: Row>(fresh: impl Fn() -> Vec<T> + Send + Sync + 'static) -> Mem
     });
 
     let behind = Memo::new(move |_| !rows.read().iter().map(T::id).eq(fresh.read().iter().map(T::id)));
-    Effect::new(move || {
-        if behind.get() {
-            live.lists_behind.update(|lists| *lists += 1);
-            on_cleanup(move || _ = live.lists_behind.try_update(|lists| *lists -= 1));
-        }
-    });
+    count_while(behind, live);
 
     let reloading = StoredValue::new(false);
     on_each_interval(move || {
@@ -70,6 +69,15 @@ pub fn steady<T: Row>(fresh: impl Fn() -> Vec<T> + Send + Sync + 'static) -> Mem
     rows
 }
 
+fn count_while(behind: Memo<bool>, live: Live) {
+    Effect::new(move || {
+        if behind.get() {
+            live.lists_behind.update(|lists| *lists += 1);
+            on_cleanup(move || _ = live.lists_behind.try_update(|lists| *lists -= 1));
+        }
+    });
+}
+
 /// Builds each row once, and gives it its item as a signal.
 pub fn each_row<T: Row>(
     rows: Memo<Vec<T>>,
@@ -86,9 +94,16 @@ fn find<T: Row>(rows: &[T], id: i64) -> Option<&T> {
     rows.iter().find(|row| row.id() == id)
 }
 
+/// Notices whether a person is using a finger. Call it once.
+pub fn watch_pointer() {
+    Effect::new(|| {
+        window_event_listener(ev::pointerover, |event| IS_TOUCH.set(event.pointer_type() == "touch"));
+    });
+}
+
 pub fn rows_are_in_use() -> bool {
-    // A click leaves plain `:focus` behind long after the person has moved on.
-    has("[data-steady]:hover")
+    // A tap leaves `:hover` behind, and a click plain `:focus`, long after the person has moved on.
+    has(if IS_TOUCH.get() { "[data-steady]:active" } else { "[data-steady]:hover" })
         || has("[data-steady] :is(:focus-visible, input:checked:enabled)")
         || selected_element().is_some_and(|element| matches!(element.closest("[data-steady]"), Ok(Some(_))))
 }

@@ -1,5 +1,6 @@
 mod cli;
-mod fixture;
+pub mod fixture;
+mod hashing;
 mod login;
 mod openapi;
 mod routes;

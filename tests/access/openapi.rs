@@ -36,6 +36,10 @@ async fn document_describes_every_route_of_the_api_with_its_token_and_problems()
         let operation = &document["paths"][&path][method.as_str().to_lowercase()];
         assert!(operation["summary"].is_string(), "{method} {path} has no summary");
         assert!(ids.insert(operation["operationId"].as_str().unwrap()), "{method} {path} repeats an id");
+        for (status, response) in operation["responses"].as_object().unwrap() {
+            let is_described = response["description"].as_str().is_some_and(|text| !text.is_empty());
+            assert!(is_described, "{method} {path} does not describe {status}");
+        }
         let is_open = operation["security"] == json!([{}]);
         assert_eq!(is_open, ["/healthz", "/readyz"].contains(&path.as_str()));
         assert_eq!(

@@ -81,7 +81,7 @@ pub const NOT_FOUND: &[&str] = &[
 ];
 
 /// Sent to every server function. Each takes the arguments that it knows.
-pub const ARGUMENTS: &str = "id=1&ids[0]=1&cursor=&listing[status]=&follow[Signup]=1&code=x&name=spare&token=spare\
+pub const ARGUMENTS: &str = "id=1&ids[0]=1&cursor=&listing[status]=&follow[App][name]=mileage&follow[App][id]=1&code=x&name=spare&token=spare\
     &password=long+enough+to+pass&current=x&new=x&role=viewer&email=spare@example.com&reason=walk\
     &destination=mileage&paused=false&mode=none&event_type=spare&key=spare&resume=false&rate=1\
     &member=1&spend=1&purpose=&change=1&check=&up_to=1&number=&kind=&site=local&apply=false&file_name=spare&request=%7B%22action%22:%22retry%22%7D";
@@ -125,6 +125,8 @@ pub struct Route {
     pub method: Method,
     pub path: String,
     pub needs: Needs,
+    /// Whether the API's document gives it a body.
+    pub takes_body: bool,
 }
 
 impl Route {
@@ -163,7 +165,9 @@ pub fn all(document: &Value) -> Vec<Route> {
             .iter()
             .find(|(exception, _)| *exception == name(&route))
             .map_or(usual, |found| found.1);
-        Route { method: route.0, path: route.1, needs }
+        let takes_body =
+            document["paths"][&route.1][route.0.as_str().to_lowercase()]["requestBody"].is_object();
+        Route { method: route.0, path: route.1, needs, takes_body }
     };
     routes.into_iter().map(classify).collect()
 }

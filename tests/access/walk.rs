@@ -25,7 +25,8 @@ impl Visitor {
             _ if is_server_function => ("application/x-www-form-urlencoded", ARGUMENTS),
             Method::GET => ("", ""),
             _ if route.path == "/hr/upload" => ("multipart/form-data; boundary=walk", ""),
-            _ => ("application/json", BODY),
+            _ if route.takes_body => ("application/json", BODY),
+            _ => ("application/json", "{}"),
         };
         let input = OWN_INPUT.iter().find(|(own, _)| *own == name).map_or(usual, |(_, input)| input);
         let request = if route.method == Method::GET {

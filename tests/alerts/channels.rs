@@ -50,6 +50,7 @@ async fn mistake_in_a_channel_gets_its_line_and_no_secret() {
         (format!("{email}password = 'hunter2'"), "`username` and `password` go together"),
         (format!("{email}security = 'none'\nusername = 'a'\npassword = 'hunter2'"), "in the clear"),
         (email.replace("localhost", "smtp://a:hunter2@localhost"), "`host` must be"),
+        (format!("{email}hello_name = 'a b'"), "`hello_name` must be"),
         (email.replace("'b@example.com'", ""), "`to` must list"),
         (email.replace("'b@example.com'", r#""b@example.com\nBcc: c@example.com""#), "each of `to` must be"),
         (format!("{email}ca_file = 'absent.pem'"), "absent.pem cannot be read"),

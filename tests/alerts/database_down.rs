@@ -15,7 +15,7 @@ async fn each_instance_tells_of_an_unreachable_database_and_one_tells_of_its_ret
     assert_eq!(texts(&hook.accepts(2).await, "title"), ["The database is unreachable"; 2]);
     proxy.restore();
     for server in &servers {
-        eventually("it has recorded the outage", async || server.log().contains("incident resolved")).await;
+        server.logs("incident resolved").await;
     }
     let incidents = all_over(&servers[0]).await;
     assert_eq!((incidents.len(), &incidents[0]["kind"]), (1, &json!("database_down")));
@@ -33,7 +33,7 @@ async fn channel_that_was_down_too_is_told_afterwards() {
     eventually("the opening is refused", async || !hook.received().is_empty()).await;
     proxy.restore();
     hook.answer(200);
-    eventually("it has recorded the outage", async || server.log().contains("incident resolved")).await;
+    server.logs("incident resolved").await;
     all_over(&server).await;
     assert_eq!(texts(&hook.accepted(), "type"), ["alert.opening", "alert.recovery"]);
 }

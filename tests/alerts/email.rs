@@ -1,4 +1,10 @@
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
 use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::net::{TcpListener, TcpStream};
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{QUICK, place_orders};
 use crate::support::{
@@ -97,4 +103,109 @@ async fn wrong_password_unknown_certificate_and_missing_starttls_send_nothing() 
         assert!(error.contains(cause) && !error.contains("hunter2"), "{error}");
     }
     assert!(secure.messages().await.is_empty() && plain.messages().await.is_empty());
+}
+
+/// A mail server that refuses `gone…` for good, and puts each `later…` off once. It keeps each greeting, and
+/// each recipient of a mail that it takes.
+struct Picky {
+    port: u16,
+    heard: Arc<Mutex<Vec<String>>>,
+    _task: AbortOnDropHandle<()>,
+}
+
+impl Picky {
+    async fn start() -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let (port, heard) = (listener.local_addr().unwrap().port(), Arc::<Mutex<Vec<String>>>::default());
+        let log = heard.clone();
+        let task = tokio::spawn(async move {
+            loop {
+                tokio::spawn(Self::talk(listener.accept().await.unwrap().0, log.clone()));
+            }
+        });
+        Self { port, heard, _task: AbortOnDropHandle::new(task) }
+    }
+
+    async fn talk(stream: TcpStream, heard: Arc<Mutex<Vec<String>>>) -> Option<()> {
+        let (reader, mut writer) = stream.into_split();
+        let (mut lines, mut taken) = (BufReader::new(reader).lines(), Vec::new());
+        let mut answer = "220 Hello".to_owned();
+        loop {
+            writer.write_all(format!("{answer}\r\n").as_bytes()).await.ok()?;
+            let line = lines.next_line().await.ok()??;
+            if line == "DATA" {
+                writer.write_all(b"354 Go on\r\n").await.ok()?;
+                while lines.next_line().await.ok()?? != "." {}
+                heard.lock().unwrap().append(&mut taken);
+            }
+            let is_new = !heard.lock().unwrap().contains(&line);
+            answer = match line.strip_prefix("RCPT TO:") {
+                Some(to) if to.starts_with("<gone") => format!("550 No such user {to}"),
+                Some(to) if to.starts_with("<later") && is_new => "451 Greylisted".to_owned(),
+                to => {
+                    taken.extend(to.map(|to| format!("mailed {to}")));
+                    "250 OK".to_owned()
+                }
+            };
+            heard.lock().unwrap().push(line);
+        }
+    }
+
+    fn channel(&self, to: &[String]) -> String {
+        format!(
+            "[[alerts]]\nkind = 'email'\nhost = '127.0.0.1'\nport = {}\nsecurity = 'none'\n\
+             from = 'sendoff@example.com'\nto = {to:?}\n",
+            self.port
+        )
+    }
+
+    fn heard(&self, start: &str) -> Vec<String> {
+        let heard = self.heard.lock().unwrap();
+        heard.iter().filter_map(|line| line.strip_prefix(start)).map(str::to_owned).collect()
+    }
+}
+
+#[tokio::test]
+async fn refused_recipients_silence_nobody_else_and_are_shown() {
+    let (database, picky) = (Database::empty().await, Picky::start().await);
+    let name = |n| match n {
+        0 | 50 => "gone",
+        1 | 99 => "later",
+        _ => "ops",
+    };
+    let to: Vec<_> = (0..100).map(|n| format!("{}{n}@example.com", name(n))).collect();
+    let server = Sendoff::on(&database).config(&[QUICK, &picky.channel(&to)].concat()).serve(&[]).await;
+    place_orders(&database, 1).await;
+
+    let mut error = String::new();
+    eventually("only those who are gone are refused", async || {
+        let channel = &server.items("alert-channels").await[0];
+        error = channel["last_error"].as_str().unwrap_or_default().to_owned();
+        channel["last_sent_at"].is_string() && !error.contains("Greylisted")
+    })
+    .await;
+    assert!(
+        error.contains("recipient 1 of `to`: permanent error (550)") && error.contains("recipient 51 "),
+        "{error}"
+    );
+    assert!(!format!("{error}{}", server.log()).contains("gone0@"), "{error}");
+    let mailed = picky.heard("mailed ");
+    assert_eq!((mailed.len(), BTreeSet::from_iter(&mailed).len()), (98, 98));
+
+    let test = &server.act("alert-channels/test").await.json["items"][0];
+    assert_eq!((&test["sent"], &test["error"]), (&json!(true), &json!(error)));
+}
+
+#[tokio::test]
+async fn mail_that_reaches_nobody_is_not_sent_and_the_greeting_is_a_host_name() {
+    let (database, plain, named) = (Database::empty().await, Picky::start().await, Picky::start().await);
+    let to = ["gone@example.com".to_owned()];
+    let config = [&plain.channel(&to), &named.channel(&to), "hello_name = 'relay.example.org'"].concat();
+    let server = Sendoff::on(&database).config(&config).serve(&[]).await;
+
+    let test = &server.act("alert-channels/test").await.json["items"][0];
+    assert!(test["sent"] == false && test["error"].as_str().unwrap().contains("550"), "{test}");
+    let (host, greeting) = (nix::unistd::gethostname().unwrap(), &plain.heard("EHLO ")[0]);
+    assert!(greeting.starts_with(host.to_str().unwrap()) && greeting.contains('.'), "{greeting}");
+    assert_eq!(named.heard("EHLO "), ["relay.example.org"]);
 }

@@ -5,6 +5,7 @@ mod channels;
 mod database_down;
 mod email;
 mod incidents;
+mod stalls;
 mod storm;
 
 use serde_json::Value;

@@ -1,2 +1,3 @@
 mod demo;
+mod search;
 mod signup;

@@ -33,9 +33,9 @@ async fn sabotaged(name: &str) -> Vec<&'static str> {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn every_kind_of_fault_leaves_all_five_counts_at_zero() {
-    let report = run_with("short", "--events 3000 --faults 12 --lease 2").await;
+    let report = run_with("short", "--events 3000 --faults 16 --lease 2").await;
     assert_eq!(report.failures(), [""; 0]);
-    assert_eq!((report.faults.len(), report.resumptions.len()), (8, 1));
+    assert_eq!((report.faults.len(), report.resumptions.len()), (14, 1));
     assert_eq!(report.findings.traffic.values().filter(|traffic| traffic.committed > 0).count(), 4);
 }
 

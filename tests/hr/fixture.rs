@@ -3,6 +3,7 @@ use std::ops::Range;
 use reqwest::Method;
 use serde_json::Value;
 
+use crate::access::fixture::{Browser, add_user};
 use crate::support::{Answer, Api, Database, Sendoff, Server, eventually};
 
 pub const HEADER: &str = "employee_no,name,email,department,is_admin\n";
@@ -27,6 +28,20 @@ pub async fn start() -> (Database, Server) {
     let database = Database::empty().await;
     let server = Sendoff::on(&database).config("apps = ['hr']").serve(&[]).await;
     (database, server)
+}
+
+/// Stops the clock for servers that start later. They ask the database, where this function comes first.
+pub async fn stop_clock(database: &Database, utc: &str) {
+    let path = format!("ALTER DATABASE \"{}\" SET search_path = public, pg_catalog", database.name);
+    database.execute(&path).await;
+    let clock =
+        format!("CREATE OR REPLACE FUNCTION public.now() RETURNS timestamptz RETURN '{utc}Z'::timestamptz");
+    database.execute(&clock).await;
+}
+
+pub async fn operator(server: &Server) -> Browser {
+    add_user(server, "olga", "operator").await;
+    Browser::logged_in(server, "olga").await
 }
 
 pub async fn import(api: &Api, query: &str, roster: impl Into<reqwest::Body>) -> Answer {

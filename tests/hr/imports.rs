@@ -2,7 +2,7 @@ use futures_util::future::join_all;
 use serde_json::json;
 
 use super::fixture::*;
-use crate::support::{Database, Sendoff, Server};
+use crate::support::{Database, Sendoff, Server, eventually};
 
 const EVENTS: &str = "SELECT count(*) FROM outbox.event";
 
@@ -66,7 +66,8 @@ async fn preview_cannot_be_confirmed_after_the_employees_have_changed() {
     apply(&server, sample("day3.csv")).await;
     let events = database.count(EVENTS).await;
 
-    assert!(server.act("hr/imports/2/confirm").await.problem(409).contains("changed since"));
+    assert!(server.act("hr/imports/2/confirm").await.problem(409).contains("changed since, with import 3"));
+    assert!(operator(&server).await.open("/hr/imports/2").await.text.contains("Import 3 took its place"));
     assert_eq!(database.count(EVENTS).await, events);
     assert!(server.items("hr/imports/2/changes").await.is_empty());
     server.act("hr/imports/99/confirm").await.problem(404);
@@ -81,6 +82,7 @@ async fn removing_over_a_fifth_and_more_than_five_waits_for_a_person() {
     let held = import(&server, "", staff(0..31, "B")).await;
     assert_eq!((held.status, &held.json["status"], &held.json["removed"]), (202, &json!("held"), &json!(9)));
     assert_eq!(server.get("hr").await.json["held"]["id"], 3);
+    assert_eq!(server.items("audit").await[0]["action"], "import.hold");
     assert_eq!(column(&server, "hr/employees", "department").await, ["A"; 40]);
     assert_eq!(server.act("hr/imports/3/cancel").await.json["status"], "cancelled");
     server.act("hr/imports/3/confirm").await.problem(409);
@@ -109,6 +111,8 @@ async fn refused_roster_changes_nothing_and_is_in_the_history() {
     assert_eq!(column(&server, "hr/imports", "status").await, ["failed", "failed", "failed", "applied"]);
     assert_eq!(server.get("hr").await.json["latest"]["error"], reason);
     assert_eq!(database.count(EVENTS).await, 3);
+    let audited = "SELECT action FROM outbox.audit WHERE target IN ('import 1', 'import 4') ORDER BY id";
+    assert_eq!(texts(&database, audited).await, ["import.run", "import.refuse"]);
 }
 
 #[tokio::test]
@@ -189,4 +193,29 @@ async fn demo_rosters_do_what_they_say() {
         (422, NO_CHANGE),
     ];
     assert_eq!(outcomes, expected);
+}
+
+#[tokio::test]
+async fn old_preview_with_no_changes_leaves_a_newer_held_import_waiting() {
+    let (_database, server) = start().await;
+    apply(&server, staff(0..20, "A")).await;
+    import(&server, "preview=true", staff(0..20, "A")).await;
+    assert_eq!(import(&server, "", staff(0..5, "A")).await.status, 202);
+    assert_eq!(counts(&server.act("hr/imports/2/confirm").await.json), NO_CHANGE);
+
+    assert_eq!(server.get("hr").await.json["held"]["id"], 3);
+    assert_eq!(counts(&server.act("hr/imports/3/confirm").await.json), [0, 0, 0, 0, 0, 15]);
+}
+
+#[tokio::test]
+async fn hr_pages_say_when_the_directory_has_failed_deliveries() {
+    let (database, server) = start().await;
+    let browser = operator(&server).await;
+    assert!(!browser.open("/hr").await.text.contains("needs you"));
+    database.execute("SELECT outbox.enqueue('employee.modified', 'employee-1', '{}')").await;
+    eventually("it has failed", async || server.get("directory").await.json["failed"] == 1).await;
+    for path in ["/hr", "/hr/directory"] {
+        let page = browser.open(path).await.text;
+        assert!(page.contains("The directory needs you") && page.contains("destination=directory"), "{page}");
+    }
 }

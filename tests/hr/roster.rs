@@ -86,7 +86,7 @@ async fn bad_row_refuses_the_file_and_is_named_as_a_spreadsheet_shows_it() {
         assert!(reason.starts_with(expected), "{reason}");
     }
     let reason = refusal(&server, "\nEmployee No;Name;Email;Admin\n1;A;a@example.com;N").await;
-    assert_eq!(reason, "The header in row 2 has no column for department (부서).");
+    assert!(reason.starts_with("The header in row 2 has no column for department (부서)."), "{reason}");
     let reason = refusal(&server, format!("성명,{HEADER}")).await;
     assert!(reason.starts_with("Row 1: columns A and C both name the name"), "{reason}");
     assert!(server.items("hr/employees").await.is_empty());

@@ -68,3 +68,23 @@ async fn run_that_a_dead_instance_had_claimed_is_overdue_and_then_made_up_for() 
     let server = sendoff.config("apps = ['hr']").serve(&[]).await;
     assert!(server.get("hr").await.json["schedule"].is_null());
 }
+
+#[tokio::test]
+async fn next_run_is_right_when_clocks_change_and_zones_are_those_of_iana() {
+    let database = Database::empty().await;
+    for (cron, zone, now, due) in [
+        ("*/10 * * * *", "America/New_York", "2026-11-01 04:55", "2026-11-01 05:00"),
+        ("*/5 * * * *", "America/New_York", "2026-11-01 05:57", "2026-11-01 06:00"),
+        ("30 1 * * *", "America/New_York", "2026-11-01 05:31", "2026-11-02 06:30"),
+        ("30 2 * * *", "America/New_York", "2026-03-08 06:00", "2026-03-08 07:00"),
+        ("0 6 * * *", "CET", "2026-07-01 00:00", "2026-07-01 04:00"),
+    ] {
+        stop_clock(&database, now).await;
+        let config =
+            format!("apps = ['hr']\n[hr.schedule]\ncron = '{cron}'\ntime_zone = '{zone}'\nfile = 'a'");
+        let server = Sendoff::on(&database).config(&config).serve(&[]).await;
+        let planned = server.get("hr").await.json["schedule"]["due_at"].take();
+        assert_eq!(planned, format!("{}:00Z", due.replace(' ', "T")), "{cron} at {now}");
+        server.stop().await;
+    }
+}

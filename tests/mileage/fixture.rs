@@ -1,3 +1,4 @@
+use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::support::{Answer, Api, Database, Server};
@@ -75,4 +76,27 @@ pub async fn statement(api: &Api, member: &str) -> Vec<String> {
 pub async fn totals(api: &Api) -> [i64; 4] {
     let totals = api.get("mileage").await.json;
     ["issued", "spent", "expired", "outstanding"].map(|name| totals[name].as_i64().unwrap())
+}
+
+pub async fn import(api: &Api, query: &str, file: impl Into<reqwest::Body>) -> Answer {
+    Answer::to(api.request(Method::POST, &format!("mileage/imports?{query}")).body(file)).await
+}
+
+/// Moves a member's entries and lots a day into the past, and expires what is then due.
+pub async fn pass_a_day(database: &Database, api: &Api, member: &str) {
+    let age = format!(
+        "ALTER TABLE mileage.entry DISABLE TRIGGER keep;
+         UPDATE mileage.entry SET created_at = created_at - interval '24h', expires_at = expires_at - interval '24h'
+         WHERE member_id = '{member}';
+         UPDATE mileage.lot SET expires_at = expires_at - interval '24h' WHERE member_id = '{member}';
+         ALTER TABLE mileage.entry ENABLE ALWAYS TRIGGER keep"
+    );
+    database.execute(&age).await;
+    assert_eq!(api.act("mileage/expiry").await.status, 200);
+}
+
+/// What is left of each of a member's credits that expire, by its business key.
+pub async fn lots(database: &Database, member: &str) -> std::collections::BTreeMap<String, i64> {
+    let select = sqlx::query_as("SELECT credit, points FROM mileage.lot WHERE member_id = $1").bind(member);
+    select.fetch_all(&database.pool).await.unwrap().into_iter().collect()
 }

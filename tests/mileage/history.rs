@@ -1,15 +1,10 @@
-use reqwest::Method;
 use serde_json::json;
 
 use super::fixture::*;
-use crate::support::{Answer, Api, Sendoff};
+use crate::support::Sendoff;
 
 const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/mileage-history.csv");
 const HEADER: &str = "member_id,points,business_key\n";
-
-async fn import(api: &Api, query: &str, file: impl Into<reqwest::Body>) -> Answer {
-    Answer::to(api.request(Method::POST, &format!("mileage/imports?{query}")).body(file)).await
-}
 
 #[tokio::test]
 async fn import_can_be_rerun_and_nobody_is_credited_again() {
@@ -71,4 +66,74 @@ async fn one_bad_row_refuses_the_whole_file_and_is_named() {
     );
     assert_eq!(totals(&server).await, [1000, 0, 0, 1000]);
     assert_eq!(import(&server, "", format!("{HEADER}{good}")).await.json["imported"], 2500);
+}
+
+#[tokio::test]
+async fn korean_dates_are_read_and_doubtful_ones_refused() {
+    let (_database, server) = start().await;
+    assert_eq!(import(&server, "", include_str!("histories/history-korean-dates.csv")).await.status, 200);
+    let times: Vec<_> = entries(&server, "1").await.iter().map(|entry| entry["created_at"].clone()).collect();
+    assert_eq!(times, ["2025-03-01T00:00:00Z", "2025-03-02T14:30:00Z", "2025-03-03T00:00:00Z"]);
+
+    let file = |member: usize, time: &str| {
+        format!("member_id,points,business_key,created_at\nm{member},1,k{member},{time}")
+    };
+    let spellings = [
+        ("2025년 3월 1일", "2025-03-01T00:00:00Z"),
+        ("2025년 3월 1일 토요일 오후 2시 30분", "2025-03-01T14:30:00Z"),
+        ("2025.03.02.(일) 09:05", "2025-03-02T09:05:00Z"),
+        ("2025. 3. 1. 오전 12:05:09", "2025-03-01T00:05:09Z"),
+        ("2025/3/1 12:05 pm", "2025-03-01T12:05:00Z"),
+        ("20250301143005", "2025-03-01T14:30:05Z"),
+        ("2025. 3. 1. 09:00 KST", "2025-03-01T00:00:00Z"),
+    ];
+    for (n, (spelling, time)) in spellings.into_iter().enumerate() {
+        assert_eq!(import(&server, "", file(n, spelling)).await.status, 200, "{spelling}");
+        assert_eq!(entries(&server, &format!("m{n}")).await[0]["created_at"], time, "{spelling}");
+    }
+    for doubtful in
+        ["25. 3. 1.", "03/01/2025", "250301", "20251301", "2025. 3. 1. 오전 14:00", "2025. 3. 1. 10:00-05"]
+    {
+        assert!(
+            import(&server, "", file(99, doubtful)).await.problem(422).contains("column D"),
+            "{doubtful}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn expiry_date_is_used_and_ignored_columns_are_named() {
+    let (database, server) = start().await;
+    let answer = import(&server, "", include_str!("histories/history-expiry-date.csv")).await;
+    assert_eq!(answer.json, json!({ "imported": 1, "skipped": 0, "points": 100 }));
+    server.act("mileage/expiry").await;
+    assert_eq!(statement(&server, "8").await, ["earn 100 100", "expiry -100 0"]);
+
+    let file = "member_id,points,Tier,business_key,Valid to\nx,5,gold,k,2030-01-01";
+    let preview = import(&server, "preview=true", file).await;
+    assert_eq!(preview.json["ignored_columns"], json!(["column C (Tier)", "column E (Valid to)"]));
+    let cli = Sendoff::on(&database);
+    std::fs::write(cli.path("history.csv"), file).unwrap();
+    let said = cli.output(&["mileage", "import", cli.path("history.csv").to_str().unwrap()]).await;
+    assert!(
+        said.starts_with("Ignoring column C (Tier).\nIgnoring column E (Valid to).\nImported 1"),
+        "{said}"
+    );
+}
+
+#[tokio::test]
+async fn one_members_long_history_imports_and_reconciles_with_or_without_dates() {
+    let (_database, server) = start().await;
+    // Each spend looks past all the lots, which had expired by then, to the lasting points.
+    let rows = |n| format!("a,2,earn{n},2020-01-01,2020-06-01\na,-1,spend{n},2021-01-01,\n");
+    let rows: String = (0..5000).map(rows).collect();
+    let dated =
+        format!("member_id,points,business_key,created_at,expires_at\na,6000,first,2019-01-01,\n{rows}");
+    assert_eq!(import(&server, "", dated).await.json["imported"], 10_001);
+    let undated = "member_id,points,business_key,expires_at,kind\n\
+        b,1000,b1,,\nb,100,b2,2020-01-01,\nb,-80,b3,,\nb,-5,b4,,expiry";
+    assert_eq!(import(&server, "", undated).await.json["imported"], 4);
+    while server.act("mileage/expiry").await.json["has_more"] == true {}
+    assert_eq!(totals(&server).await, [17_100, 5080, 10_020, 2000]);
+    assert_eq!(server.act("reconciliations").await.json["differences"], json!([]));
 }

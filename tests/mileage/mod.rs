@@ -1,7 +1,10 @@
+mod console;
 mod credits;
 pub mod fixture;
 mod history;
+mod load;
 mod model;
 mod policies;
 mod postings;
+mod reversals;
 mod upgrade;

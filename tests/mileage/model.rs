@@ -24,6 +24,8 @@ struct Model {
     /// What each entry so far added to each lot.
     moves: HashMap<i64, Vec<(Lot, i64)>>,
     expired: HashMap<Lot, i64>,
+    /// For each point that a credit's reversal took from elsewhere: that entry, the credit's lot and the other.
+    swaps: Vec<(i64, Lot, Lot)>,
 }
 
 impl Model {
@@ -40,22 +42,41 @@ impl Model {
         moves
     }
 
+    /// Where one point goes that the entry `taken_by` took from `lot`.
+    fn home(&mut self, lot: &Lot, taken_by: i64) -> Lot {
+        let swap = self.swaps.iter().position(|(id, wanted, _)| *id > taken_by && wanted == lot);
+        match swap.map(|index| self.swaps.remove(index)) {
+            Some((id, _, other)) => self.home(&other, id),
+            None => lot.clone(),
+        }
+    }
+
     fn apply(&mut self, entry: &Value) {
         let time = |name: &str| entry[name].as_str().map(|at| at.parse::<DateTime<Utc>>().unwrap());
         let (kind, points) = (entry["kind"].as_str().unwrap(), entry["points"].as_i64().unwrap());
         let due = self.lots.first_key_value().filter(|(lot, _)| Some(lot.0) <= time("created_at"));
         let due = due.map(|(lot, points)| (lot.clone(), *points));
         assert!(due.is_none() || matches!(kind, "earn" | "expiry"), "points had expired before {entry}");
-        let moves = match (kind, entry["reverses"].as_i64().map(|id| &self.moves[&id][..])) {
+        let (id, reverses) = (entry["id"].as_i64().unwrap(), entry["reverses"].as_i64());
+        let original = reverses.map(|id| self.moves[&id].clone());
+        let each_point = |moves: &[(Lot, i64)]| -> Vec<Lot> {
+            moves.iter().rev().flat_map(|(lot, points)| vec![lot.clone(); -points as usize]).collect()
+        };
+        let moves = match (kind, original.as_deref()) {
             ("expiry", _) => {
                 let (lot, points) = due.expect("a lot is due");
                 *self.expired.entry(lot.clone()).or_default() += points;
                 vec![(lot, -points)]
             }
             (_, Some([(lot, credited @ 1..)])) => {
-                self.take(credited - self.expired.get(lot).unwrap_or(&0), Some(lot))
+                let moves = self.take(credited - self.expired.get(lot).unwrap_or(&0), Some(lot));
+                let others = each_point(&moves).into_iter().filter(|other| other != lot);
+                self.swaps.extend(others.map(|other| (id, lot.clone(), other)));
+                moves
             }
-            (_, Some(debit)) => debit.iter().map(|(lot, points)| (lot.clone(), -points)).collect(),
+            (_, Some(debit)) => {
+                each_point(debit).iter().map(|lot| (self.home(lot, reverses.unwrap()), 1)).collect()
+            }
             _ if points < 0 => self.take(-points, None),
             _ => {
                 let lot =
@@ -69,7 +90,7 @@ impl Model {
         self.lots.retain(|_, points| *points != 0);
         let sums = [moves.iter().map(|(_, points)| points).sum::<i64>(), self.lots.values().sum()];
         assert_eq!(json!([entry["points"], entry["balance"]]), json!(sums), "{entry}");
-        self.moves.insert(entry["id"].as_i64().unwrap(), moves);
+        self.moves.insert(id, moves);
     }
 }
 

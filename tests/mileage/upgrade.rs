@@ -4,7 +4,7 @@ use crate::support::{Database, Server};
 #[tokio::test]
 async fn ledger_of_the_first_schema_opens_whole() {
     let database = Database::new().await;
-    let mut first = sqlx::migrate!("migrations/mileage");
+    let mut first = sqlx::migrate!("src/apps/mileage/migrations/mileage");
     first.migrations = first.migrations[..1].to_vec().into();
     first.dangerous_set_table_name("mileage.migration");
     database.execute("CREATE SCHEMA mileage").await;

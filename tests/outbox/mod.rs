@@ -1,13 +1,18 @@
 mod browse;
 mod crashes;
+mod declarations;
 mod enqueue;
 mod failures;
 pub mod fixture;
+mod neighbours;
 mod operate;
 mod order;
 mod outage;
+mod partial;
 mod relays;
 mod replay;
+mod replica;
+mod resend;
 mod retention;
 mod routing;
 mod scale;

@@ -76,7 +76,7 @@ async fn retries_and_discards_racing_the_relay_strand_nothing(kind: Kind) {
         let id = f.list(Some(Status::Failed)).await[0].id;
         f.heal();
 
-        // The relay parks these at its next poll. The action lands before, during or after that.
+        // The relay shelves these at its next poll. The action lands before, during or after that.
         f.flood(20, &format!("'{round}'")).await;
         tokio::time::sleep(std::time::Duration::from_micros(round / 2 * 500)).await;
         match round % 2 {

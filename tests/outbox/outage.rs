@@ -5,10 +5,11 @@ use sendoff::model::{Outcome, Status, Wait};
 use sendoff::outbox::{self, Failure, Relay, RetryPolicy};
 
 use super::fixture::{Fixture, Kind, QUICK, assert_in_key_order, event, for_both_kinds};
-use crate::support::{Database, Proxy, eventually};
+use crate::support::{Database, Proxy, eventually, tester};
 
 for_both_kinds! {
     an_outage_longer_than_the_retry_schedule_fails_nothing,
+    an_outage_is_forgotten_when_nothing_waits_for_it,
     timeouts_for_everyone_spend_no_retries,
     an_event_that_times_out_while_others_pass_ends_failed,
     nothing_is_sent_before_retry_after,
@@ -38,6 +39,22 @@ async fn an_outage_longer_than_the_retry_schedule_fails_nothing(kind: Kind) {
     assert_in_key_order(&f.arrived().await);
     assert!(f.list(None).await.iter().all(|delivery| delivery.retry_count == 0));
     eventually("the outage ends", async || outage().await.is_none()).await;
+    let chart = outbox::overview(&f.pool).await.unwrap().throughput;
+    assert!(chart.iter().all(|step| step.retried == 0));
+    assert!(chart.iter().map(|step| step.probed).sum::<i64>() >= 20);
+}
+
+async fn an_outage_is_forgotten_when_nothing_waits_for_it(kind: Kind) {
+    let f = Fixture::new(kind).await;
+    f.script(|_| Err(Failure::Unavailable("connection refused".into())));
+    let _relay = f.relay().await;
+    let is_down = async || outbox::overview(&f.pool).await.unwrap().destinations[0].outage.is_some();
+    for label in ["A", "B"] {
+        f.enqueue(&[label]).await;
+        eventually("the outage shows", is_down).await;
+        outbox::discard(&f.pool, f.find(label).await.id, &tester().because("Not needed")).await.unwrap();
+        eventually("it is forgotten", async || !is_down().await).await;
+    }
 }
 
 async fn timeouts_for_everyone_spend_no_retries(kind: Kind) {

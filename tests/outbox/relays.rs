@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use sendoff::model::Wait;
-use sendoff::outbox::{self, Relay};
+use sendoff::outbox::{self, Destination, Event, Failure, Relay, Sink};
 use sqlx::postgres::PgPoolOptions;
 use tokio::sync::Semaphore;
 
@@ -110,6 +110,44 @@ async fn a_sink_has_as_many_sends_in_flight_as_its_concurrency() {
     let _relay = f.relay_for(f.destination().concurrency(5)).await;
     f.reaches(0, 200, 0).await;
     assert_eq!(most.load(SeqCst), 5);
+}
+
+/// Never answers, and asks for one brief send at a time.
+#[derive(Clone)]
+struct Mute(Arc<AtomicUsize>);
+
+impl Sink for Mute {
+    fn timeout(&self) -> Duration {
+        Duration::from_millis(70)
+    }
+
+    fn concurrency(&self) -> usize {
+        1
+    }
+
+    async fn send(&self, _: &Event) -> Result<(), Failure> {
+        self.0.fetch_add(1, SeqCst);
+        std::future::pending().await
+    }
+}
+
+#[tokio::test]
+async fn a_sinks_own_limits_hold_unless_its_destination_sets_others() {
+    let f = Fixture::new(Kind::Sink).await;
+    let sinks = [(); 3].map(|()| Mute(Arc::default()));
+    let destination = |n: usize| Destination::sink(format!("mute-{n}"), ["*"], sinks[n].clone());
+    let hour = Duration::from_secs(3600);
+    let destinations =
+        [destination(0), destination(1).timeout(hour), destination(2).timeout(hour).concurrency(3)];
+    let relay = destinations.into_iter().fold(Relay::new(f.pool.clone()), Relay::destination);
+    let _relay = relay.start().await.unwrap();
+    f.flood(10, "n::text").await;
+
+    let timeouts = "SELECT count(*) FROM outbox.attempt WHERE error = 'No answer within 70ms.'";
+    eventually("the first has timed out", async || f.db.count(timeouts).await >= 3).await;
+    let sends = || [1, 2].map(|n| sinks[n].0.load(SeqCst));
+    eventually("the others have begun", async || sends()[0] >= 1 && sends()[1] >= 3).await;
+    assert_eq!(sends(), [1, 3]);
 }
 
 #[tokio::test]

@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 use sendoff::model::{DeliveryFilter, PageRequest, Replay, ReplayAction, ReplayRequest, ReplayState, Status};
 use sendoff::outbox::{self, Error, Failure, RunningRelay};
 
-use super::fixture::{Fixture, Kind, assert_in_key_order};
+use super::fixture::{Fixture, Kind, assert_in_key_order, event};
 use crate::support::{eventually, tester};
 
 fn request(action: ReplayAction) -> ReplayRequest {
@@ -150,7 +150,7 @@ async fn discarding_a_whole_line_slowly_sends_none_of_it() {
 #[tokio::test]
 async fn a_resend_makes_new_deliveries_of_the_same_events_for_external_destinations_only() {
     let (f, in_process) = (Fixture::new(Kind::Sink).await, Fixture::new(Kind::Handler).await);
-    let _relays = (f.relay().await, f.relay_for(in_process.named("ledger")).await);
+    let _relays = (f.relay().await, f.relay_for(in_process.named("invoices")).await);
     f.db.execute(
         "INSERT INTO outbox.event (type, payload, created_at) VALUES ('test', '\"old\"', '2020-01-01Z')",
     )
@@ -163,6 +163,7 @@ async fn a_resend_makes_new_deliveries_of_the_same_events_for_external_destinati
     request.filter.set("from", "2021-01-01").unwrap();
     let preview = outbox::preview_replay(&f.pool, &request).await.unwrap();
     assert!(preview.count == 3 && preview.warning.unwrap().contains("inbox"));
+    assert!(preview.left_out[0].starts_with("3 deliveries to invoices left out: it runs in process"));
 
     assert_eq!(at_rest(&f, &start(&f, &request).await, ReplayState::Done).await.succeeded, 3);
     f.reaches(0, 11, 0).await;
@@ -170,4 +171,64 @@ async fn a_resend_makes_new_deliveries_of_the_same_events_for_external_destinati
     assert_eq!(in_process.offered().len(), 4);
     let newest: Vec<_> = f.list(None).await[..3].iter().rev().map(|delivery| delivery.event_id).collect();
     assert_eq!(newest, ids);
+}
+
+#[tokio::test]
+async fn a_resend_over_three_keys_stops_when_they_fail_and_accounts_for_those_it_queued() {
+    let f = Fixture::new(Kind::Sink).await;
+    let _relay = f.relay().await;
+    f.flood(3000, "(n % 3)::text").await;
+    f.reaches(0, 3000, 0).await;
+    f.script(|label| match label.split_once(':').unwrap().1.parse::<u32>().unwrap() {
+        ..=20 => Ok(()),
+        _ => Err(Failure::Reject("broken".into())),
+    });
+    let mut request = request(ReplayAction::Resend);
+    request.filter.set("from", "2000-01-01").unwrap();
+    let stopped = at_rest(&f, &start(&f, &request).await, ReplayState::Stopped).await;
+
+    assert_eq!((stopped.succeeded, stopped.failed), (20, 3));
+    assert!(stopped.released <= 1000, "{} were released", stopped.released);
+    assert_eq!((stopped.blocked, stopped.skipped), (stopped.released - 23, stopped.blocked));
+    f.reaches(stopped.blocked, 3020, 3).await;
+}
+
+#[tokio::test]
+async fn a_replay_never_covers_more_than_its_preview_counted() {
+    let f = Fixture::new(Kind::Sink).await;
+    f.flood(80, "n::text").await;
+    // These are created before the preview, and committed after it.
+    let mut slow = f.pool.begin().await.unwrap();
+    outbox::enqueue_all(&mut slow, &vec![event("slow"); 40]).await.unwrap();
+    let mut request = request(ReplayAction::Discard);
+    (request.filter.status, request.reason) = (Some(Status::Pending), Some("Test data".into()));
+    let preview = outbox::preview_replay(&f.pool, &request).await.unwrap();
+    (request.as_of, request.at_most) = (Some(preview.as_of), Some(preview.count));
+    slow.commit().await.unwrap();
+
+    let refusal = outbox::start_replay(&f.pool, &request, &tester()).await.unwrap_err();
+    assert!(
+        matches!(&refusal, Error::Conflict(why) if why.starts_with("120 deliveries match now")),
+        "{refusal}"
+    );
+    assert!(outbox::replays(&f.pool, &PageRequest::default()).await.unwrap().items.is_empty());
+}
+
+#[tokio::test]
+async fn a_preview_tells_of_unfit_rows_and_of_a_pause_and_the_replay_names_what_it_waits_on() {
+    let f = Fixture::new(Kind::Sink).await;
+    f.reject("A");
+    f.enqueue(&["A", "B", "C"]).await;
+    let _relay = f.relay().await;
+    f.reaches(0, 2, 1).await;
+    outbox::pause(&f.pool, "target", &tester()).await.unwrap();
+
+    let mut request = request(ReplayAction::Retry);
+    request.ids = Some(f.list(None).await.iter().map(|delivery| delivery.id).collect());
+    let preview = outbox::preview_replay(&f.pool, &request).await.unwrap();
+    assert_eq!(preview.left_out, ["2 deliveries left out: only FAILED ones can be retried."]);
+    assert!(preview.count == 1 && preview.warning.unwrap().contains("target destination is paused"));
+    let id = start(&f, &request).await.id;
+    eventually("it waits", async || outbox::replay(&f.pool, id).await.unwrap().waiting_on == ["target"])
+        .await;
 }

@@ -102,7 +102,7 @@ async fn erasing_a_key_removes_its_payloads_and_errors_everywhere() {
     f.reaches(0, 2, 1).await;
     f.db.execute(
         "INSERT INTO outbox.parked_record (consumer, fingerprint, origin, key, header_names, header_values, value, error)
-         VALUES ('directory', '1', 'topic', 'K', '{}', '{}', '{secret', 'bad secret')",
+         VALUES ('billing', '1', 'topic', 'K', '{}', '{}', '{secret', 'bad secret')",
     )
     .await;
     let by = tester().because("Privacy request 12");

@@ -62,7 +62,7 @@ async fn healthy_keys_pass_two_hundred_thousand_behind_a_failed_one() {
         succeeded(&f, 20).await;
     })
     .await;
-    assert!((10..1000).contains(&read), "ten deliveries beside the parked line read {read} rows");
+    assert!((10..1000).contains(&read), "ten deliveries beside the shelved line read {read} rows");
 }
 
 async fn healthy_keys_pass_a_slow_key_with_a_long_line(kind: Kind) {

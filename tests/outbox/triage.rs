@@ -1,4 +1,4 @@
-use sendoff::model::{DeliveryFilter, PageRequest, Status};
+use sendoff::model::{DeliveryFilter, PageRequest, Status, Wait};
 use sendoff::outbox::{self, Destination, Error, Failure, NewEvent, Relay};
 
 use super::fixture::{Fixture, Kind, event};
@@ -50,13 +50,18 @@ async fn blocked_keys_name_their_blocker_and_count_their_line() {
     let lines: Vec<_> =
         blocked.iter().map(|key| (key.key.as_str(), key.blocker, key.blocker_failed, key.waiting)).collect();
     assert_eq!(lines, [("K", f.find("K1").await.id, true, 2)]);
+
+    outbox::pause(&f.pool, "target", &tester()).await.unwrap();
+    f.enqueue(&["M2", "M3"]).await;
+    assert_eq!(f.find("K3").await.wait, Some(Wait::Blocked { by: blocked[0].blocker }));
+    assert_eq!(f.find("M3").await.wait, Some(Wait::Paused));
 }
 
 #[tokio::test]
 async fn a_search_finds_successes_by_event_time_error_and_payload_field() {
     let f = Fixture::new(Kind::Sink).await;
     let ids =
-        f.commit(&[event("A"), NewEvent::raw("test", r#"{"member_id": 42, "to": {"city": "서울"}}"#)]).await;
+        f.commit(&[event("A"), NewEvent::raw("test", r#"{"order_id": 42, "to": {"city": "서울"}}"#)]).await;
     f.db.execute(
         "INSERT INTO outbox.event (type, payload, created_at) VALUES ('test', '\"old\"', '2020-02-02Z')",
     )
@@ -72,15 +77,42 @@ async fn a_search_finds_successes_by_event_time_error_and_payload_field() {
         (&[("event_id", ids[0].to_string().as_str())][..], &[1][..]),
         (&[("error", "100% full"), ("status", "success")], &[1]),
         (&[("error", "disk%full")], &[]),
-        (&[("payload", "member_id:42")], &[2]),
+        (&[("payload", "order_id:42")], &[2]),
         (&[("payload", "to.city: 서울")], &[2]),
-        (&[("payload", "member_id:4")], &[]),
+        (&[("payload", "order_id:4")], &[]),
+        (&[("payload", r#""order_id":42"#)], &[2]),
+        (&[("payload", r#" "order_id": 42, "#)], &[2]),
+        (&[("payload", r#""order_id":4"#)], &[]),
+        (&[("payload", r#""city": "서울"}"#)], &[2]),
+        (&[("payload", r#""city": "서.""#)], &[]),
+        (&[("payload", r#"{"order_id": 42, "to": {"city": "서울"}}"#)], &[2]),
+        (&[("payload", r#"to.city:"서울""#)], &[2]),
+        (&[("payload", "order_id:“42”")], &[2]),
+        (&[("key", " A "), ("type", "test ")], &[1]),
+        (&[("key", r#""A""#)], &[1]),
+        (&[("from", "2020-02-02"), ("to", "2020-02-02")], &[3]),
+        (&[("from", "2020-02-01"), ("to", "2020-02-01")], &[]),
+        (&[("from", "2020-02-01"), ("to", "2020-02-02")], &[]),
         (&[("from", "2020-02-02"), ("to", "2020-02-03")], &[3]),
         (&[("from", "2020-02-02T00:01")], &[2, 1]),
     ] {
         assert_eq!(search(&f, terms).await.unwrap(), expected, "{terms:?}");
     }
-    assert!(matches!(search(&f, &[("payload", "42")]).await, Err(Error::Invalid(_))));
+    for unreadable in ["42", r#""a": "\u0000""#] {
+        assert!(
+            matches!(search(&f, &[("payload", unreadable)]).await, Err(Error::Invalid(_))),
+            "{unreadable}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_key_that_really_has_a_space_is_not_taken_for_its_neighbour() {
+    let f = Fixture::new(Kind::Sink).await;
+    f.commit(&[event("bare").key("K"), event("spaced").key("K ")]).await;
+    for (key, expected) in [("K", [1]), ("K ", [2]), (" K", [1])] {
+        assert_eq!(search(&f, &[("key", key)]).await.unwrap(), expected, "{key:?}");
+    }
 }
 
 #[tokio::test]

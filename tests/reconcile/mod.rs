@@ -2,6 +2,8 @@
 mod directory;
 #[cfg(feature = "ssr")]
 mod fixture;
+#[cfg(feature = "ssr")]
+mod ledger;
 mod library;
 #[cfg(feature = "ssr")]
 mod mileage;

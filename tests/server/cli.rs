@@ -112,7 +112,7 @@ async fn stop_signal_lets_a_signup_finish_and_frees_the_lanes() {
         eventually("the signup waits", async || database.count(waiting).await == 1).await;
 
         server.signal(signal);
-        eventually("it is stopping", async || server.log().contains("stopping")).await;
+        server.logs("stopping").await;
         lock.rollback().await.unwrap();
         assert_eq!(signup.await.unwrap(), 1);
         assert!(server.ended().await.success());

@@ -38,6 +38,7 @@ async fn mistake_gets_one_line_with_its_place_and_no_secret() {
         ("apps = ['milage']".to_owned(), "line 1: `apps`: unknown variant `milage`"),
         ("\n\nlease = '10'".to_owned(), "line 3: `lease`"),
         ("lease = '10ms'".to_owned(), "line 1: `lease` must be"),
+        ("max_connections = 11".to_owned(), "line 1: `max_connections` must be at least 12"),
         ("[destinations]\nname = 'a'".to_owned(), "line 1: `destinations` is a list"),
         (format!("{good}timeuot = '1s'"), "line 7: unknown key `timeuot`"),
         (format!("{good}retry = {{ maxx = 1 }}"), "line 7: `retry`: unknown key `maxx`"),

@@ -1,7 +1,7 @@
 use reqwest::Method;
 use serde_json::json;
 
-use crate::support::{Database, Server, eventually};
+use crate::support::{Database, Hook, Sendoff, Server, eventually};
 
 /// Leaves `count` deliveries FAILED, with payloads of the wrong shape.
 async fn failing(database: &Database, count: i64) -> Server {
@@ -40,7 +40,7 @@ async fn a_group_of_failures_is_previewed_discarded_and_erased_through_the_api()
 
     assert_eq!(server.items("deliveries?payload=member:3").await[0]["key"], "key-3");
     let erased = server.post("erasures", json!({ "key": "key-3", "reason": "Request 7" })).await;
-    assert_eq!(erased.json, json!({ "events": 1 }));
+    assert_eq!(erased.json["events"], 1);
     assert!(server.items("deliveries?payload=member:3").await.is_empty());
 }
 
@@ -72,6 +72,52 @@ async fn an_export_holds_every_page_and_no_formula() {
     assert!(server.get("stats?format=csv").await.problem(400).contains("Only a list"));
 }
 
+/// The header and the rows of a list, whose address ends in `?` or `&`.
+async fn export(server: &Server, list: &str) -> (csv::StringRecord, Vec<csv::StringRecord>) {
+    let response = server.request(Method::GET, &format!("{list}format=csv")).send().await.unwrap();
+    assert_eq!(response.headers()["content-type"], "text/csv; charset=utf-8", "{list}");
+    let bytes = response.bytes().await.unwrap();
+    let mut reader = csv::Reader::from_reader(&*bytes);
+    (reader.headers().unwrap().clone(), reader.records().map(Result::unwrap).collect())
+}
+
+#[tokio::test]
+async fn an_export_marks_the_payloads_that_it_cuts_and_has_its_header_when_empty() {
+    let database = Database::empty().await;
+    let server = Server::mileage(&database).await;
+    let (empty_header, none) = export(&server, "deliveries?").await;
+    database
+        .execute("SELECT outbox.enqueue('member.signed_up', NULL, to_json(repeat('가', n))) FROM unnest('{158, 159, 9000}'::int[]) n")
+        .await;
+
+    let (header, rows) = export(&server, "deliveries?").await;
+    assert_eq!((&empty_header, none.len()), (&header, 0));
+    let preview = header.iter().position(|name| name == "payload_preview").unwrap();
+    let endings: String = rows.iter().filter_map(|row| row[preview].chars().last()).collect();
+    assert_eq!(endings, "……\"");
+}
+
+#[tokio::test]
+async fn routing_one_type_keeps_its_keys_order_on_request_and_otherwise_says_what_it_overtook() {
+    let (database, hook) = (Database::new().await, Hook::start(200).await);
+    let server = Sendoff::on(&database).config(&hook.as_orders()).serve(&[]).await;
+    let enqueue = "SELECT outbox.enqueue(type, key, to_json(n))
+                   FROM unnest('{c, b, a, b, other}'::text[], '{L, K, K, L, M}'::text[]) WITH ORDINALITY AS _ (type, key, n)";
+    database.execute(enqueue).await;
+
+    let homeless = server.post("unrouted/route", json!({ "type": "a", "keep_order": true })).await;
+    assert!(homeless.problem(409).contains("No destination takes b"));
+    let together = json!({ "type": "a", "destination": "orders", "keep_order": true });
+    assert_eq!(server.post("unrouted/route", together).await.json, json!({ "events": 4, "overtaken": [] }));
+    let arrived: Vec<_> = hook.accepts(4).await.iter().map(|request| request.json()).collect();
+    let place = |n: i32| arrived.iter().position(|payload| *payload == n).unwrap();
+    assert!(place(2) < place(3) && place(1) < place(4), "{arrived:?}");
+
+    database.execute(enqueue).await;
+    let alone = server.post("unrouted/route", json!({ "type": "a", "destination": "orders" })).await;
+    assert_eq!(alone.json, json!({ "events": 1, "overtaken": ["b", "c"] }));
+}
+
 #[tokio::test]
 async fn every_list_of_the_api_can_be_exported() {
     let database = Database::empty().await;
@@ -83,8 +129,8 @@ async fn every_list_of_the_api_can_be_exported() {
             && operations["get"].is_object()
             && server.get(path).await.json["items"].is_array()
         {
-            let export = server.get(&format!("{path}?format=csv")).await;
-            assert_eq!(export.headers["content-type"], "text/csv; charset=utf-8", "{path}: {export:?}");
+            let (header, _) = export(&server, &format!("{path}?")).await;
+            assert!(header.len() >= 2, "{path} has the header {header:?}");
             lists += 1;
         }
     }

@@ -2,7 +2,8 @@
 
 use std::error::Error;
 
-use sendoff::sinks::{KafkaSink, RabbitMqSink, WebhookSink};
+use sendoff::outbox::Sink;
+use sendoff::sinks::{KafkaConfig, KafkaSink, RabbitMqConfig, RabbitMqSink, WebhookConfig, WebhookSink};
 use serde_json::{Value, from_value, json};
 
 use super::rig::PATIENT;
@@ -127,4 +128,15 @@ fn bad_rabbitmq_settings_are_named() {
             (json!({ "ca_file": "ca.pem" }), "`ca_file` needs an amqps:// `url`"),
         ],
     );
+}
+
+#[tokio::test]
+async fn each_sink_carries_its_timeout_and_the_concurrency_of_its_kind() {
+    let closed = format!("127.0.0.1:{}", steady_port());
+    let webhook = WebhookSink::new(&WebhookConfig::new(format!("http://{closed}")), PATIENT).unwrap();
+    assert_eq!((webhook.timeout(), webhook.concurrency()), (PATIENT, 32));
+    let kafka = KafkaSink::new(&KafkaConfig::new(&closed), PATIENT).unwrap();
+    assert_eq!((kafka.timeout(), kafka.concurrency()), (PATIENT, 1000));
+    let rabbitmq = RabbitMqSink::new(&RabbitMqConfig::new(format!("amqp://{closed}"), ""), PATIENT).unwrap();
+    assert_eq!((rabbitmq.timeout(), rabbitmq.concurrency()), (PATIENT, 64));
 }

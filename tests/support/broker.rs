@@ -1,12 +1,10 @@
 //! Processes and folders that go away with the tests, however those end.
 
 use std::fs::{self, File};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU16, Ordering};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
@@ -90,7 +88,7 @@ pub struct Broker {
     running: Option<Tethered>,
     command: Vec<String>,
     port: u16,
-    folder: Folder,
+    pub folder: Folder,
 }
 
 impl Broker {
@@ -114,15 +112,6 @@ impl Broker {
     pub fn kill(&mut self) {
         self.running = None;
     }
-}
-
-/// The first of four free ports in a row. They lie below the range that the system hands out by itself, so
-/// no connection takes one while its server is down.
-pub fn steady_port() -> u16 {
-    static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| AtomicU16::new(rand::random_range(10_000..30_000)));
-    let is_free =
-        |first: &u16| (*first..first + 4).all(|port| TcpListener::bind(("127.0.0.1", port)).is_ok());
-    std::iter::repeat_with(|| NEXT.fetch_add(4, Ordering::Relaxed)).find(is_free).unwrap()
 }
 
 /// A name for a topic, an exchange or a queue that no other test uses.

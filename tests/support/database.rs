@@ -13,8 +13,7 @@ const RUN_CLUSTER: &str = r#"
     trap '' INT
     dir=$(mktemp -d)
     echo "$PASSWORD" > "$dir/password"
-    "$BIN/initdb" -D "$dir/data" -U postgres --auth=password --pwfile="$dir/password" \
-        -E UTF8 --locale=C --no-sync > /dev/null
+    "$BIN/initdb" -D "$dir/data" --pwfile="$dir/password" $INITDB_FLAGS > /dev/null
     "$BIN/postgres" -D "$dir/data" -h 127.0.0.1 -p "$PORT" -k '' -N 300 -c fsync=off \
         -c max_prepared_transactions=4 2> "$dir/log" &
     read -r _

@@ -1,3 +1,5 @@
+use std::fs::File;
+use std::os::unix::fs::FileExt;
 use std::time::Duration;
 
 use rdkafka::admin::{AdminClient, AdminOptions, NewTopic, TopicReplication};
@@ -10,8 +12,9 @@ use rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
 use tokio::sync::OnceCell;
 use tokio::task::spawn_blocking;
 
-use super::broker::{Broker, steady_port};
+use super::broker::Broker;
 use super::eventually;
+use super::ports::steady_port;
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -28,6 +31,25 @@ pub struct Record {
     pub key: Option<String>,
     pub headers: Vec<(String, String)>,
     pub value: Vec<u8>,
+}
+
+/// The file in which the broker keeps a partition. It serves these bytes as they are, damaged or not.
+pub struct Log(File);
+
+impl Log {
+    pub fn end(&self) -> u64 {
+        self.0.metadata().unwrap().len()
+    }
+
+    pub fn byte(&self, index: u64) -> u8 {
+        let mut byte = [0];
+        self.0.read_exact_at(&mut byte, index).unwrap();
+        byte[0]
+    }
+
+    pub fn set_byte(&self, index: u64, byte: u8) {
+        self.0.write_all_at(&[byte], index).unwrap();
+    }
 }
 
 impl Kafka {
@@ -80,6 +102,11 @@ impl Kafka {
             AdminOptions::new().request_timeout(Some(PATIENCE)).operation_timeout(Some(PATIENCE / 2));
         admin.create_topics([&topic], &options).await.unwrap().remove(0).unwrap();
         self.records(name).await;
+    }
+
+    pub fn log(&self, topic: &str, partition: i32) -> Log {
+        let path = self.broker.folder.path.join(format!("data/{topic}-{partition}/{:020}.log", 0));
+        Log(File::options().read(true).write(true).open(path).unwrap())
     }
 
     /// Produces one record, as a stranger's service would.

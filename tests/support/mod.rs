@@ -13,7 +13,8 @@ mod hook;
 #[cfg(feature = "kafka")]
 mod kafka;
 mod pgbouncer;
-mod postgresql;
+mod ports;
+pub mod postgresql;
 mod proxy;
 #[cfg(feature = "rabbitmq")]
 mod rabbitmq;
@@ -23,7 +24,7 @@ mod wait;
 
 #[cfg(feature = "ssr")]
 pub use api::{Answer, Api, TOKEN};
-pub use broker::{BROKERS_SCRIPT, Folder, Tethered, steady_port, unique};
+pub use broker::{BROKERS_SCRIPT, Folder, Tethered, unique};
 pub use certificate::Certificate;
 pub use database::Database;
 #[cfg(feature = "ssr")]
@@ -31,7 +32,8 @@ pub use hook::{Hook, RETRY_AFTER_SECS, Received};
 #[cfg(feature = "kafka")]
 pub use kafka::{Kafka, Record};
 pub use pgbouncer::PgBouncer;
-pub use proxy::Proxy;
+pub use ports::{free_port, steady_port};
+pub use proxy::{Condition, Proxy};
 #[cfg(feature = "rabbitmq")]
 pub use rabbitmq::RabbitMq;
 #[cfg(feature = "ssr")]
@@ -39,11 +41,6 @@ pub use server::{Sendoff, Server};
 pub use wait::eventually;
 
 pub const MONITORING_SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/monitoring");
-
-/// A loopback port that nothing listens on.
-pub fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
-}
 
 /// Who the audit log names for a test's actions.
 pub fn tester() -> sendoff::outbox::Actor {

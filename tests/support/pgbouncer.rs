@@ -1,10 +1,9 @@
 use std::fs;
 
-use nix::unistd::Uid;
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{ConnectOptions, PgPool};
 
-use super::{Database, Folder, Tethered, steady_port};
+use super::{Database, Folder, Tethered, postgresql, steady_port};
 
 const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/pgbouncer");
 
@@ -26,7 +25,7 @@ impl PgBouncer {
         let password = database.url.split([':', '@']).nth(2).unwrap();
         fs::write(&users, format!("\"postgres\" \"{password}\"\n")).unwrap();
         // It refuses to stay root.
-        let user = if Uid::effective().is_root() { "user = nobody" } else { "" };
+        let user = postgresql::stand_in().map(|user| format!("user = {}", user.name)).unwrap_or_default();
         let text = format!(
             "[databases]\n{} = host=127.0.0.1 port={}\n\
              [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n{user}\n\

@@ -4,7 +4,8 @@ use lapin::types::FieldTable;
 use lapin::{Channel, Connection, ConnectionProperties, ExchangeKind};
 use tokio::sync::OnceCell;
 
-use super::broker::{Broker, steady_port};
+use super::broker::Broker;
+use super::ports::steady_port;
 
 /// A real RabbitMQ on loopback.
 pub struct RabbitMq {

@@ -16,6 +16,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub struct Sendoff {
     dir: TempDir,
     environment: Vec<(String, String)>,
+    launcher: Option<String>,
 }
 
 /// What a command that has ended left behind.
@@ -28,7 +29,7 @@ pub struct Finished {
 
 impl Sendoff {
     pub fn new() -> Self {
-        Self { dir: tempfile::tempdir().unwrap(), environment: Vec::new() }
+        Self { dir: tempfile::tempdir().unwrap(), environment: Vec::new(), launcher: None }
     }
 
     pub fn on(database: &Database) -> Self {
@@ -52,12 +53,21 @@ impl Sendoff {
         self
     }
 
+    /// Has this Bash script run every later command, which it gets as its arguments.
+    pub fn through(self, script: &str) -> Self {
+        Self { launcher: Some(script.to_owned()), ..self }
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.dir.path().join(name)
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_sendoff"));
+        const BINARY: &str = env!("CARGO_BIN_EXE_sendoff");
+        let mut command = Command::new(if self.launcher.is_some() { "bash" } else { BINARY });
+        if let Some(script) = &self.launcher {
+            command.args(["-c", script, "bash", BINARY]);
+        }
         command
             .args(arguments)
             .current_dir(&self.dir)
@@ -164,8 +174,19 @@ impl Server {
         kill(Pid::from_raw(self.process.id().cast_signed()), signal).unwrap();
     }
 
+    /// The most that has been resident at one time.
+    pub fn peak_memory_bytes(&self) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
+        let kilobytes = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1);
+        kilobytes.unwrap().parse::<u64>().unwrap() * 1024
+    }
+
     pub fn log(&self) -> String {
         std::fs::read_to_string(&self.log).unwrap()
+    }
+
+    pub async fn logs(&self, text: &str) {
+        eventually(&format!("it logs {text:?}"), async || self.log().contains(text)).await;
     }
 
     pub async fn ended(mut self) -> ExitStatus {

@@ -2,7 +2,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::collector::spans;
-use crate::support::{Answer, Api, Database, Hook, Sendoff, eventually};
+use crate::support::{Answer, Api, Database, Hook, Sendoff};
 
 const TRACE: &str = "4bf92f3577b34da6a3ce929d0e0e4736";
 const CALLER: &str = "00f067aa0ba902b7";
@@ -97,7 +97,7 @@ async fn refusing_collector_is_logged_and_stops_nothing() {
     let server = exporting(&database, &collector).config("apps = ['mileage']").serve(&[]).await;
     traced_signup(&server).await;
     assert_eq!(server.settled().await, (1, 0));
-    eventually("it is logged", async || server.log().contains("the collector does not take spans")).await;
+    server.logs("the collector does not take spans").await;
 }
 
 #[cfg(feature = "kafka")]

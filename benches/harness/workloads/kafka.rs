@@ -10,10 +10,11 @@ use crate::arrivals;
 use crate::backlog::Backlog;
 use crate::bench::{Bench, ROOT, System, installed, patience};
 use crate::kafka::{Kafka, Topic};
-use crate::process::{Process, free_port};
+use crate::process::Process;
 use crate::queue::{Queue, now_micros};
 use crate::report::{Goal, Report, grouped};
 use crate::server::{self, Sendoff, await_drain};
+use crate::support::ports::free_port;
 
 /// What a run used, its start-up included.
 struct Usage {
@@ -102,7 +103,7 @@ async fn debezium(bench: &mut Bench, kafka: &Kafka, topic: &Topic, backlog: Back
     let (brokers, port, password) = (&kafka.brokers, bench.postgres.port, &bench.postgres.password);
     let worker = format!(
         "bootstrap.servers={brokers}\nlisteners=http://127.0.0.1:{}\noffset.storage.file.filename=offsets",
-        free_port()?
+        free_port()
     );
     let connector = format!(
         "database.hostname=127.0.0.1\ndatabase.port={port}\ndatabase.dbname=run\n\

@@ -1,21 +1,26 @@
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use lettre::message::Mailbox;
 use lettre::message::header::ContentType;
 use lettre::transport::smtp::authentication::Credentials;
-use lettre::transport::smtp::client::{Certificate, Tls, TlsParameters};
-use lettre::{AsyncSmtpTransport, AsyncTransport, Tokio1Executor};
+use lettre::transport::smtp::client::{Certificate, TlsParameters};
+use lettre::transport::smtp::extension::ClientId;
 use serde::Deserialize;
 
-use crate::alerts::message::Message;
+use super::recipients::Recipients;
+use super::smtp::Server;
+use crate::alerts::message::{Console, Message};
 use crate::outbox::{Error, Failure};
-use crate::sinks::{Secret, ca_file};
+use crate::secret::Secret;
+use crate::sinks::ca_file;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct EmailConfig {
     host: String,
     port: Option<u16>,
+    hello_name: Option<String>,
     #[serde(default)]
     security: Security,
     username: Option<String>,
@@ -51,7 +56,7 @@ impl EmailConfig {
 }
 
 pub(super) struct Mailer {
-    transport: AsyncSmtpTransport<Tokio1Executor>,
+    recipients: Arc<Recipients>,
     from: Mailbox,
     to: Vec<Mailbox>,
 }
@@ -59,48 +64,55 @@ pub(super) struct Mailer {
 impl Mailer {
     pub fn new(config: &EmailConfig) -> Result<Self, Error> {
         let invalid = |text: &str| Err(Error::Invalid(text.to_owned()));
-        let is_name = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
-        let is_host = config.host.chars().all(is_name) || config.host.parse::<std::net::IpAddr>().is_ok();
-        if config.host.is_empty() || !is_host {
+        if !is_host_name(&config.host) && config.host.parse::<std::net::IpAddr>().is_err() {
             return invalid("`host` must be a name or an IP address alone, such as smtp.example.com.");
         }
         if config.to.is_empty() {
             return invalid("`to` must list at least one address.");
         }
-        let (tls, usual_port) = match config.security {
-            Security::StartTls => (Tls::Required(config.tls()?), 587),
-            Security::Tls => (Tls::Wrapper(config.tls()?), 465),
-            Security::None => (Tls::None, 25),
+        if config.hello_name.as_deref().is_some_and(|name| !is_host_name(name)) {
+            return invalid("`hello_name` must be a host name, such as sendoff.example.com.");
+        }
+        let (tls, starttls, usual_port) = match config.security {
+            Security::StartTls => (None, Some(config.tls()?), 587),
+            Security::Tls => (Some(config.tls()?), None, 465),
+            Security::None => (None, None, 25),
         };
-        let builder = AsyncSmtpTransport::<Tokio1Executor>::builder_dangerous(&config.host);
-        let builder = builder.tls(tls).port(config.port.unwrap_or(usual_port));
-        let builder = match (&config.username, &config.password) {
-            (None, None) => builder,
+        let credentials = match (&config.username, &config.password) {
+            (None, None) => None,
             (Some(_), Some(_)) if config.security == Security::None => {
                 return invalid("with `security = \"none\"` the password would be sent in the clear.");
             }
             (Some(name), Some(password)) => {
-                builder.credentials(Credentials::new(name.clone(), password.expose().to_owned()))
+                Some(Credentials::new(name.clone(), password.expose().to_owned()))
             }
             _ => return invalid("`username` and `password` go together."),
         };
-        Ok(Self {
-            transport: builder.build(),
-            from: mailbox("`from`", &config.from)?,
-            to: config.to.iter().map(|text| mailbox("each of `to`", text)).collect::<Result<_, _>>()?,
-        })
+        let from = mailbox("`from`", &config.from)?;
+        let to: Vec<_> =
+            config.to.iter().map(|text| mailbox("each of `to`", text)).collect::<Result<_, _>>()?;
+        let hello_name =
+            ClientId::Domain(config.hello_name.clone().unwrap_or_else(|| own_name(from.email.domain())));
+        let (host, port) = (config.host.clone(), config.port.unwrap_or(usual_port));
+        let server = Server { host, port, hello_name, tls, starttls, credentials };
+        let addresses = to.iter().map(|mailbox| mailbox.email.clone()).collect();
+        Ok(Self { recipients: Recipients::new(server, from.email.clone(), addresses), from, to })
+    }
+
+    pub fn refusals(&self) -> Option<String> {
+        self.recipients.refusals()
     }
 
     pub fn addresses(&self) -> impl Iterator<Item = String> {
         self.to.iter().chain([&self.from]).map(|mailbox| mailbox.email.to_string())
     }
 
-    pub async fn send(&self, message: &Message, console_url: &str) -> Result<(), Failure> {
-        let sent = self.transport.send(self.compose(message, console_url)?).await;
-        sent.map(drop).map_err(|error| Failure::Retry(format!("The mail was not sent: {error}")))
+    pub async fn send(&self, message: &Message, console: &Console) -> Result<(), Failure> {
+        let sent = self.recipients.send(self.compose(message, console)?.formatted()).await;
+        sent.map_err(|error| Failure::Retry(format!("The mail was not sent: {error}")))
     }
 
-    fn compose(&self, message: &Message, console_url: &str) -> Result<lettre::Message, Failure> {
+    fn compose(&self, message: &Message, console: &Console) -> Result<lettre::Message, Failure> {
         let mail = lettre::Message::builder()
             .from(self.from.clone())
             .message_id(Some(format!("<{}@{}>", message.message_id, self.from.email.domain())))
@@ -108,9 +120,20 @@ impl Mailer {
             .subject(format!("[Sendoff] {}", message.headline()))
             .header(ContentType::TEXT_PLAIN);
         let mail = self.to.iter().cloned().fold(mail, |mail, to| mail.to(to));
-        mail.body(message.for_email(console_url))
+        mail.body(message.for_email(console))
             .map_err(|error| Failure::Reject(format!("The mail cannot be written: {error}")))
     }
+}
+
+fn is_host_name(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+}
+
+/// Strict servers refuse a name without a domain, which is all that a container has.
+fn own_name(domain: &str) -> String {
+    let name = nix::unistd::gethostname().ok().and_then(|name| name.into_string().ok());
+    let name = name.filter(|name| is_host_name(name)).unwrap_or_else(|| "sendoff".to_owned());
+    if name.contains('.') || !is_host_name(domain) { name } else { format!("{name}.{domain}") }
 }
 
 fn mailbox(setting: &str, text: &str) -> Result<Mailbox, Error> {
@@ -137,7 +160,8 @@ mod tests {
         let config = "host = 'localhost'\nsecurity = 'none'\nfrom = 'a@example.com'\nto = ['b@example.com']";
         let mailer = Mailer::new(&toml::from_str(config).unwrap()).unwrap();
         let message = Message::unstored(None, "Hello\r\nBcc: c@example.com", String::new());
-        let mail = String::from_utf8(mailer.compose(&message, "").unwrap().formatted()).unwrap();
+        let mail =
+            String::from_utf8(mailer.compose(&message, &Console::default()).unwrap().formatted()).unwrap();
         let (headers, _body) = mail.split_once("\r\n\r\n").unwrap();
         assert!(headers.contains("Subject: ") && !headers.contains("\nBcc"), "{headers}");
     }

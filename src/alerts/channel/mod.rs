@@ -1,6 +1,8 @@
 //! The ways to reach people.
 
 mod email;
+mod recipients;
+mod smtp;
 
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -10,10 +12,11 @@ use reqwest::Url;
 use serde::Deserialize;
 
 use self::email::{EmailConfig, Mailer};
-use super::message::Message;
+use super::message::{Console, Message};
 use crate::model::EventId;
 use crate::outbox::{Error, Event, Failure, Sink, clean_error};
-use crate::sinks::{Secret, WebhookConfig, WebhookSink};
+use crate::secret::Secret;
+use crate::sinks::{WebhookConfig, WebhookSink};
 
 /// The longest that one send may take.
 pub(super) const TIMEOUT: Duration = Duration::from_secs(10);
@@ -81,17 +84,27 @@ impl Channel {
         }
     }
 
-    pub(super) async fn send(&self, message: &Message, console_url: &str) -> Result<(), Refusal> {
+    pub(super) async fn send(&self, message: &Message, console: &Console) -> Result<(), Refusal> {
         let pause = self.paused_until.lock().unwrap().saturating_duration_since(Instant::now());
         if !pause.is_zero() {
             let reason = format!("It asked for a pause, which lasts another {} s.", pause.as_secs() + 1);
             return Err(Refusal { reason, pause });
         }
         // The mail library's own timeout covers only connecting.
-        let answer = tokio::time::timeout(TIMEOUT, self.transport.send(message, console_url)).await;
+        let answer = tokio::time::timeout(TIMEOUT, self.transport.send(message, console)).await;
         let answer =
             answer.unwrap_or_else(|_| Err(Failure::Unanswered(format!("No answer within {TIMEOUT:?}."))));
-        answer.map_err(|failure| self.refusal(&failure))
+        answer.map_err(|failure| self.refusal(&failure))?;
+        if let Some(error) = self.left_out() {
+            tracing::warn!(channel = self.name, error, "alert not sent to every recipient");
+        }
+        Ok(())
+    }
+
+    /// Which recipients were refused when this instance last tried them.
+    pub(crate) fn left_out(&self) -> Option<String> {
+        let Transport::Email(mailer) = &self.transport else { return None };
+        mailer.refusals().map(|refusals| self.fit_to_show(refusals))
     }
 
     fn refusal(&self, failure: &Failure) -> Refusal {
@@ -100,18 +113,20 @@ impl Channel {
             pause = MAX_PAUSE.min(*retry_after);
             *self.paused_until.lock().unwrap() = Instant::now() + pause;
         }
-        let reason =
-            self.hidden.iter().fold(failure.to_string(), |text, part| text.replace(part, "[hidden]"));
-        Refusal { reason: clean_error(&reason), pause }
+        Refusal { reason: self.fit_to_show(failure.to_string()), pause }
+    }
+
+    fn fit_to_show(&self, error: String) -> String {
+        clean_error(&self.hidden.iter().fold(error, |text, part| text.replace(part, "[hidden]")))
     }
 }
 
 impl Transport {
-    async fn send(&self, message: &Message, console_url: &str) -> Result<(), Failure> {
+    async fn send(&self, message: &Message, console: &Console) -> Result<(), Failure> {
         let (sink, body) = match self {
-            Self::Slack(sink) => (sink, message.for_slack(console_url)),
-            Self::Webhook(sink) => (sink, message.for_webhook(console_url)),
-            Self::Email(mailer) => return mailer.send(message, console_url).await,
+            Self::Slack(sink) => (sink, message.for_slack(console)),
+            Self::Webhook(sink) => (sink, message.for_webhook(console)),
+            Self::Email(mailer) => return mailer.send(message, console).await,
         };
         let event = Event::new(message.event_type(), None, body.to_string());
         sink.send(&Event { id: EventId(message.message_id), created_at: message.created_at, ..event }).await

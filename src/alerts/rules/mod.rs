@@ -27,7 +27,7 @@ pub(super) struct Open {
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Step {
+pub(super) enum Decision {
     Open(Trouble),
     Update(i64, Trouble),
     Remind { id: i64, detail: String },
@@ -41,47 +41,52 @@ impl Open {
     }
 }
 
-pub(super) fn steps(reading: &Reading, open: &[Open], timings: &Timings) -> Vec<Step> {
+pub(super) fn decisions(reading: &Reading, open: &[Open], timings: &Timings) -> Vec<Decision> {
     let since = |at| age(at, reading.now);
     let mut troubles = trouble::find(reading, open, timings);
-    let mut steps = Vec::new();
-    for incident in open.iter().filter(|incident| is_known(reading, incident.kind)) {
-        let (id, destination) = (incident.id, incident.destination.as_deref());
+    let mut decisions = Vec::new();
+    for incident in open {
+        let Some(title) = past_title(reading, incident) else { continue };
+        let id = incident.id;
         let is_same = |trouble: &mut Trouble| incident.is_about(trouble.kind, trouble.destination.as_deref());
         match (troubles.extract_if(.., is_same).next(), incident.calm_since) {
             (Some(trouble), _) => {
                 let is_due =
                     timings.is_reminder_due(incident.reminders.cast_unsigned(), since(incident.told_at));
                 let reminder = is_due.then(|| reminder(incident, &trouble, reading.now, timings));
-                steps.extend([Step::Update(id, trouble)].into_iter().chain(reminder));
+                decisions.extend([Decision::Update(id, trouble)].into_iter().chain(reminder));
             }
-            (None, None) => steps.push(Step::Calm(id)),
+            (None, None) => decisions.push(Decision::Calm(id)),
             (None, Some(calm_since)) if since(calm_since) >= timings.recover_after => {
-                steps.push(Step::Resolve {
+                decisions.push(Decision::Resolve {
                     id,
-                    title: title(incident.kind, destination, incident.peak, true),
+                    title,
                     detail: format!("It lasted {}.", format::span(calm_since - incident.opened_at)),
                 })
             }
             (None, Some(_)) => {}
         }
     }
-    steps.extend(troubles.into_iter().map(Step::Open));
-    steps
+    decisions.extend(troubles.into_iter().map(Decision::Open));
+    decisions
 }
 
-fn reminder(incident: &Open, trouble: &Trouble, now: Timestamp, timings: &Timings) -> Step {
+fn reminder(incident: &Open, trouble: &Trouble, now: Timestamp, timings: &Timings) -> Decision {
     let is_last = incident.reminders.cast_unsigned() + 1 == timings.reminders;
     let ending = if is_last { " This is the last reminder." } else { "" };
     let length = format::span(now - incident.opened_at);
-    Step::Remind { id: incident.id, detail: format!("{} It began {length} ago.{ending}", trouble.detail) }
+    Decision::Remind { id: incident.id, detail: format!("{} It began {length} ago.{ending}", trouble.detail) }
 }
 
-fn is_known(reading: &Reading, kind: IncidentKind) -> bool {
-    match kind {
-        IncidentKind::InboxParked => reading.apps.parked.is_some(),
-        IncidentKind::HrFailed | IncidentKind::HrHeld | IncidentKind::HrOverdue => reading.apps.hr.is_some(),
-        _ => true,
+/// The title that an incident ends with, unless the reading does not tell how it stands.
+fn past_title(reading: &Reading, incident: &Open) -> Option<String> {
+    match incident.kind {
+        IncidentKind::InboxParked if reading.apps.parked.is_none() => None,
+        IncidentKind::InboxStalled if reading.apps.stalls.is_none() => None,
+        kind => title(kind, incident.destination.as_deref(), incident.peak, true).or_else(|| {
+            let condition = reading.apps.conditions.iter().find(|condition| condition.kind == kind)?;
+            Some(condition.past_title.to_owned())
+        }),
     }
 }
 

@@ -1,7 +1,7 @@
 use chrono::TimeDelta;
 
 use super::*;
-use crate::alerts::reading::{AppsReading, DestinationReading, HrReading};
+use crate::alerts::reading::{AppsReading, Condition, DestinationReading};
 
 /// Every reading here is taken at the epoch.
 fn ago(seconds: i64) -> Timestamp {
@@ -28,14 +28,14 @@ fn open(kind: IncidentKind) -> Open {
 }
 
 fn decide(reading: &Reading, open: &[Open]) -> Vec<String> {
-    let describe = |step| match step {
-        Step::Open(trouble) => format!("open: {}", trouble.title()),
-        Step::Update(..) => "update".to_owned(),
-        Step::Remind { .. } => "remind".to_owned(),
-        Step::Calm(_) => "calm".to_owned(),
-        Step::Resolve { title, detail, .. } => format!("resolve: {title}. {detail}"),
+    let describe = |decision| match decision {
+        Decision::Open(trouble) => format!("open: {}", trouble.title),
+        Decision::Update(..) => "update".to_owned(),
+        Decision::Remind { .. } => "remind".to_owned(),
+        Decision::Calm(_) => "calm".to_owned(),
+        Decision::Resolve { title, detail, .. } => format!("resolve: {title}. {detail}"),
     };
-    steps(reading, open, &Timings::default()).into_iter().map(describe).collect()
+    decisions(reading, open, &Timings::default()).into_iter().map(describe).collect()
 }
 
 #[test]
@@ -95,17 +95,34 @@ fn old_backlog_is_excused_by_a_repair_and_not_by_an_ignored_failure() {
 
 #[test]
 fn applications_open_incidents_and_an_instance_without_them_closes_none() {
-    let hr = HrReading { has_failed: true, held_removals: Some(30), overdue_since: Some(ago(1000)) };
-    let reading = Reading { apps: AppsReading { parked: Some(2), hr: Some(hr) }, ..Reading::default() };
-    let titles = [
-        "2 inbox records were parked",
-        "An HR import failed",
-        "An HR import is held",
-        "The HR import is overdue",
-    ];
-    assert_eq!(decide(&reading, &[]), titles.map(|title| format!("open: {title}")));
+    let (kind, wrong) = (IncidentKind::HrHeld, Some((30, String::new())));
+    let conditions = vec![Condition { kind, title: "It is held", past_title: "It was held", wrong }];
+    let reading =
+        Reading { apps: AppsReading { parked: Some(2), stalls: None, conditions }, ..Reading::default() };
+    assert_eq!(decide(&reading, &[]), ["open: 2 inbox records were parked", "open: It is held"]);
 
-    let incidents = [IncidentKind::InboxParked, IncidentKind::HrHeld]
+    let incidents = [IncidentKind::InboxParked, IncidentKind::InboxStalled, kind]
         .map(|kind| Open { destination: None, ..open(kind) });
     assert!(decide(&Reading::default(), &incidents).is_empty());
+}
+
+#[test]
+fn stuck_keys_are_an_outage_once_they_have_waited() {
+    let stuck_for = |seconds, paused| {
+        orders(DestinationReading { stuck: 3, stuck_since: Some(ago(seconds)), paused, ..Default::default() })
+    };
+    assert!(decide(&stuck_for(14, false), &[]).is_empty() && decide(&stuck_for(15, true), &[]).is_empty());
+    assert_eq!(decide(&stuck_for(15, false), &[]), ["open: The destination orders is partly down"]);
+    assert_eq!(decide(&stuck_for(15, false), &[open(IncidentKind::DestinationDown)]), ["update"]);
+}
+
+#[test]
+fn deliveries_without_a_relay_are_reported_as_soon_as_an_outage() {
+    let unserved = |served: Option<i64>, waited| {
+        let mut reading = orders(DestinationReading { oldest_at: Some(ago(waited)), ..Default::default() });
+        (reading.destinations[0].has_relay, reading.destinations[0].served_at) = (false, served.map(ago));
+        decide(&reading, &[]).len()
+    };
+    assert_eq!([unserved(Some(15), 15), unserved(None, 300)], [1, 1]);
+    assert_eq!([unserved(Some(14), 200), unserved(Some(200), 14), unserved(None, 200)], [0, 0, 0]);
 }

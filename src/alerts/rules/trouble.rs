@@ -6,30 +6,36 @@ use crate::alerts::reading::{DestinationReading, Reading};
 use crate::format::{count, number, span};
 use crate::model::{IncidentKind, Timestamp};
 
+/// A chat message has room for only so many.
+const MAX_STALLS_TOLD: usize = 3;
+
 /// Something that is wrong now.
 #[derive(Debug, PartialEq)]
 pub(in crate::alerts) struct Trouble {
     pub kind: IncidentKind,
     pub destination: Option<String>,
     pub count: i64,
+    pub title: String,
     pub detail: String,
 }
 
 impl Trouble {
-    pub fn title(&self) -> String {
-        title(self.kind, self.destination.as_deref(), self.count, false)
+    fn new(kind: IncidentKind, destination: Option<&str>, count: i64, detail: String) -> Self {
+        let title = title(kind, destination, count, false).unwrap_or_default();
+        Self { kind, destination: destination.map(str::to_owned), count, title, detail }
     }
 }
 
+/// An application's kind has none here.
 pub(in crate::alerts) fn title(
     kind: IncidentKind,
     destination: Option<&str>,
     n: i64,
     is_over: bool,
-) -> String {
+) -> Option<String> {
     let name = destination.unwrap_or_default();
     let is = if is_over { "was" } else { "is" };
-    match kind {
+    Some(match kind {
         IncidentKind::Failed => format!("{} to {name} FAILED", count(n, "delivery", "deliveries")),
         IncidentKind::Backlog => format!("The backlog of {name} {is} too old"),
         IncidentKind::DestinationDown => format!("The destination {name} {is} down"),
@@ -38,9 +44,7 @@ pub(in crate::alerts) fn title(
         }
         IncidentKind::Unrouted => format!("{} matched no destination", count(n, "event", "events")),
         IncidentKind::InboxParked => format!("{} parked", count(n, "inbox record was", "inbox records were")),
-        IncidentKind::HrFailed => "An HR import failed".to_owned(),
-        IncidentKind::HrHeld => format!("An HR import {is} held"),
-        IncidentKind::HrOverdue => format!("The HR import {is} overdue"),
+        IncidentKind::InboxStalled => format!("An inbox {is} unable to take in records"),
         IncidentKind::Differences => {
             format!("Reconciliation found {}", count(n, "difference", "differences"))
         }
@@ -48,19 +52,20 @@ pub(in crate::alerts) fn title(
             format!("{} came to no end", count(n, "reconciliation check", "reconciliation checks"))
         }
         IncidentKind::DatabaseDown => format!("The database {is} unreachable"),
-    }
+        _ => return None,
+    })
 }
 
 pub(super) fn find(reading: &Reading, open: &[Open], timings: &Timings) -> Vec<Trouble> {
     let mut troubles = Vec::new();
     for destination in &reading.destinations {
         let case = Case { destination, open, timings, now: reading.now };
-        troubles.extend([case.failed(), case.down(), case.backlog(), case.unapplied()].into_iter().flatten());
+        let down = case.down().or_else(|| case.partly_down());
+        troubles.extend([case.failed(), down, case.backlog(), case.unapplied()].into_iter().flatten());
     }
 
-    let mut add = |kind, count, detail: &str| {
-        troubles.push(Trouble { kind, destination: None, count, detail: detail.to_owned() });
-    };
+    let mut add =
+        |kind, count, detail: &str| troubles.push(Trouble::new(kind, None, count, detail.to_owned()));
     if reading.unrouted > 0 {
         add(IncidentKind::Unrouted, reading.unrouted, "Unrouted events are kept until a person routes them.");
     }
@@ -73,24 +78,15 @@ pub(super) fn find(reading: &Reading, open: &[Open], timings: &Timings) -> Vec<T
     if let Some(parked @ 1..) = reading.apps.parked {
         add(IncidentKind::InboxParked, parked, "A parked record waits for a person to retry or discard it.");
     }
-    let hr = reading.apps.hr.unwrap_or_default();
-    if hr.has_failed {
-        add(
-            IncidentKind::HrFailed,
-            0,
-            "Nothing was changed. The employees stay as they are until an import passes.",
-        );
+    if let Some(stalls @ [_, ..]) = reading.apps.stalls.as_deref() {
+        let more = if stalls.len() > MAX_STALLS_TOLD { " The console lists more." } else { "" };
+        let told = stalls[..stalls.len().min(MAX_STALLS_TOLD)].join(" ");
+        add(IncidentKind::InboxStalled, stalls.len() as i64, &(told + more));
     }
-    if let Some(removals) = hr.held_removals {
-        let employees = count(removals, "employee", "employees");
-        add(
-            IncidentKind::HrHeld,
-            removals,
-            &format!("It would remove {employees}, so a person must confirm it."),
-        );
-    }
-    if let Some(due_at) = hr.overdue_since {
-        add(IncidentKind::HrOverdue, 0, &format!("It was due {} ago.", span(reading.now - due_at)));
+    for condition in &reading.apps.conditions {
+        let Some((count, detail)) = condition.wrong.clone() else { continue };
+        let (kind, title) = (condition.kind, condition.title.to_owned());
+        troubles.push(Trouble { kind, destination: None, count, title, detail });
     }
     troubles
 }
@@ -131,15 +127,38 @@ impl Case<'_> {
         })
     }
 
+    /// It is the same incident as [`Self::down`], since a destination with little healthy traffic swings between them.
+    fn partly_down(&self) -> Option<Trouble> {
+        let DestinationReading { stuck, stuck_since, has_relay, paused, outage_since, .. } =
+            *self.destination;
+        let since = stuck_since.filter(|_| has_relay && !paused && outage_since.is_none())?;
+        (age(since, self.now) >= self.timings.down_after).then(|| {
+            let detail = format!(
+                "It takes some events, and has been unavailable to {} for up to {}. Those go by themselves once it \
+                 takes them.",
+                count(stuck, "delivery", "deliveries"),
+                span(self.now - since),
+            );
+            let title = format!("The destination {} is partly down", self.destination.name);
+Trouble { title, ..self.trouble(IncidentKind::DestinationDown, stuck, detail) }
+        })
+    }
+
+    /// Deliveries that no relay serves are not slow but standing still, so people hear of them as of an outage.
     fn backlog(&self) -> Option<Trouble> {
-        let is_old = |at: &Timestamp| age(*at, self.now) >= self.timings.backlog_after;
+        let DestinationReading { has_relay, paused, served_at, .. } = *self.destination;
+        let Timings { down_after, backlog_after, .. } = *self.timings;
+        let is_unserved =
+            !has_relay && !paused && served_at.is_some_and(|at| age(at, self.now) >= down_after);
+        let limit = if is_unserved { down_after.min(backlog_after) } else { backlog_after };
+        let is_old = |at: &Timestamp| age(*at, self.now) >= limit;
         let oldest_at = self.destination.oldest_at.filter(is_old)?;
         // People already know of an outage. A repair sets free old deliveries that were blocked.
         let repaired_at = self.incident(IncidentKind::Failed).and_then(|incident| incident.improved_at);
         let is_explained = self.destination.outage_since.is_some()
             || self.incident(IncidentKind::DestinationDown).is_some()
             || repaired_at.is_some_and(|at| !is_old(&at));
-        if is_explained && self.incident(IncidentKind::Backlog).is_none() {
+        if is_explained && !is_unserved && self.incident(IncidentKind::Backlog).is_none() {
             return None;
         }
         let cause = match self.destination {
@@ -164,6 +183,6 @@ impl Case<'_> {
     }
 
     fn trouble(&self, kind: IncidentKind, count: i64, detail: String) -> Trouble {
-        Trouble { kind, destination: Some(self.destination.name.clone()), count, detail }
+        Trouble::new(kind, Some(&self.destination.name), count, detail)
     }
 }

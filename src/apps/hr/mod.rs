@@ -1,27 +1,39 @@
-//! HR sync. A roster is compared with the employees, and the changes, a history row and one event for each
-//! changed employee commit together.
+//! HR sync. Rosters change the employees, and their events keep the user directory equal to them.
 
-mod again;
-mod history;
-mod import;
-mod roster;
-mod schedule;
-mod sync;
+#[cfg(feature = "ssr")]
+mod api;
+#[cfg(feature = "ssr")]
+mod app;
+#[cfg(feature = "ssr")]
+mod check;
+#[cfg(feature = "ssr")]
+mod command;
+#[cfg(feature = "ssr")]
+mod config;
+#[cfg(feature = "ssr")]
+mod demo;
+#[cfg(feature = "ssr")]
+mod directory;
+#[cfg(feature = "ssr")]
+mod employees;
+#[cfg(feature = "ssr")]
+mod fetch;
+pub(super) mod model;
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+mod pages;
+#[cfg(feature = "ssr")]
+mod roll;
+#[cfg(feature = "ssr")]
+mod service;
+#[cfg(all(feature = "ssr", feature = "kafka"))]
+mod standalone;
+#[cfg(feature = "ssr")]
+mod watch;
 
-pub(crate) use self::again::announce_again;
-pub(crate) use self::history::{changes, find, imports, status};
-pub(crate) use self::import::{Mode, Upload, cancel, confirm, import, lock_employees};
-pub(crate) use self::schedule::Schedule;
-use super::roll::Roll;
-use crate::outbox::Schema;
+#[cfg(feature = "ssr")]
+pub(super) use self::app::APPLICATION;
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+pub(super) use self::pages::Pages;
 
-pub(crate) const EMPLOYEES: Roll = Roll { table: "hr.employee" };
-
-pub(crate) fn schema() -> Schema {
-    Schema { name: "hr", migrator: sqlx::migrate!("migrations/hr") }
-}
-
-/// The key of every event about this employee.
-pub(crate) fn event_key(employee_no: &str) -> String {
-    format!("employee-{employee_no}")
-}
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+const NAME: &str = "hr";

@@ -1,54 +1,29 @@
-//! The mileage ledger. Events earn points by policy, and people spend, reverse and adjust them.
+//! Signup and mileage. A signup always succeeds, and the ledger, which knows it only by its event, credits it once.
 
-mod account;
-mod amount;
-mod book;
-mod claim;
-mod credit;
-mod draft;
-mod expiry;
-mod history;
-mod name;
-mod owed;
-mod policy;
-mod posting;
-mod statement;
-mod unearned;
+#[cfg(feature = "ssr")]
+mod api;
+#[cfg(feature = "ssr")]
+mod app;
+#[cfg(feature = "ssr")]
+mod checks;
+#[cfg(feature = "ssr")]
+mod command;
+#[cfg(feature = "ssr")]
+mod demo;
+#[cfg(feature = "ssr")]
+mod ledger;
+#[cfg(feature = "ssr")]
+mod members;
+pub(super) mod model;
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+mod pages;
+#[cfg(feature = "ssr")]
+mod service;
 
-use sqlx::{PgPool, PgTransaction};
+#[cfg(feature = "ssr")]
+pub(super) use self::app::APPLICATION;
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+pub(super) use self::pages::Pages;
 
-pub(crate) use self::account::Refusal;
-pub(crate) use self::book::{begin, restore_total};
-pub(crate) use self::draft::draft_faults;
-pub(crate) use self::expiry::{Expired, expire_due, keep_up};
-pub(crate) use self::history::import_history;
-pub(crate) use self::name::{MAX_ID_CHARS, check_name};
-pub(crate) use self::owed::owed;
-pub(crate) use self::policy::{end_policy, policies, policy_versions, save_policy};
-pub(crate) use self::posting::{LedgerError, Operation, Posted, Posting, post};
-pub(crate) use self::statement::{balances, entry, journal, statement, totals};
-pub(crate) use self::unearned::{effect_of, unearned};
-use crate::outbox::{Destination, Schema};
-
-pub(crate) const DESTINATION: &str = "mileage";
-const SIGNED_UP: &str = "member.signed_up";
-
-/// A plan that was cached while the ledger was small would scan it for every row of a later burst.
-const PIN_PLANS: &str = "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off; \
-    SET LOCAL plan_cache_mode = force_generic_plan";
-
-pub(crate) fn schema() -> Schema {
-    Schema { name: "mileage", migrator: sqlx::migrate!("migrations/mileage") }
-}
-
-/// The database adds the type of every other policy, whenever this is declared or a policy is saved.
-pub(crate) fn destination() -> Destination {
-    Destination::handler(DESTINATION, [SIGNED_UP], credit::Credit)
-}
-
-/// Readers give up quickly on a locked ledger. If they queued, they would hold the connections that
-/// signups need.
-async fn snapshot(pool: &PgPool) -> sqlx::Result<PgTransaction<'static>> {
-    let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL lock_timeout = '100ms'";
-    pool.begin_with(sqlx::AssertSqlSafe(format!("{begin}; {PIN_PLANS}"))).await
-}
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+const NAME: &str = "mileage";

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::settle::Report;
-use super::store::{Store, unless_silent};
+use super::store::{SILENCE_LIMIT, Store, unless_silent};
 use super::ticket::{Suspicion, Ticket};
 use crate::model::Position;
 use crate::outbox::receiver::{AnyHandler, Receiver};
@@ -17,8 +17,8 @@ use crate::outbox::{Event, Failure, guard, lane};
 pub(super) struct Attempt {
     pub tickets: Vec<Ticket>,
     pub events: Vec<Event>,
-    /// What a handler's transaction unparks.
-    pub unpark: HashMap<Arc<str>, i32>,
+    /// What a handler's transaction unshelves.
+    pub unshelve: HashMap<Arc<str>, i32>,
     /// Held from before a suspect is attempted until that is settled.
     pub solo: Option<OwnedSemaphorePermit>,
 }
@@ -43,6 +43,10 @@ pub(super) struct Ended {
 
 impl Attempt {
     pub async fn run(mut self, store: Arc<Store>) -> Ended {
+        let _connection = match store.destination.is_handler() {
+            true => store.shared.handlers.acquire().await.ok(),
+            false => None,
+        };
         let start = |(event, ticket): (_, &Ticket)| {
             AttemptSpan::start(event, &store.destination.name, ticket.id.0, ticket.retry_count)
         };
@@ -56,13 +60,13 @@ impl Attempt {
                 "The relay's process died while it was attempting this event alone.".to_owned(),
             )),
             Receiver::Sink(sink) => match self.guard(&store, sink.publish_boxed(&self.events[0])).await {
-                Ok(position) => Ending::Sent(position),
+                Ok(location) => Ending::Sent(location),
                 Err(failure) => Ending::Failed(failure),
             },
             Receiver::Handler(handler) => {
                 let handle = self.handle(&store, &**handler);
                 // Boxed, since every send to a sink would otherwise carry the room for it.
-                Box::pin(unless_silent(store.destination.timeout, handle))
+                Box::pin(unless_silent(store.destination.timeout + SILENCE_LIMIT, handle))
                     .await
                     .unwrap_or_else(Ending::Broken)
             }
@@ -74,12 +78,7 @@ impl Attempt {
     }
 
     async fn handle(&self, store: &Store, handler: &dyn AnyHandler) -> sqlx::Result<Ending> {
-        // The handler's statements run under the usual planner settings, and a hung one ends soon after
-        // the timeout, with the lane locks that it holds.
-        let limit = store.destination.timeout + Duration::from_secs(1);
-        let settings = format!("SET LOCAL statement_timeout = {}", limit.as_millis());
-        let mut tx =
-            lane::begin_with(&store.pool, "READ COMMITTED", store.idle_limit().max(limit), &settings).await?;
+        let mut tx = guard::begin(&store.pool, store.destination.timeout, store.idle_limit()).await?;
         let fences = self.tickets.iter().map(|ticket| ticket.fence).collect();
         if store.lock(&mut tx, &fences).await? != fences {
             return Ok(Ending::Stale);
@@ -99,7 +98,7 @@ impl Attempt {
         if let Err(failure) = guard::after_handler(&mut tx, lane::PIN_PLANS).await? {
             return Ok(Ending::Failed(failure));
         }
-        if store.record(&mut tx, reports.iter().collect(), &self.unpark).await? != reports.len() {
+        if store.record(&mut tx, reports.iter().collect(), &self.unshelve).await? != reports.len() {
             return Ok(Ending::Stale);
         }
         // The handler's deferred constraints and triggers are checked here.

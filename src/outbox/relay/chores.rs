@@ -1,23 +1,43 @@
-//! The work that a relay does for no destination in particular: replays, and the purge.
+//! The work that a relay does for no destination in particular: replays, the purge and the sweep.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sqlx::PgPool;
 
+use super::sweep::sweep;
 use crate::outbox::retention::{PURGE_BATCH, purge};
-use crate::outbox::{Error, replay};
+use crate::outbox::{Error, lane, replay};
 
 const REPLAY_STEP: Duration = Duration::from_millis(250);
 const PURGE_INTERVAL: Duration = Duration::from_secs(10);
 /// The rest between two full batches, which leaves the lanes to the deliveries most of the time.
 const PURGE_REST: Duration = Duration::from_millis(50);
+const SWEEP_INTERVAL: Duration = Duration::from_secs(5);
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
 pub(super) async fn run(pool: PgPool) {
     let replays = repeat("replay", || async { replay::advance(&pool).await.map(|()| REPLAY_STEP) });
     let rest = |removed| if removed == PURGE_BATCH { PURGE_REST } else { PURGE_INTERVAL };
     let purges = repeat("purge", || async { purge(&pool).await.map(rest) });
-    tokio::join!(replays, purges);
+    // Under an old snapshot a sweep steps over every dead row, so it rests in proportion.
+    let sweep_once = || async {
+        let began_at = Instant::now();
+        sweep(&pool).await?;
+        forget_idle_outages(&pool).await?;
+        Ok((began_at.elapsed() * 50).clamp(SWEEP_INTERVAL, TIME_LIMIT))
+    };
+    let sweeps = async {
+        tokio::time::sleep(SWEEP_INTERVAL).await;
+        repeat("sweep", sweep_once).await;
+    };
+    tokio::join!(replays, purges, sweeps);
+}
+
+/// With nothing left to send there is no probe, so no worker would ever learn that an outage is over.
+async fn forget_idle_outages(pool: &PgPool) -> sqlx::Result<()> {
+    let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
+    sqlx::query(include_str!("sql/forget_outages.sql")).execute(&mut *tx).await?;
+    tx.commit().await
 }
 
 /// Runs a chore for ever. Each round says how long to wait before the next.

@@ -1,6 +1,9 @@
 //! Sharing a destination's lanes fairly among its live workers. All times are the database's.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
+
+use sqlx::PgTransaction;
 
 use super::store::{Fence, Store};
 use super::window;
@@ -9,8 +12,8 @@ use crate::outbox::lane;
 /// A lane that this worker holds.
 pub(super) struct Lease {
     pub fence: Fence,
-    /// The lane's last owner died, perhaps of a delivery at or below this position.
-    pub wary_up_to: i64,
+    /// The lane's last owner died, perhaps of a delivery at or below this position, or of one on a detour.
+    pub wary_up_to: Option<i64>,
     /// The lane is over this worker's share. It goes back once its attempts in flight are settled.
     pub is_surplus: bool,
     /// The lane's count of discards at the last poll.
@@ -20,16 +23,43 @@ pub(super) struct Lease {
 pub(super) type Leases = BTreeMap<i16, Lease>;
 
 impl Store {
-    /// Extends the lease, takes free lanes up to a fair share, and brings `leases` up to date.
-    pub async fn renew(&self, leases: &mut Leases) -> sqlx::Result<()> {
-        let mut tx = lane::begin(&self.pool, self.idle_limit()).await?;
-        let share: i64 = sqlx::query_scalar(include_str!("sql/renew.sql"))
+    /// How long a silent worker's types are still collected. This is far longer than its lanes are left to it:
+    /// a takeover too soon repeats a few sends, but a type dropped too soon misses events.
+    pub fn patience(&self) -> Duration {
+        self.lease * 30
+    }
+
+    /// Extends the lease. Gives the worker's share of the lanes, and whether the destination now has less, and
+    /// whether it may have more, than its workers want.
+    pub async fn show_up(&self, tx: &mut PgTransaction<'_>) -> sqlx::Result<(i64, bool, bool)> {
+        sqlx::query_as(include_str!("sql/renew.sql"))
             .bind(self.destination_id)
             .bind(self.worker_id)
             .bind(&self.relay)
             .bind(self.lease.as_secs_f64())
-            .fetch_one(&mut *tx)
-            .await?;
+            .bind(&self.destination.types)
+            .bind(self.destination.receipt_grace.map(|grace| grace.as_secs_f64()))
+            .fetch_one(&mut **tx)
+            .await
+    }
+
+    /// Extends the lease, takes free lanes up to a fair share, and brings `leases` up to date.
+    ///
+    /// After an outage of the database every lease has run out, though no worker has died. So only a worker that
+    /// `is_steady`, having renewed for its whole [`patience`](Self::patience), drops the types of a silent one.
+    pub async fn renew(&self, leases: &mut Leases, is_steady: bool) -> sqlx::Result<()> {
+        let mut tx = lane::begin(&self.pool, self.idle_limit()).await?;
+        let (share, is_narrower, is_wider) = self.show_up(&mut tx).await?;
+        if is_narrower || is_wider {
+            if is_steady {
+                let say = sqlx::query("SELECT set_config('sendoff.patience', $1::text, true)");
+                say.bind(self.patience().as_secs_f64()).execute(&mut *tx).await?;
+            }
+            sqlx::query(include_str!("sql/redeclare.sql"))
+                .bind(self.destination_id)
+                .execute(&mut *tx)
+                .await?;
+        }
         let held: Vec<(i16, i64, Option<i64>)> = sqlx::query_as(include_str!("sql/claim.sql"))
             .bind(self.destination_id)
             .bind(self.worker_id)
@@ -44,7 +74,7 @@ impl Store {
         for (lane, token, wary_up_to) in held {
             leases.entry(lane).or_insert(Lease {
                 fence: Fence { lane, token },
-                wary_up_to: wary_up_to.unwrap_or(0),
+                wary_up_to,
                 is_surplus: false,
                 discarded: 0,
             });
@@ -55,11 +85,12 @@ impl Store {
         Ok(())
     }
 
-    /// Hands lanes back. When `is_leaving`, the worker also stops counting towards anybody's share.
+    /// Hands lanes back. When `is_leaving`, the worker also stops counting towards anybody's share, and wants
+    /// no types any more.
     pub async fn release(&self, fences: Vec<Fence>, is_leaving: bool) -> sqlx::Result<()> {
         let (mut tx, locked) = self.begin_locked(fences).await?;
         sqlx::query(
-            "WITH gone AS (UPDATE outbox.worker SET leased_until = now() WHERE id = $3 AND $4)
+            "WITH gone AS (UPDATE outbox.worker SET leased_until = now(), types = '{}' WHERE id = $3 AND $4)
              UPDATE outbox.lane SET worker_id = NULL WHERE destination_id = $1 AND lane = ANY ($2)",
         )
         .bind(self.destination_id)

@@ -3,15 +3,18 @@
 mod attempt;
 mod breaker;
 mod chores;
+mod decision;
+mod detour;
 mod launch;
 mod lease;
+mod load;
 mod pace;
-mod park;
 mod poll;
 mod settle;
 mod settler;
-mod step;
+mod shelve;
 mod store;
+mod sweep;
 mod ticket;
 mod window;
 mod worker;
@@ -21,19 +24,20 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use sqlx::PgPool;
-use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
+use super::error::describe;
 use super::{Destination, Error, destination};
-use store::Store;
+use store::{Shared, Store};
 use worker::Worker;
 
 /// Delivers committed events. Any number may run against one database, and they share the work.
 ///
-/// It also carries out replays and purges old deliveries. It uses two of the pool's connections for that,
-/// and two for each destination, times a handler's concurrency.
+/// It also carries out replays and purges old deliveries. All its work shares the pool, of whatever size from two
+/// up, and handlers' transactions take three quarters of it at most. It has no use for more than two connections
+/// for each destination, times a handler's concurrency, and three more.
 #[must_use]
 pub struct Relay {
     pool: PgPool,
@@ -73,14 +77,34 @@ impl Relay {
         if !(Duration::from_secs(1)..=Duration::from_secs(3600)).contains(&self.lease) {
             return Err(Error::Invalid("The lease must be between 1 second and 1 hour.".to_owned()));
         }
-        let ids = destination::record(&self.pool, &self.destinations).await?;
-        let (stop, solo) = (CancellationToken::new(), Arc::new(Semaphore::new(1)));
-        let mut workers = JoinSet::new();
-        workers.spawn(stop.clone().run_until_cancelled_owned(chores::run(self.pool.clone())).map(drop));
-        for (destination, destination_id) in self.destinations.into_iter().zip(ids) {
-            // A handler's transaction locks its lanes, so each one at a time needs lanes of its own.
-            for _ in 0..if destination.is_handler() { destination.concurrency } else { 1 } {
-                let span = tracing::info_span!("relay", destination = destination.name);
+        let (pool, stores) = (self.pool.clone(), self.declare().await?);
+        // This comes before the workers, which would overtake what it finds.
+        if let Err(error) = sweep::sweep(&pool).await {
+            tracing::warn!(error = describe(&error), "cannot look for deliveries that were passed over");
+        }
+        destination::warn_of_unserved(&pool).await?;
+
+        let (stop, mut workers) = (CancellationToken::new(), JoinSet::new());
+        workers.spawn(stop.clone().run_until_cancelled_owned(chores::run(pool)).map(drop));
+        for store in stores {
+            let span = tracing::info_span!("relay", destination = store.destination.name);
+            workers.spawn(Worker::new(store).run(stop.clone()).instrument(span));
+        }
+        Ok(RunningRelay { stop, workers })
+    }
+
+    /// Records the destinations together with their workers, so that no other relay's start can come in between
+    /// and take away a type that these want.
+    async fn declare(self) -> Result<Vec<Store>, Error> {
+        // A handler's transaction locks its lanes, so each one at a time needs lanes of its own.
+        let workers =
+            |destination: &Destination| if destination.is_handler() { destination.concurrency } else { 1 };
+        let shared = Arc::new(Shared::new(&self.pool, self.destinations.iter().map(workers).sum()).await?);
+        let (mut tx, ids) =
+            destination::record(&self.pool, &self.destinations, &format!("relay:{}", self.name)).await?;
+        let mut stores = Vec::new();
+        for (destination, destination_id) in self.destinations.iter().zip(ids) {
+            for _ in 0..workers(destination) {
                 let store = Store {
                     pool: self.pool.clone(),
                     worker_id: uuid::Uuid::now_v7(),
@@ -88,11 +112,14 @@ impl Relay {
                     lease: self.lease,
                     destination_id,
                     destination: destination.clone(),
+                    shared: shared.clone(),
                 };
-                workers.spawn(Worker::new(store, solo.clone()).run(stop.clone()).instrument(span));
+                store.show_up(&mut tx).await?;
+                stores.push(store);
             }
         }
-        Ok(RunningRelay { stop, workers })
+        tx.commit().await?;
+        Ok(stores)
     }
 }
 

@@ -2,15 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-/// The longest time between two polls.
-pub(super) const IDLE_POLL: Duration = Duration::from_millis(100);
-
 /// The most events in a handler's batch.
 const MAX_BATCH: usize = 1000;
 
-/// Polls come 2 ms apart under traffic, and slow down over a second without any.
-pub(super) fn poll_interval(idle_for: Duration) -> Duration {
-    (idle_for / 10).clamp(Duration::from_millis(2), IDLE_POLL)
+/// The longest time between two polls of a worker. A relay's workers share its connections, so where there are
+/// many, each looks less often.
+pub(super) fn idle_poll(workers: usize) -> Duration {
+    Duration::from_millis((workers as u64 * 5 / 2).clamp(100, 1000))
+}
+
+/// Polls come 2 ms apart under traffic, and slow down without any.
+pub(super) fn poll_interval(idle_for: Duration, longest: Duration) -> Duration {
+    (idle_for / 10).clamp(Duration::from_millis(2), longest)
 }
 
 /// Sizes a handler's next batch from its last, so that lanes are never locked for long.

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use sqlx::PgTransaction;
 
-use super::step::Step;
+use super::breaker::Outage;
+use super::decision::Decision;
 use super::store::Store;
 use super::ticket::{Suspicion, Ticket};
 use crate::model::{DeliveryId, Outcome, Position};
@@ -16,31 +17,36 @@ use crate::outbox::{Failure, clean_error, lane};
 pub(super) struct Report {
     pub ticket: Ticket,
     took: Duration,
-    position: Option<Position>,
+    location: Option<Position>,
     setback: Option<Setback>,
 }
 
 struct Setback {
-    step: Step,
+    decision: Decision,
     outcome: Outcome,
     error: String,
     outage_count: u32,
 }
 
 impl Report {
-    pub fn success(ticket: &Ticket, took: Duration, position: Option<Position>) -> Self {
-        Self { ticket: ticket.clone(), took, position, setback: None }
+    pub fn success(ticket: &Ticket, took: Duration, location: Option<Position>) -> Self {
+        Self { ticket: ticket.clone(), took, location, setback: None }
     }
 
-    pub fn failure(ticket: Ticket, took: Duration, failure: &Failure, step: Step) -> Self {
-        let (outcome, outage_count) = match (step, failure) {
-            (Step::WaitFor(_), _) => (Outcome::Unavailable, ticket.outage_count + 1),
+    pub fn failure(ticket: Ticket, took: Duration, failure: &Failure, decision: Decision) -> Self {
+        let (outcome, outage_count) = match (decision, failure) {
+            (Decision::WaitFor(_), _) => (Outcome::Unavailable, ticket.outage_count + 1),
             (_, Failure::Unanswered(_)) => (Outcome::Error, ticket.outage_count),
             (_, Failure::Reject(_)) => (Outcome::Rejected, 0),
             _ => (Outcome::Error, 0),
         };
         let error = clean_error(&failure.to_string());
-        Self { ticket, took, position: None, setback: Some(Setback { step, outcome, error, outage_count }) }
+        Self {
+            ticket,
+            took,
+            location: None,
+            setback: Some(Setback { decision, outcome, error, outage_count }),
+        }
     }
 
     fn took_ms(&self) -> f32 {
@@ -48,27 +54,28 @@ impl Report {
     }
 }
 
-/// Positions as arrays of fixed width without NULLs, the only kind that PostgreSQL indexes in constant time.
+/// Where the broker stored each event, as arrays of fixed width without NULLs, the only kind that PostgreSQL
+/// indexes in constant time.
 #[derive(Default)]
-struct Positions<'a> {
+struct Locations<'a> {
     topics: Vec<&'a str>,
-    /// Counted from 1, and 0 for a delivery without a position.
+    /// Counted from 1, and 0 for a delivery without a location.
     topic_numbers: Vec<i32>,
     partitions: Vec<i32>,
     offsets: Vec<i64>,
 }
 
-impl<'a> Positions<'a> {
+impl<'a> Locations<'a> {
     fn of(reports: &[&&'a Report]) -> Self {
         let mut all = Self::default();
         for report in reports {
-            let (number, partition, offset) = report.position.as_ref().map_or((0, 0, 0), |position| {
+            let (number, partition, offset) = report.location.as_ref().map_or((0, 0, 0), |location| {
                 let index =
-                    all.topics.iter().position(|topic| *topic == position.topic).unwrap_or_else(|| {
-                        all.topics.push(&position.topic);
+                    all.topics.iter().position(|topic| *topic == location.topic).unwrap_or_else(|| {
+                        all.topics.push(&location.topic);
                         all.topics.len() - 1
                     });
-                (index as i32 + 1, position.partition, position.offset)
+                (index as i32 + 1, location.partition, location.offset)
             });
             all.topic_numbers.push(number);
             all.partitions.push(partition);
@@ -80,11 +87,11 @@ impl<'a> Positions<'a> {
 
 impl Store {
     /// Records the reports whose lanes are still this worker's. The lanes' new owners repeat the rest.
-    pub async fn settle(&self, reports: &[Report], unpark: &HashMap<Arc<str>, i32>) -> sqlx::Result<()> {
+    pub async fn settle(&self, reports: &[Report], unshelve: &HashMap<Arc<str>, i32>) -> sqlx::Result<()> {
         let (mut tx, locked) = self.begin_locked(reports.iter().map(|report| report.ticket.fence)).await?;
         let reports: Vec<_> = reports.iter().filter(|report| locked.contains(&report.ticket.fence)).collect();
         if !reports.is_empty() {
-            self.record(&mut tx, reports, unpark).await?;
+            self.record(&mut tx, reports, unshelve).await?;
         }
         tx.commit().await
     }
@@ -94,7 +101,7 @@ impl Store {
         &self,
         tx: &mut PgTransaction<'_>,
         mut reports: Vec<&Report>,
-        unpark: &HashMap<Arc<str>, i32>,
+        unshelve: &HashMap<Arc<str>, i32>,
     ) -> sqlx::Result<usize> {
         // The statements find each row's values by binary search, which no stale statistics can turn into
         // a slow join.
@@ -106,18 +113,26 @@ impl Store {
         }
         let successes: Vec<_> = reports.iter().filter(|report| report.setback.is_none()).collect();
         let ids: Vec<_> = successes.iter().map(|report| report.ticket.id).collect();
-        let positions = Positions::of(&successes);
+        let durations: Vec<_> = successes.iter().map(|report| report.took_ms()).collect();
+        let locations = Locations::of(&successes);
         let (delivered_lanes, latency_ms): (Vec<i16>, f64) = sqlx::query_as(include_str!("sql/succeed.sql"))
             .bind(self.destination_id)
             .bind(&ids)
-            .bind(successes.iter().map(|report| report.took_ms()).collect::<Vec<_>>())
+            .bind(&durations)
             .bind(&self.relay)
-            .bind(positions.topics)
-            .bind(positions.topic_numbers)
-            .bind(positions.partitions)
-            .bind(positions.offsets)
+            .bind(locations.topics)
+            .bind(locations.topic_numbers)
+            .bind(locations.partitions)
+            .bind(locations.offsets)
             .fetch_one(&mut **tx)
             .await?;
+        if delivered_lanes.len() < ids.len() && !self.destination.is_handler() {
+            let note = sqlx::query_scalar(include_str!("sql/arrived_anyway.sql")).bind(&ids).bind(durations);
+            let discarded: Vec<i64> = note.bind(&self.relay).fetch_all(&mut **tx).await?;
+            for delivery_id in discarded {
+                tracing::warn!(delivery_id, "a delivery that was discarded in flight has arrived");
+            }
+        }
         if self.destination.receipt_grace.is_some() {
             sqlx::query(include_str!("sql/await_receipts.sql")).bind(&ids).execute(&mut **tx).await?;
         }
@@ -125,19 +140,22 @@ impl Store {
         let keys: HashMap<&str, i32> = successes
             .iter()
             .filter_map(|report| report.ticket.key.as_deref())
-            .filter_map(|key| Some((key, *unpark.get(key)?)))
+            .filter_map(|key| Some((key, *unshelve.get(key)?)))
             .collect();
-        lane::unpark(tx, self.destination_id, keys).await?;
+        lane::unshelve(tx, self.destination_id, keys).await?;
 
-        let failed = setbacks.iter().filter(|(_, setback)| setback.step == Step::Fail).count();
+        let count = |is: fn(Decision) -> bool| {
+            setbacks.iter().filter(|(_, setback)| is(setback.decision)).count() as i64
+        };
         let lanes: BTreeSet<i16> = reports.iter().map(|report| report.ticket.fence.lane).collect();
         sqlx::query(include_str!("sql/advance.sql"))
             .bind(self.destination_id)
             .bind(Vec::from_iter(lanes))
             .bind(&delivered_lanes)
-            .bind((setbacks.len() - failed) as i64)
-            .bind(failed as i64)
+            .bind(count(|decision| matches!(decision, Decision::RetryIn(_))))
+            .bind(count(|decision| decision == Decision::Fail))
             .bind(latency_ms)
+            .bind(count(|decision| matches!(decision, Decision::WaitFor(_))))
             .execute(&mut **tx)
             .await?;
         Ok(delivered_lanes.len())
@@ -156,16 +174,16 @@ impl Store {
         }
         sqlx::query(include_str!("sql/set_back.sql"))
             .bind(column(setbacks, |report, _| report.ticket.id))
-            .bind(column(setbacks, |_, setback| match setback.step {
-                Step::RetryIn(delay) | Step::WaitFor(delay) => Some(delay.as_secs_f64()),
-                Step::Fail => None,
+            .bind(column(setbacks, |_, setback| match setback.decision {
+                Decision::RetryIn(delay) | Decision::WaitFor(delay) => Some(delay.as_secs_f64()),
+                Decision::Fail => None,
             }))
             .bind(column(setbacks, |report, setback| {
-                report.ticket.retry_count as i32 + i32::from(matches!(setback.step, Step::RetryIn(_)))
+                report.ticket.retry_count as i32 + i32::from(matches!(setback.decision, Decision::RetryIn(_)))
             }))
             .bind(column(setbacks, |_, setback| setback.outage_count as i32))
             .bind(column(setbacks, |report, _| i16::from(report.ticket.suspicion == Suspicion::OnTrial)))
-            .bind(column(setbacks, |_, setback| setback.error.as_str()))
+            .bind(column(setbacks, |_, setback| self.storable(&setback.error)))
             .bind(column(setbacks, |_, setback| setback.outcome))
             .bind(column(setbacks, |report, _| report.took_ms()))
             .bind(&self.relay)
@@ -194,16 +212,18 @@ impl Store {
         tx.commit().await
     }
 
-    /// Shows people that the destination is down with this error, or that it is up.
-    pub async fn report_outage(&self, error: Option<&str>) -> sqlx::Result<()> {
+    /// Shows people that the destination is down, or that it is up.
+    pub async fn report_outage(&self, outage: Option<&Outage>) -> sqlx::Result<()> {
         let mut tx = lane::begin(&self.pool, self.idle_limit()).await?;
         sqlx::query(
             "UPDATE outbox.destination
-             SET outage_error = $2, outage_since = CASE WHEN $2 IS NOT NULL THEN coalesce(outage_since, now()) END
+             SET outage_error = $2,
+                 outage_since = CASE WHEN $2 IS NOT NULL THEN coalesce(outage_since, now() - make_interval(secs => $3)) END
              WHERE id = $1",
         )
         .bind(self.destination_id)
-        .bind(error)
+        .bind(outage.map(|outage| self.storable(&outage.error)))
+        .bind(outage.map(|outage| outage.age.as_secs_f64()))
         .execute(&mut *tx)
         .await?;
         tx.commit().await

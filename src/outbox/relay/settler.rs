@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::sync::OwnedSemaphorePermit;
-use tokio::task::{JoinError, JoinSet};
+use tokio::task::JoinSet;
 
 use super::settle::Report;
-use super::store::{Store, unless_silent};
+use super::store::{SILENCE_LIMIT, Store, unless_silent};
 use super::window::Window;
 
 /// Reports wait this long for company, unless this many are there or nothing else is going on.
@@ -57,26 +57,20 @@ impl Settler {
         if batch.reports.is_empty() {
             return;
         }
-        let unpark = window.to_unpark(batch.reports.iter().map(|report| &report.ticket), Instant::now());
+        let unshelve = window.to_unshelve(batch.reports.iter().map(|report| &report.ticket), Instant::now());
         self.running.spawn(async move {
-            let result = unless_silent(Duration::ZERO, store.settle(&batch.reports, &unpark)).await;
+            let result = unless_silent(SILENCE_LIMIT, store.settle(&batch.reports, &unshelve)).await;
             Settled(batch, result)
         });
     }
 
     /// Takes in a settle that has ended. If it failed, its reports are kept for the next.
-    pub fn land(&mut self, window: &mut Window, settled: Result<Settled, JoinError>) -> sqlx::Result<()> {
-        let Settled(Batch { reports, mut solo }, result) =
-            settled.map_err(|error| sqlx::Error::Io(error.into()))?;
+    pub fn land(&mut self, window: &mut Window, settled: Settled) -> sqlx::Result<()> {
+        let Settled(Batch { reports, mut solo }, result) = settled;
         match result {
             Ok(()) => reports.iter().for_each(|report| window.settle(&report.ticket)),
             Err(_) => reports.into_iter().for_each(|report| self.add(report, solo.take())),
         }
         result
-    }
-
-    /// Waits for the settle that is running, if one is.
-    pub async fn finish(&mut self, window: &mut Window) -> sqlx::Result<()> {
-        self.running.join_next().await.map_or(Ok(()), |settled| self.land(window, settled))
     }
 }

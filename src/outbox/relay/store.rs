@@ -1,20 +1,24 @@
+use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use sqlx::{PgPool, PgTransaction};
+use tokio::sync::Semaphore;
 use uuid::Uuid;
 
+use super::pace;
 use crate::outbox::{Destination, lane};
 
 /// No statement runs this long, so work that does is waiting on a dead connection.
-const SILENCE_LIMIT: Duration = Duration::from_secs(60);
+pub(super) const SILENCE_LIMIT: Duration = Duration::from_secs(60);
 
-/// Gives up on `work` if the database has fallen silent. `allowance` is what it may spend elsewhere.
+/// Gives up on `work` if the database has been silent for `limit`.
 pub(super) async fn unless_silent<T>(
-    allowance: Duration,
+    limit: Duration,
     work: impl Future<Output = sqlx::Result<T>>,
 ) -> sqlx::Result<T> {
-    let answer = tokio::time::timeout(allowance + SILENCE_LIMIT, work).await;
+    let answer = tokio::time::timeout(limit, work).await;
     answer.unwrap_or_else(|elapsed| Err(sqlx::Error::Io(elapsed.into())))
 }
 
@@ -25,6 +29,29 @@ pub(super) struct Fence {
     pub token: i64,
 }
 
+/// What all the workers of one relay have in common.
+pub(super) struct Shared {
+    /// Lets one suspect at a time be attempted, so that a death has one culprit.
+    pub solo: Arc<Semaphore>,
+    /// Keeps slow handlers from holding every connection, which would stop the sinks and the leases.
+    pub handlers: Semaphore,
+    /// The longest time between two polls of one worker.
+    pub idle_poll: Duration,
+    pub is_utf8: bool,
+}
+
+impl Shared {
+    pub async fn new(pool: &PgPool, workers: usize) -> sqlx::Result<Self> {
+        let connections = pool.options().get_max_connections() as usize;
+        Ok(Self {
+            solo: Arc::new(Semaphore::new(1)),
+            handlers: Semaphore::new((connections * 3 / 4).max(1)),
+            idle_poll: pace::idle_poll(workers),
+            is_utf8: sqlx::query_scalar("SELECT getdatabaseencoding() = 'UTF8'").fetch_one(pool).await?,
+        })
+    }
+}
+
 /// One worker's way to the database. Its statements are in the modules beside this one.
 pub(super) struct Store {
     pub pool: PgPool,
@@ -33,12 +60,19 @@ pub(super) struct Store {
     pub lease: Duration,
     pub destination_id: i32,
     pub destination: Destination,
+    pub shared: Arc<Shared>,
 }
 
 impl Store {
     /// A frozen relay has to lose its locks before its lease ends, or nobody could take over.
     pub fn idle_limit(&self) -> Duration {
         self.lease.mul_f64(0.8)
+    }
+
+    /// A database that is not UTF8 refuses most characters, and with them the whole batch of reports.
+    pub fn storable<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let escape = |c: char| if c.is_ascii() { c.to_string() } else { c.escape_unicode().to_string() };
+        if self.shared.is_utf8 { text.into() } else { text.chars().map(escape).collect() }
     }
 
     /// Begins a transaction and locks lanes in it. Gives those that are still this worker's.

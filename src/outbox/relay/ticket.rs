@@ -16,6 +16,15 @@ pub(super) enum Suspicion {
     OnTrial = 2,
 }
 
+/// Why a delivery goes ahead of older ones with other keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Detour {
+    /// It has found the destination unavailable, and waits where no poll for the oldest reads it.
+    Stuck,
+    /// It was picked from further on in the backlog.
+    Ahead,
+}
+
 /// What the worker knows of a delivery, apart from its event.
 #[derive(Clone)]
 pub(super) struct Ticket {
@@ -28,7 +37,8 @@ pub(super) struct Ticket {
     pub outage_count: u32,
     pub last_attempt: Option<Instant>,
     pub suspicion: Suspicion,
-    /// The poll that read it saw waiting, parked or FAILED deliveries with its key.
+    pub detour: Option<Detour>,
+    /// The poll that read it saw waiting, shelved or FAILED deliveries with its key.
     pub key_has_held: bool,
     /// False if somebody deleted the event's row by hand.
     pub has_event: bool,

@@ -2,7 +2,7 @@
 
 use sqlx::{PgPool, PgTransaction};
 
-use super::plan::Run;
+use super::plan::{Outcomes, Run};
 use crate::model::{DeliveryId, ReplayAction, ReplayId};
 use crate::outbox::{Error, lane, transition};
 
@@ -16,7 +16,8 @@ pub(in crate::outbox) async fn advance(pool: &PgPool) -> Result<(), Error> {
     for id in ids {
         let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
         let run = sqlx::query_as(
-            "SELECT *, date_part('epoch', now() - released_at) AS secs_since_release
+            "SELECT *, date_part('epoch', now() - released_at) AS secs_since_release,
+                    coalesce((SELECT blocked FROM outbox.replay_blockage WHERE replay_id = id), 0) AS blocked
              FROM outbox.replay WHERE id = $1 AND finished_at IS NULL FOR UPDATE SKIP LOCKED",
         );
         if let Some(run) = run.bind(id).fetch_optional(&mut *tx).await? {
@@ -30,9 +31,9 @@ pub(in crate::outbox) async fn advance(pool: &PgPool) -> Result<(), Error> {
 async fn step(tx: &mut PgTransaction<'_>, mut run: Run) -> sqlx::Result<()> {
     let outcomes =
         sqlx::query_as(include_str!("sql/outcomes.sql")).bind(run.replay.id).bind(run.replay.released);
-    let (succeeded, failed, skipped, failed_id): (_, _, _, Option<DeliveryId>) =
+    let (succeeded, failed, skipped, blocked, failed_id): (_, _, _, _, Option<DeliveryId>) =
         outcomes.fetch_one(&mut **tx).await?;
-    run.note(succeeded, failed, skipped);
+    run.note(Outcomes { succeeded, failed, skipped, blocked });
     let count = run.allowance();
     if count > 0 {
         release(tx, &mut run, count).await?;
@@ -47,6 +48,7 @@ async fn step(tx: &mut PgTransaction<'_>, mut run: Run) -> sqlx::Result<()> {
         .bind(failed_id)
         .bind(count as f64 / f64::from(replay.rate))
         .bind(run.is_over())
+        .bind(replay.blocked)
         .execute(&mut **tx)
         .await?;
     Ok(())
@@ -81,6 +83,10 @@ async fn release(tx: &mut PgTransaction<'_>, run: &mut Run, count: i64) -> sqlx:
     .execute(&mut **tx)
     .await?;
     run.replay.released += count;
-    run.note(done, 0, count - done - under_way.len() as i64);
+    run.note(Outcomes {
+        succeeded: done,
+        skipped: count - done - under_way.len() as i64,
+        ..Outcomes::default()
+    });
     Ok(())
 }

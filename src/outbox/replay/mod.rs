@@ -4,41 +4,19 @@
 
 mod advance;
 mod plan;
+mod preview;
 mod selection;
 
 use sqlx::{PgPool, QueryBuilder};
 
 pub(super) use self::advance::advance;
+pub use self::preview::preview_replay;
 use self::selection::Selection;
-use super::{Actor, Error, Keyset, audit, search};
-use crate::model::{Page, PageRequest, Replay, ReplayAction, ReplayId, ReplayPreview, ReplayRequest};
+use super::inspect::search;
+use super::{Actor, Error, Keyset, audit};
+use crate::model::{Page, PageRequest, Replay, ReplayAction, ReplayId, ReplayRequest};
 
 const MAX_DELIVERIES: i64 = 1_000_000;
-
-/// Counts what a replay would cover, and changes nothing.
-pub async fn preview_replay(pool: &PgPool, request: &ReplayRequest) -> Result<ReplayPreview, Error> {
-    let mut query = QueryBuilder::new("WITH chosen AS MATERIALIZED (SELECT destination_id, count(*) ");
-    Selection::new(request)?.push_rows(&mut query);
-    query.push(
-        " GROUP BY destination_id)
-         SELECT now(), coalesce(sum(count), 0)::bigint,
-                ARRAY(SELECT name FROM outbox.destination WHERE id IN (SELECT destination_id FROM chosen) ORDER BY name)
-         FROM chosen",
-    );
-    let mut tx = search::begin(pool).await?;
-    let counted = query.build_query_as().persistent(false).fetch_one(&mut *tx).await;
-    let (now, count, destinations) = counted.map_err(search::explain)?;
-    let warning = match request.action {
-        ReplayAction::Retry => None,
-        ReplayAction::Discard => Some("A discarded delivery is never sent, and cannot be brought back."),
-        ReplayAction::Resend => Some(
-            "Each is sent with its original event id, so a consumer with an inbox will drop it as a repeat. \
-             In-process destinations are left out.",
-        ),
-    };
-    let as_of = request.as_of.unwrap_or(now);
-    Ok(ReplayPreview { count, destinations, as_of, warning: warning.map(str::to_owned) })
-}
 
 /// Fixes the list of deliveries, and hands it to the relays. Repeating a request that has an `as_of` gives
 /// the replay that it started the first time.
@@ -69,11 +47,16 @@ pub async fn start_replay(pool: &PgPool, request: &ReplayRequest, by: &Actor) ->
         .await?;
     if is_new {
         let mut query = QueryBuilder::new("INSERT INTO outbox.replay_item SELECT ");
-        query.push_bind(id).push(format!(", row_number() OVER (ORDER BY {}), id ", selection.order()));
-        selection.push_rows(&mut query);
+        selection.push_turns(query.push_bind(id).push(", "));
         query.push(" LIMIT ").push_bind(MAX_DELIVERIES + 1);
         let total = match query.build().persistent(false).execute(&mut *tx).await?.rows_affected() as i64 {
             0 => return Err(Error::Conflict(format!("There is nothing to {}.", request.action.as_str()))),
+            total if request.at_most.is_some_and(|previewed| total > previewed) => {
+                return Err(Error::Conflict(format!(
+                    "{total} deliveries match now, which is more than were previewed. Nothing was started. \
+                     Preview it again."
+                )));
+            }
             total @ ..=MAX_DELIVERIES => total,
             _ => {
                 return Err(Error::Invalid(
@@ -108,17 +91,20 @@ pub async fn resume_replay(pool: &PgPool, id: ReplayId, by: &Actor) -> Result<Re
 }
 
 pub async fn replay(pool: &PgPool, id: ReplayId) -> Result<Replay, Error> {
-    let replay =
-        sqlx::query_as("SELECT * FROM outbox.replay WHERE id = $1").bind(id).fetch_optional(pool).await?;
+    let replay = read(pool, id.0, 1).await?.pop().filter(|replay| replay.id == id);
     replay.ok_or_else(|| Error::NotFound(format!("There is no replay {id}.")))
 }
 
 /// Lists replays, newest first.
 pub async fn replays(pool: &PgPool, page: &PageRequest) -> Result<Page<Replay>, Error> {
     let keyset = Keyset::new(page)?;
-    let query = sqlx::query_as("SELECT * FROM outbox.replay WHERE id < $1 ORDER BY id DESC LIMIT $2");
-    let rows: Vec<Replay> = query.bind(keyset.before).bind(keyset.limit + 1).fetch_all(pool).await?;
+    let rows = read(pool, keyset.before.saturating_sub(1), keyset.limit + 1).await?;
     Ok(keyset.page(rows, |row| row.id.0))
+}
+
+async fn read(pool: &PgPool, up_to: i64, limit: i64) -> sqlx::Result<Vec<Replay>> {
+    let query = sqlx::query_as(include_str!("sql/read.sql")).bind(up_to).bind(limit).persistent(false);
+    query.fetch_all(&mut *search::begin(pool).await?).await
 }
 
 async fn change(

@@ -18,19 +18,31 @@ pub(super) struct Run {
     pub secs_since_release: f64,
 }
 
+#[derive(Default)]
+pub(super) struct Outcomes {
+    pub succeeded: i64,
+    pub failed: i64,
+    pub skipped: i64,
+    /// Queued behind a FAILED delivery.
+    pub blocked: i64,
+}
+
 impl Run {
     /// Takes in the outcomes that have become known.
-    pub fn note(&mut self, succeeded: i64, failed: i64, skipped: i64) {
+    pub fn note(&mut self, Outcomes { succeeded, failed, skipped, blocked }: Outcomes) {
         let replay = &mut self.replay;
         replay.succeeded += succeeded;
         replay.failed += failed;
-        replay.skipped += skipped;
-        self.strikes = (self.strikes + failed as f64 - succeeded as f64 / 10.0).max(0.0);
+        replay.skipped += skipped + blocked;
+        replay.blocked += blocked;
+        // A key fails only once, so over a few keys the lines behind those failures are the only other sign.
+        let setbacks = failed + blocked;
+        self.strikes = (self.strikes + setbacks as f64 - succeeded as f64 / 10.0).max(0.0);
         self.trial_left = (i64::from(self.trial_left) - succeeded).max(0) as i32;
         replay.state = match replay.state {
             ReplayState::Cancelled => ReplayState::Cancelled,
             _ if replay.released == replay.total && replay.under_way() == 0 => ReplayState::Done,
-            ReplayState::Trial if failed > 0 => ReplayState::Stopped,
+            ReplayState::Trial if setbacks > 0 => ReplayState::Stopped,
             ReplayState::Trial if self.trial_left == 0 => ReplayState::Running,
             ReplayState::Running if self.strikes >= STRIKES_TO_STOP => ReplayState::Stopped,
             state => state,

@@ -4,7 +4,7 @@ use sqlx::{Postgres, QueryBuilder};
 
 use crate::model::{ReceiptStatus, ReplayAction, ReplayRequest, Status};
 use crate::outbox::Error;
-use crate::outbox::search::{Search, status_conditions};
+use crate::outbox::inspect::search::{Search, status_conditions};
 
 const MAX_IDS: usize = 1000;
 
@@ -34,7 +34,7 @@ impl<'a> Selection<'a> {
                 Some(Status::Success)
             }
             (Resend, None | Some(Status::Success)) => {
-                return refuse("A resend needs a time range. Search with at least a From time first.");
+                return refuse("A resend needs a time range. Give at least a From time.");
             }
             (Retry, _) => return refuse("Only FAILED deliveries can be retried."),
             (Discard, _) => return refuse("Only FAILED and PENDING deliveries can be discarded."),
@@ -48,17 +48,24 @@ impl<'a> Selection<'a> {
     }
 
     /// Adds the FROM and WHERE clauses.
-    pub fn push_rows(&self, query: &mut QueryBuilder<Postgres>) {
+    fn push_rows(&self, query: &mut QueryBuilder<Postgres>) {
+        self.push_matches(query);
+        if self.request.action == ReplayAction::Resend {
+            query.push(
+                " AND destination_id IN (SELECT id FROM outbox.destination WHERE kind <> 'handler' AND NOT retired)",
+            );
+        }
+    }
+
+    /// The same, but with the destinations that take no resend.
+    pub fn push_matches(&self, query: &mut QueryBuilder<Postgres>) {
         let [open, finished] = status_conditions(self.status);
         let since = if self.request.action == ReplayAction::Resend {
-            query.push(format!(
-                "FROM outbox.finished_delivery AS d WHERE {finished}
-                 AND destination_id IN (SELECT id FROM outbox.destination WHERE kind <> 'handler' AND NOT retired)"
-            ));
+            query.push(format!("FROM outbox.finished_delivery AS d WHERE {finished}"));
             "finished_at"
         } else {
             query.push(format!("FROM outbox.open_delivery AS d WHERE {open}"));
-            "CASE WHEN state = 'failed' THEN last_attempt_at ELSE created_at END"
+            "CASE WHEN state = 'failed' THEN last_attempt_at ELSE least(created_at, waiting_since) END"
         };
         if let Some(as_of) = self.request.as_of {
             query.push(format!(" AND {since} <= ")).push_bind(as_of);
@@ -69,12 +76,32 @@ impl<'a> Selection<'a> {
         self.search.narrow(query);
     }
 
-    pub fn order(&self) -> &'static str {
+    /// What to select for the size of the replay, within one destination.
+    pub fn count(&self) -> &'static str {
+        if self.request.action == ReplayAction::Resend { "count(DISTINCT event_id) " } else { "count(*) " }
+    }
+
+    /// Adds each delivery's turn and id, and the clauses that find them.
+    pub fn push_turns(&self, query: &mut QueryBuilder<Postgres>) {
         match self.request.action {
-            ReplayAction::Retry => "pos",
+            ReplayAction::Retry => self.push_rows(query.push("row_number() OVER (ORDER BY pos), id ")),
             // Discarding a key's first delivery would let the next one be sent before its own turn came.
-            ReplayAction::Discard => "pos DESC",
-            ReplayAction::Resend => "finished_at, id",
+            ReplayAction::Discard => self.push_rows(query.push("row_number() OVER (ORDER BY pos DESC), id ")),
+            // Earlier resends match too. Each event goes once, by its first delivery whether that matches or not.
+            ReplayAction::Resend => {
+                query.push("row_number() OVER (ORDER BY at, pos), id FROM (SELECT DISTINCT destination_id, event_id ");
+                self.push_rows(query);
+                query.push(
+                    ") AS chosen, LATERAL (
+                         SELECT id, coalesce(first_at, finished_at) AS at, coalesce(first_pos, id) AS pos
+                         FROM outbox.finished_delivery
+                         WHERE event_id = chosen.event_id AND destination_id = chosen.destination_id
+                           AND discard_reason IS NULL
+                         ORDER BY at, pos, id DESC
+                         LIMIT 1
+                     ) AS first",
+                );
+            }
         }
     }
 
@@ -97,7 +124,7 @@ impl<'a> Selection<'a> {
             filter.event_id.map(|id| format!("of event {id}")),
             is_search.then(|| "matching a search".to_owned()),
             filter.from.map(|from| time("created from", from)),
-            filter.to.map(|to| time("created before", to)),
+            filter.end().map(|to| time("created before", to)),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }

@@ -4,7 +4,13 @@ SELECT destination.id, name,
        array_agg(succeeded - coalesce(rows - discards, 0) ORDER BY lane) AS succeeded,
        array_agg(discarded - coalesce(discards, 0) ORDER BY lane) AS discarded
 FROM outbox.destination
-JOIN outbox.lane ON destination_id = destination.id
+JOIN (
+    -- The purge counts in each lane's negative twin.
+    SELECT destination_id, greatest(lane, -1 - lane) AS lane,
+           sum(succeeded)::bigint AS succeeded, sum(discarded)::bigint AS discarded
+    FROM outbox.lane
+    GROUP BY 1, 2
+) AS counters ON destination_id = destination.id
 LEFT JOIN (
     SELECT destination_id, lane, count(*) AS rows, count(discard_reason) AS discards
     FROM outbox.finished_delivery

@@ -4,8 +4,8 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::document::{Mistake, Table};
 use crate::alerts::{Alerts, Channel, Timings};
+use crate::runtime::document::{Mistake, Table};
 
 type Length = Option<Spanned<humantime_serde::Serde<Duration>>>;
 

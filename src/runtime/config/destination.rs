@@ -4,25 +4,12 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use super::document::{Mistake, Table};
-use crate::outbox::{self, Destination, RetryPolicy, Sink};
+use crate::outbox::{self, Destination, RetryPolicy, SINK_TIMEOUT, Sink};
+use crate::runtime::document::{Mistake, Table};
 use crate::sinks;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(15);
 const COMMON_KEYS: [&str; 8] =
     ["name", "kind", "types", "timeout", "retry", "concurrency", "rate_limit", "receipts"];
-
-/// A destination that is ready for a relay.
-pub(in crate::runtime) struct Wired {
-    pub destination: Destination,
-    pub timeout: Duration,
-}
-
-impl Wired {
-    pub(super) fn new(destination: Destination, timeout: Duration) -> Self {
-        Self { destination: destination.timeout(timeout), timeout }
-    }
-}
 
 /// The keys that every kind has.
 #[derive(Deserialize)]
@@ -65,23 +52,27 @@ struct Retry {
 }
 
 /// Reads one `[[destinations]]` table, and builds its sink.
-pub(super) fn wire(mut table: Table<'_>, retry: RetryPolicy, earlier: &[Wired]) -> Result<Wired, Mistake> {
+pub(super) fn wire(
+    mut table: Table<'_>,
+    retry: RetryPolicy,
+    earlier: &[Destination],
+) -> Result<Destination, Mistake> {
     let common: Common = table.take_keys(&COMMON_KEYS).parse()?;
     let name = common.name.get_ref();
-    if earlier.iter().any(|wired| wired.destination.name() == name) {
+    if earlier.iter().any(|other| other.name() == name) {
         return Err(Mistake::new(
             common.name.span(),
             format!("there is already a destination named {name:?}"),
         ));
     }
     let mut destination = match *common.kind.get_ref() {
-        Kind::Webhook => common.sink(table, sinks::WebhookSink::new, sinks::WebhookSink::CONCURRENCY),
+        Kind::Webhook => common.sink(table, sinks::WebhookSink::new),
         #[cfg(feature = "kafka")]
-        Kind::Kafka => common.sink(table, sinks::KafkaSink::new, sinks::KafkaSink::CONCURRENCY),
+        Kind::Kafka => common.sink(table, sinks::KafkaSink::new),
         #[cfg(not(feature = "kafka"))]
         Kind::Kafka => Err(super::not_built("kafka", common.kind.span())),
         #[cfg(feature = "rabbitmq")]
-        Kind::RabbitMq => common.sink(table, sinks::RabbitMqSink::new, sinks::RabbitMqSink::CONCURRENCY),
+        Kind::RabbitMq => common.sink(table, sinks::RabbitMqSink::new),
         #[cfg(not(feature = "rabbitmq"))]
         Kind::RabbitMq => Err(super::not_built("rabbitmq", common.kind.span())),
     }?
@@ -90,6 +81,9 @@ pub(super) fn wire(mut table: Table<'_>, retry: RetryPolicy, earlier: &[Wired]) 
         first_delay: common.retry.first_delay.unwrap_or(retry.first_delay),
         max_delay: common.retry.max_delay.unwrap_or(retry.max_delay),
     });
+    if let Some(concurrency) = common.concurrency {
+        destination = destination.concurrency(concurrency);
+    }
     if let Some(per_second) = common.rate_limit {
         destination = destination.rate_limit(per_second);
     }
@@ -99,29 +93,19 @@ pub(super) fn wire(mut table: Table<'_>, retry: RetryPolicy, earlier: &[Wired]) 
     if let Some(fault) = destination.fault() {
         return Err(Mistake::new(common.name.span(), format!("destination {name:?}: {fault}")));
     }
-    Ok(Wired::new(destination, common.timeout()))
+    Ok(destination)
 }
 
 impl Common {
-    fn timeout(&self) -> Duration {
-        self.timeout.unwrap_or(DEFAULT_TIMEOUT)
-    }
-
     fn sink<C: DeserializeOwned, S: Sink>(
         &self,
         own_keys: Table<'_>,
         new: fn(&C, Duration) -> Result<S, outbox::Error>,
-        concurrency: usize,
     ) -> Result<Destination, Mistake> {
         let (name, span) = (self.name.get_ref(), own_keys.span());
-        let config = own_keys.parse().map_err(|mut mistake: Mistake| {
-            if mistake.message.starts_with("unknown key") {
-                mistake.message += &format!(", or `{}`", COMMON_KEYS.join("`, `"));
-            }
-            mistake
-        })?;
-        let sink = new(&config, self.timeout())
+        let config = own_keys.parse().map_err(|mistake| mistake.also_expecting(&COMMON_KEYS))?;
+        let sink = new(&config, self.timeout.unwrap_or(SINK_TIMEOUT))
             .map_err(|error| Mistake::new(span, format!("destination {name:?}: {error}")))?;
-        Ok(Destination::sink(name, &self.types, sink).concurrency(self.concurrency.unwrap_or(concurrency)))
+        Ok(Destination::sink(name, &self.types, sink))
     }
 }

@@ -1,9 +1,8 @@
 //! The configuration file.
 
 mod alerts;
+mod apps;
 mod destination;
-mod document;
-mod hr;
 
 use std::path::Path;
 use std::time::Duration;
@@ -12,30 +11,32 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use toml::Spanned;
 
-pub(super) use self::destination::Wired;
-use self::document::{Mistake, Table};
+use super::application::{Applications, Setting};
+use super::database::Budget;
+use super::document::{Mistake, Table};
+use super::purge::Retention;
 use crate::alerts::Alerts;
-use crate::apps::hr::Schedule;
-use crate::apps::{Apps, demo, directory, mileage};
-use crate::outbox::RetryPolicy;
+use crate::demo;
+use crate::outbox::{Destination, RetryPolicy};
+use crate::service::Apps;
 
 const DEFAULT_LEASE: Duration = Duration::from_secs(10);
+const DEFAULT_MAX_CONNECTIONS: u32 = 30;
 const DEFAULT_RECONCILE_EVERY: Duration = Duration::from_hours(1);
-const HANDLER_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The settings, with their defaults filled in.
-pub(super) struct Config {
+pub(crate) struct Config {
     pub apps: Apps,
     pub payload_limit: Option<u32>,
     pub retention: Option<Duration>,
+    pub inbox_retention: Option<Duration>,
     pub lease: Duration,
+    pub max_connections: u32,
     pub reconcile_every: Duration,
     /// An origin, with no slash at its end. The demo has none, since it must stay on loopback.
     pub public_url: Option<String>,
     /// The applications' destinations, then the file's.
-    pub destinations: Vec<Wired>,
-    pub schedule: Option<Schedule>,
-    pub remote_directory: Option<directory::Remote>,
+    pub destinations: Vec<Destination>,
     pub alerts: Alerts,
 }
 
@@ -43,15 +44,15 @@ pub(super) struct Config {
 #[serde(deny_unknown_fields)]
 struct File {
     #[serde(default)]
-    apps: Vec<App>,
+    apps: Vec<Spanned<String>>,
     payload_limit: Option<u32>,
     public_url: Option<Spanned<String>>,
     #[serde(default, with = "humantime_serde")]
     retention: Option<Duration>,
+    inbox_retention: Option<Retention>,
     lease: Option<Spanned<humantime_serde::Serde<Duration>>>,
+    max_connections: Option<Spanned<u32>>,
     reconcile_every: Option<Spanned<humantime_serde::Serde<Duration>>>,
-    hr: Option<Spanned<hr::HrTable>>,
-    directory: Option<Spanned<hr::DirectoryTable>>,
     /// Read apart, since each one's keys depend on its kind. It is named here to be among the known keys.
     #[serde(rename = "destinations")]
     _destinations: Option<serde::de::IgnoredAny>,
@@ -61,45 +62,34 @@ struct File {
     alerting: alerts::Alerting,
 }
 
-#[derive(Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
-enum App {
-    Mileage,
-    Hr,
-}
-
 impl Config {
-    pub(super) fn load(path: Option<&Path>, is_demo: bool) -> Result<Self> {
-        read(path, |table| Self::from_table(table, is_demo))
+    pub(crate) fn load(path: Option<&Path>, is_demo: bool, applications: Applications) -> Result<Self> {
+        read(path, |table| Self::from_table(table, is_demo, applications))
     }
 
-    fn from_table(mut table: Table<'_>, is_demo: bool) -> Result<Self, Mistake> {
+    fn from_table(mut table: Table<'_>, is_demo: bool, applications: Applications) -> Result<Self, Mistake> {
         let destination_tables = table.take_tables("destinations")?;
         let alert_tables = table.take_tables("alerts")?;
-        let file: File = table.parse()?;
-        let is_on = |app| is_demo || file.apps.contains(&app);
-        let apps = Apps {
-            mileage: is_on(App::Mileage),
-            hr: is_on(App::Hr),
-            directory: is_on(App::Hr) && file.directory.is_none(),
+        let app_keys: Vec<_> =
+            applications.iter().flat_map(|application| application.config_keys).copied().collect();
+        let app_tables = table.take_keys(&app_keys);
+        let file: File = table.parse().map_err(|mistake| mistake.also_expecting(&app_keys))?;
+        let setting = Setting {
+            destinations: destination_tables.iter().filter_map(|table| table.text("name")).collect(),
+            has_inbox_retention: file.inbox_retention.is_some(),
         };
+        let apps = apps::turn_on(applications, &file.apps, is_demo, app_tables, &setting)?;
 
         let mut retry = RetryPolicy::default();
         if is_demo {
             retry.first_delay = demo::FIRST_RETRY_DELAY;
             retry.max_delay = demo::MAX_RETRY_DELAY;
         }
-        let built_in = [apps.mileage.then(mileage::destination), apps.directory.then(directory::destination)]
-            .into_iter()
-            .flatten();
-        let mut destinations: Vec<Wired> =
-            built_in.map(|destination| Wired::new(destination.retry(retry), HANDLER_TIMEOUT)).collect();
+        let of_apps = apps.iter().flat_map(|app| app.destinations());
+        let mut destinations: Vec<_> = of_apps.map(|destination| destination.retry(retry)).collect();
         for table in destination_tables {
             destinations.push(destination::wire(table, retry, &destinations)?);
         }
-
-        let schedule = hr::schedule(file.hr, apps.hr)?;
-        let remote_directory = hr::remote_directory(file.directory, apps.hr, &destinations)?;
 
         let lease = duration(file.lease, 3600, "`lease` must be between 1s and 1h")?.unwrap_or(DEFAULT_LEASE);
         let reconcile_every =
@@ -110,12 +100,12 @@ impl Config {
             apps,
             payload_limit: file.payload_limit,
             retention: file.retention,
+            inbox_retention: file.inbox_retention.map(|Retention(age)| age),
             lease,
+            max_connections: max_connections(file.max_connections)?,
             reconcile_every: reconcile_every.unwrap_or(DEFAULT_RECONCILE_EVERY),
             public_url,
             destinations,
-            schedule,
-            remote_directory,
             alerts,
         })
     }
@@ -134,6 +124,15 @@ fn duration(
     }
 }
 
+fn max_connections(value: Option<Spanned<u32>>) -> Result<u32, Mistake> {
+    match value {
+        Some(value) if *value.get_ref() < Budget::LEAST => {
+            Err(Mistake::new(value.span(), format!("`max_connections` must be at least {}", Budget::LEAST)))
+        }
+        value => Ok(value.map_or(DEFAULT_MAX_CONNECTIONS, Spanned::into_inner)),
+    }
+}
+
 fn origin(text: &Spanned<String>) -> Result<String, Mistake> {
     let url = reqwest::Url::parse(text.get_ref()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let origin = url.and_then(|url| {
@@ -146,7 +145,7 @@ fn origin(text: &Spanned<String>) -> Result<String, Mistake> {
 
 /// Reads another command's file, by the same rules.
 #[cfg(feature = "kafka")]
-pub(super) fn parse<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+pub(crate) fn parse<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     read(Some(path), |table| table.parse())
 }
 

@@ -3,11 +3,11 @@ use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
 use super::output::{Output, table, time};
-use super::{Common, With};
+use super::session::{Common, With};
 use crate::access::random_secret;
 use crate::model::{Grant, Page, Role};
+use crate::secret::Secret;
 use crate::service::Service;
-use crate::sinks::Secret;
 
 #[derive(Subcommand)]
 pub(in crate::runtime) enum Users {

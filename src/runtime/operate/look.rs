@@ -67,7 +67,7 @@ pub(super) struct Filter {
     /// Only those with this text in an error
     #[arg(long, value_name = "TEXT")]
     error: Option<String>,
-    /// Only those whose payload has this value, such as member_id:42
+    /// Only those whose payload has this value, such as order_id:42
     #[arg(long, value_name = "FIELD:VALUE")]
     payload: Option<String>,
     /// Only those in this group of failures

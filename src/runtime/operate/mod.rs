@@ -3,23 +3,16 @@
 mod access;
 mod act;
 mod look;
-mod mileage;
-mod output;
+pub(crate) mod output;
 mod reconcile;
 mod replay;
+pub(crate) mod session;
 
-use anyhow::{Context, Result, ensure};
-use clap::{Args, Subcommand};
-use nix::unistd::{Uid, User};
+use anyhow::Result;
+use clap::Subcommand;
 
-use self::output::Output;
-use super::cli::DatabaseChoice;
-use super::database::{Database, Purpose, Source};
-use super::local;
-use crate::apps::Apps;
-use crate::model::Caller;
-use crate::outbox;
-use crate::service::Service;
+use self::session::{Common, With};
+use super::application::Applications;
 
 #[derive(Subcommand)]
 pub(super) enum Operation {
@@ -39,9 +32,6 @@ pub(super) enum Operation {
     Resume(With<act::Switch>),
     /// Check that events had their effect, and fail if anything differs
     Reconcile(With<reconcile::Reconcile>),
-    /// Work on the mileage ledger
-    #[command(subcommand)]
-    Mileage(mileage::Mileage),
     /// Manage who may log in to the console
     #[command(subcommand)]
     Users(access::Users),
@@ -50,7 +40,7 @@ pub(super) enum Operation {
     Tokens(access::Tokens),
 }
 
-pub(super) async fn run(operation: Operation) -> Result<()> {
+pub(super) async fn run(operation: Operation, applications: Applications) -> Result<()> {
     match operation {
         Operation::Status(common) => common.run(look::status).await,
         Operation::List(command) => command.run(look::list).await,
@@ -59,61 +49,12 @@ pub(super) async fn run(operation: Operation) -> Result<()> {
         Operation::Discard(command) => command.run(act::discard).await,
         Operation::Pause(command) => command.run(act::pause).await,
         Operation::Resume(command) => command.run(act::resume).await,
-        Operation::Reconcile(command) => command.run(reconcile::run).await,
-        Operation::Mileage(mileage::Mileage::Import(command)) => command.run(mileage::import).await,
+        Operation::Reconcile(command) => {
+            command
+                .run(async |service, output, own| reconcile::run(service, output, own, applications).await)
+                .await
+        }
         Operation::Users(command) => command.run().await,
         Operation::Tokens(command) => command.run().await,
     }
-}
-
-#[derive(Args)]
-pub(super) struct With<T: Args> {
-    #[command(flatten)]
-    own: T,
-    #[command(flatten)]
-    common: Common,
-}
-
-impl<T: Args> With<T> {
-    async fn run(self, work: impl AsyncFnOnce(&Service, Output, T) -> Result<()>) -> Result<()> {
-        self.common.run(async |service, output| work(service, output, self.own).await).await
-    }
-}
-
-#[derive(Args)]
-pub(super) struct Common {
-    #[command(flatten)]
-    database: DatabaseChoice,
-    /// Print JSON, in the form that the REST API gives
-    #[arg(long)]
-    json: bool,
-}
-
-impl Common {
-    async fn run(self, work: impl AsyncFnOnce(&Service, Output) -> Result<()>) -> Result<()> {
-        let source = Source::choose(self.database, false)?;
-        // A mistyped folder must not become a new database, in which all is well.
-        if let Source::DataDir(dir) = &source {
-            local::recorded_url(dir)
-                .with_context(|| format!("{} holds no database of Sendoff's", dir.display()))?;
-        }
-        let mut database = Database::open_or_join(source).await?;
-        let pool = database.pool(Purpose::Work { connections: 4 });
-        let outcome = async {
-            let is_current = outbox::schema().is_current(&pool).await?;
-            ensure!(is_current, "The outbox schema is missing or behind. Run `sendoff migrate`.");
-            let service = Service::new(pool, Apps::default(), None).for_caller(os_caller());
-            work(&service, Output { is_json: self.json }).await
-        }
-        .await;
-        database.close().await;
-        outcome
-    }
-}
-
-/// The operating system's user, as the audit log names them.
-pub(super) fn os_caller() -> Caller {
-    let id = Uid::current();
-    let name = User::from_uid(id).ok().flatten().map_or(id.to_string(), |user| user.name);
-    Caller::admin(format!("cli:{name}"))
 }

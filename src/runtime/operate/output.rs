@@ -3,16 +3,16 @@
 use serde::Serialize;
 
 use crate::model::Timestamp;
-use crate::runtime::say;
+use crate::runtime::terminal::say;
 
 #[derive(Clone, Copy)]
-pub(super) struct Output {
+pub(crate) struct Output {
     pub is_json: bool,
 }
 
 impl Output {
     /// Prints `value` as one line of JSON, or else `lines` for a person.
-    pub(super) fn print(self, value: &impl Serialize, lines: impl IntoIterator<Item = String>) {
+    pub(crate) fn print(self, value: &impl Serialize, lines: impl IntoIterator<Item = String>) {
         if self.is_json {
             say(printable(&serde_json::to_string(value).expect("it is plain data")));
         } else {

@@ -47,7 +47,8 @@ pub(super) async fn run(
         ensure!(preview.count == 0, "Nothing was changed. Add --yes to {} them.", action.as_str());
         return Ok(());
     }
-    let replay = service.start_replay(&ReplayRequest { as_of: Some(preview.as_of), ..request }).await?;
+    let request = ReplayRequest { as_of: Some(preview.as_of), at_most: Some(preview.count), ..request };
+    let replay = service.start_replay(&request).await?;
     follow(service, output, replay, &preview.destinations).await
 }
 
@@ -60,13 +61,18 @@ async fn follow(
 ) -> Result<()> {
     let mut shown = None;
     loop {
-        let Replay { id, state, total, succeeded, failed, skipped, failed_id, .. } = replay;
+        let Replay { id, state, total, succeeded, failed, skipped, blocked, failed_id, .. } = replay;
         if shown.as_ref() != Some(&replay) {
-            let progress = format!("{succeeded} of {total} done, {failed} failed again, {skipped} skipped");
+            let skipped = skipped - blocked;
+            let mut progress =
+                format!("{succeeded} of {total} done, {failed} failed again, {skipped} skipped");
+            if blocked > 0 {
+                progress += &format!(", {blocked} queued behind a FAILED one");
+            }
             output.print(&replay, [format!("Replay {id} ({}): {progress}", word(&json!(state)))]);
         }
         match state {
-            ReplayState::Done if failed == 0 => return Ok(()),
+            ReplayState::Done if failed + blocked == 0 => return Ok(()),
             ReplayState::Done | ReplayState::Stopped => {
                 bail!("Failures returned. Run `sendoff show {}`, or open /replays/{id}.", or_dash(failed_id))
             }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use super::connection::{KafkaSasl, read_brokers, read_properties};
-use crate::sinks::Secret;
+use crate::secret::Secret;
 use crate::sinks::envelope::default_source;
 
 /// The settings of a [`KafkaSink`](super::KafkaSink).

@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use super::KafkaConfig;
 use crate::outbox::Error;
-use crate::sinks::{Secret, ca_file};
+use crate::secret::Secret;
+use crate::sinks::ca_file;
 
 /// A login to Kafka.
 #[derive(Clone, Debug, Deserialize)]

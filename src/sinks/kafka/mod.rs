@@ -31,15 +31,14 @@ pub struct KafkaSink {
     trouble: Trouble,
     topic: Template,
     envelope: Envelope,
-    /// A little less than the destination's timeout, so that the error can name the cause.
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl KafkaSink {
     /// The concurrency that fills the producer's batches.
     pub const CONCURRENCY: usize = 1000;
 
-    /// Checks the settings. `timeout` is the destination's.
+    /// Checks the settings. `timeout` bounds each send, and becomes the destination's.
     pub fn new(config: &KafkaConfig, timeout: Duration) -> Result<Self, Error> {
         let topic = Template::parse("topic", &config.topic)?;
         if !is_topic_name(&topic.shortest()) {
@@ -73,7 +72,7 @@ impl KafkaSink {
         batching.start().map(drop).map_err(refused_settings)?;
         client.set("batch.num.messages", "1");
         let solo = Producer::new(client, trouble.clone());
-        Ok(Self { batching, solo, trouble, topic, envelope, patience: timeout / 10 * 9 })
+        Ok(Self { batching, solo, trouble, topic, envelope, timeout })
     }
 
     fn record<'a>(&self, topic: &'a str, event: &'a Event) -> FutureRecord<'a, str, str> {
@@ -125,6 +124,14 @@ impl Sink for KafkaSink {
         "kafka"
     }
 
+    fn timeout(&self) -> Duration {
+        self.timeout
+    }
+
+    fn concurrency(&self) -> usize {
+        Self::CONCURRENCY
+    }
+
     async fn send(&self, event: &Event) -> Result<(), Failure> {
         self.publish(event).await.map(drop)
     }
@@ -134,7 +141,9 @@ impl Sink for KafkaSink {
         if !is_topic_name(&topic) {
             return Err(Failure::Reject(format!("This event's topic would be {topic:?}. {TOPIC_RULE}")));
         }
-        let answer = tokio::time::timeout(self.patience, self.produce(&topic, event)).await;
+        // It gives up a little before the relay would, so that the error can name the cause.
+        let patience = self.timeout / 10 * 9;
+        let answer = tokio::time::timeout(patience, self.produce(&topic, event)).await;
         let answer = answer.unwrap_or(Err(Code::MessageTimedOut));
         let stored = answer.map_err(|code| self.failure(code, &topic, event))?;
         // A broker may confirm the producer's own repeat of a record without saying where the first is.

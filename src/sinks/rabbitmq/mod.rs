@@ -26,16 +26,16 @@ pub struct RabbitMqSink {
     channels: Channels,
     exchange: ShortString,
     routing_key: Template,
-    envelope: Envelope,
-    /// A little less than the destination's timeout, so that the error can name the cause.
-    patience: Duration,
+    /// CloudEvents' AMQP binding names the attributes in one way, and its RabbitMQ binding in another.
+    envelopes: [Envelope; 2],
+    timeout: Duration,
 }
 
 impl RabbitMqSink {
     /// The concurrency that suits most brokers. Each send in flight takes a channel.
     pub const CONCURRENCY: usize = 64;
 
-    /// Checks the settings. `timeout` is the destination's.
+    /// Checks the settings. `timeout` bounds each send, and becomes the destination's.
     pub fn new(config: &RabbitMqConfig, timeout: Duration) -> Result<Self, Error> {
         let routing_key = Template::parse("routing_key", &config.routing_key)?;
         short("`routing_key`", &routing_key.shortest()).map_err(Error::Invalid)?;
@@ -43,17 +43,23 @@ impl RabbitMqSink {
             channels: Channels::new(config)?,
             exchange: short("`exchange`", &config.exchange).map_err(Error::Invalid)?,
             routing_key,
-            envelope: Envelope::new("cloudEvents_", &config.source)?,
-            patience: timeout / 10 * 9,
+            envelopes: [
+                Envelope::new("cloudEvents_", &config.source)?,
+                Envelope::new("ce-", &config.source)?,
+            ],
+            timeout,
         })
     }
 
     fn properties(&self, event: &Event) -> Result<BasicProperties, String> {
         let mut headers = FieldTable::default();
-        for (name, value) in self.envelope.attributes(event) {
+        let [amqp, rabbitmq] = &self.envelopes;
+        for (name, value) in amqp.attributes(event).chain(rabbitmq.attributes(event)) {
             headers.insert(name.into(), AMQPValue::LongString(value.as_ref().into()));
         }
-        for (name, value) in self.envelope.own_headers(event, &RESERVED) {
+        for (name, value) in
+            amqp.own_headers(event, &RESERVED).filter(|(name, _)| !rabbitmq.is_attribute(name))
+        {
             headers.insert(short("A header's name", name)?, AMQPValue::LongString(value.into()));
         }
         Ok(BasicProperties::default()
@@ -114,6 +120,14 @@ impl Sink for RabbitMqSink {
         "rabbitmq"
     }
 
+    fn timeout(&self) -> Duration {
+        self.timeout
+    }
+
+    fn concurrency(&self) -> usize {
+        Self::CONCURRENCY
+    }
+
     async fn send(&self, event: &Event) -> Result<(), Failure> {
         let key =
             short("This event's routing key", &self.routing_key.render(event)).map_err(Failure::Reject)?;
@@ -121,7 +135,9 @@ impl Sink for RabbitMqSink {
         if self.channels.is_blocked() {
             return Err(Failure::Unavailable(BLOCKED.into()));
         }
-        let answer = timeout(self.patience, self.publish(key.clone(), &event.payload, properties)).await;
+        // It gives up a little before the relay would, so that the error can name the cause.
+        let patience = self.timeout / 10 * 9;
+        let answer = timeout(patience, self.publish(key.clone(), &event.payload, properties)).await;
         match answer.map_err(|_| self.silence())?.map_err(|error| self.failure(&error))? {
             Confirmation::Ack(None) => Ok(()),
             // The broker also acknowledges a message that it had nowhere to put, after returning it.

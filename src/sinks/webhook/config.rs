@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::sinks::Secret;
+use crate::secret::Secret;
 use crate::sinks::envelope::default_source;
 
 /// The settings of a [`WebhookSink`](super::WebhookSink).

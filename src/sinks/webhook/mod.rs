@@ -1,6 +1,10 @@
 mod answer;
+mod body;
 mod config;
+mod connections;
 mod headers;
+mod hidden;
+mod retry_after;
 mod signer;
 
 use std::fmt;
@@ -8,54 +12,47 @@ use std::path::Path;
 use std::time::Duration;
 
 pub use config::WebhookConfig;
+use connections::Connections;
 use headers::Headers;
-use reqwest::{Certificate, Client, Response, Url, redirect};
+use hidden::Hidden;
+use reqwest::{Certificate, Client, Response, Url, Version};
 
 use crate::outbox::{Error, Event, Failure, Sink};
 
 /// A response is read to its end so that its connection can be used again, but no further than this.
 const MAX_RESPONSE_BYTES: usize = 16 * 1024;
 const MAX_BODY_WAIT: Duration = Duration::from_secs(1);
-/// Hiding shorter parts of the settings, such as `Bearer` or `/hook`, would only garble a response.
-const MIN_HIDDEN_BYTES: usize = 8;
 
 /// POSTs each payload to a URL, with Standard Webhooks and CloudEvents headers.
 pub struct WebhookSink {
-    client: Client,
+    connections: Connections,
     url: Url,
     headers: Headers,
-    body_wait: Duration,
-    /// The parts of the settings that an error page may echo.
-    hidden: Vec<String>,
+    timeout: Duration,
+    hidden: Hidden,
 }
 
 impl WebhookSink {
     /// The concurrency that suits most receivers.
     pub const CONCURRENCY: usize = 32;
 
-    /// Checks the settings. `timeout` is the destination's.
+    /// Checks the settings. `timeout` bounds each send, and becomes the destination's.
     pub fn new(config: &WebhookConfig, timeout: Duration) -> Result<Self, Error> {
         let url = Url::parse(config.url.expose())
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or_else(|| Error::Invalid("`url` must be a whole http:// or https:// address.".into()))?;
         let certificates = config.ca_file.as_deref().map(read_certificates).transpose()?;
-        let client = Client::builder()
-            .user_agent(concat!("sendoff/", env!("CARGO_PKG_VERSION")))
-            .redirect(redirect::Policy::none())
-            // Giving up before the relay does tells an unreachable host from a slow receiver.
-            .connect_timeout(timeout / 2)
-            .tls_certs_merge(certificates.unwrap_or_default())
-            .build()
-            .map_err(|error| {
-                Error::Invalid(format!("TLS cannot be set up: {}", answer::root_cause(&error)))
-            })?;
-
-        let words = config.headers.values().flat_map(|value| value.expose().split(' '));
-        let parts = words.chain([url.path()]).chain(url.query()).chain(url.password());
-        let hidden = parts.filter(|part| part.len() >= MIN_HIDDEN_BYTES).map(str::to_owned).collect();
-        let body_wait = MAX_BODY_WAIT.min(timeout / 4);
-        Ok(Self { client, url, headers: Headers::new(config)?, body_wait, hidden })
+        let connections = Connections::new(certificates.unwrap_or_default(), timeout).map_err(|error| {
+            Error::Invalid(format!("TLS cannot be set up: {}", answer::root_cause(&error)))
+        })?;
+        Ok(Self {
+            connections,
+            headers: Headers::new(config)?,
+            timeout,
+            hidden: Hidden::new(config, &url),
+            url,
+        })
     }
 
     fn origin(&self) -> String {
@@ -72,7 +69,7 @@ impl WebhookSink {
                 body.extend(chunk.iter().take(MAX_RESPONSE_BYTES - body.len()));
             }
         };
-        tokio::time::timeout(self.body_wait, read).await.ok();
+        tokio::time::timeout(MAX_BODY_WAIT.min(self.timeout / 4), read).await.ok();
         body
     }
 }
@@ -82,16 +79,29 @@ impl Sink for WebhookSink {
         "webhook"
     }
 
+    fn timeout(&self) -> Duration {
+        self.timeout
+    }
+
+    fn concurrency(&self) -> usize {
+        Self::CONCURRENCY
+    }
+
     async fn send(&self, event: &Event) -> Result<(), Failure> {
-        let request = self.client.post(self.url.clone()).headers(self.headers.of(event)?);
-        let sent = request.body(event.payload.clone()).send().await;
+        let headers = self.headers.of(event)?;
+        let request = |client: &Client| {
+            client.post(self.url.clone()).headers(headers.clone()).body(event.payload.clone())
+        };
+        let sent = self.connections.send(request).await;
         let mut response = sent.map_err(|error| answer::silence(&self.origin(), error))?;
         let body = self.start_of_body(&mut response).await;
+        if response.version() == Version::HTTP_09 {
+            return Err(answer::without_status(&self.origin(), &body));
+        }
         if response.status().is_success() {
             return Ok(());
         }
-        let body = String::from_utf8_lossy(&body).into_owned();
-        let body = self.hidden.iter().fold(body, |body, secret| body.replace(secret, "[hidden]"));
+        let body = self.hidden.remove_from(body::readable(response.headers(), &body).unwrap_or_default());
         Err(answer::refusal(response.status(), response.headers(), &body))
     }
 }

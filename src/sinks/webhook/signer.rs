@@ -7,7 +7,7 @@ use sha2::Sha256;
 
 use super::WebhookConfig;
 use crate::outbox::{Error, Event};
-use crate::sinks::Secret;
+use crate::secret::Secret;
 
 pub(super) struct Signer {
     keys: Vec<Hmac<Sha256>>,

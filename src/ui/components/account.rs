@@ -14,7 +14,7 @@ async fn log_out() -> Result<Reply, Problem> {
 
     let (credential, set_session) = (server::from_gate(), server::session_setter()?);
     server::act(|service| async move {
-        service.access.log_out(credential?, &service.actor()).await?;
+        service.log_out(credential?).await?;
         set_session(None);
         Ok(Reply { next: Some("/login".into()), ..Reply::new(Tone::Done, "You are logged out.") })
     })

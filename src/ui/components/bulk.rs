@@ -2,14 +2,14 @@ use leptos::prelude::*;
 
 use super::{Allowed, Glyph, Icon};
 use crate::model::{ReplayAction, Role};
-use crate::ui::paths::{Listing, OVERDUE};
+use crate::ui::paths::{self, Listing, OVERDUE};
 
 /// The id of the form that the tick boxes of a [`DeliveryTable`](super::DeliveryTable) belong to.
 pub const TICKED_FORM: &str = "ticked";
 
 /// What can be done to a whole list of deliveries, or to its ticked rows. Each leads to a preview.
 #[component]
-pub fn BulkActions(listing: Memo<Listing>) -> impl IntoView {
+pub fn BulkActions(listing: Memo<Listing>, key: Memo<String>) -> impl IntoView {
     let action = move |action: ReplayAction, statuses: &'static [&str], label: &'static str| {
         let is_apt = move || {
             let Listing { status, receipt, .. } = &*listing.read();
@@ -17,7 +17,6 @@ pub fn BulkActions(listing: Memo<Listing>) -> impl IntoView {
         };
         view! { <a class="button" href=move || listing.read().replay_href(action) hidden=move || !is_apt()>{label}</a> }
     };
-    let erase = move || crate::ui::paths::with_query("/erase", &[("key", &listing.read().key)]);
     view! {
         <div class="bulk">
             <Allowed role=Role::Operator>
@@ -25,9 +24,7 @@ pub fn BulkActions(listing: Memo<Listing>) -> impl IntoView {
                     {action(ReplayAction::Retry, &["FAILED"], "Replay all…")}
                     {action(ReplayAction::Discard, &["FAILED", "PENDING"], "Discard all…")}
                     {action(ReplayAction::Resend, &["SUCCESS"], "Resend all…")}
-                    <Allowed role=Role::Admin>
-                        <a class="button" href=erase hidden=move || listing.read().key.is_empty()>"Erase data…"</a>
-                    </Allowed>
+                    <EraseLink key />
                 </div>
                 <form id=TICKED_FORM class="for-ticked" action="/replays/new">
                     <button class="button primary" name="action" value="retry">"Retry ticked…"</button>
@@ -37,6 +34,19 @@ pub fn BulkActions(listing: Memo<Listing>) -> impl IntoView {
             </Allowed>
             <Export list=move || listing.get().first_page().href() />
         </div>
+    }
+    .into_any()
+}
+
+/// Leads an admin to the erasure of `key`, unless that is empty.
+#[component]
+pub fn EraseLink(key: Memo<String>) -> impl IntoView {
+    view! {
+        <Allowed role=Role::Admin>
+            <a class="button" href=move || paths::erasure(&key.read()) hidden=move || key.read().is_empty()>
+                "Erase data…"
+            </a>
+        </Allowed>
     }
     .into_any()
 }

@@ -19,15 +19,20 @@ impl Measure {
     /// The series from the bottom of a bar to its top: class and label.
     fn series(self) -> &'static [(&'static str, &'static str)] {
         match self {
-            Self::Attempts => &[("success", "Delivered"), ("retried", "Retried"), ("failed", "Failed")],
+            Self::Attempts => &[
+                ("success", "Delivered"),
+                ("retried", "Retried"),
+                ("failed", "Failed"),
+                ("discarded", "Probes"),
+            ],
             Self::Latency => &[("pending", "Mean")],
         }
     }
 
-    fn values(self, step: &Throughput) -> [i64; 3] {
+    fn values(self, step: &Throughput) -> [i64; 4] {
         match self {
-            Self::Attempts => [step.delivered, step.retried, step.failed],
-            Self::Latency => [step.latency_ms.unwrap_or(0), 0, 0],
+            Self::Attempts => [step.delivered, step.retried, step.failed, step.probed],
+            Self::Latency => [step.latency_ms.unwrap_or(0), 0, 0, 0],
         }
     }
 
@@ -94,10 +99,10 @@ pub fn Chart(steps: Memo<Vec<Throughput>>, #[prop(optional)] measure: Measure) -
 
 /// The column behind a bar, which gives its numbers on hover.
 fn tip((index, step): (usize, &Throughput)) -> impl IntoView + use<> {
-    let [delivered, retried, failed] = Measure::Attempts.values(step).map(format::number);
+    let [delivered, retried, failed, probed] = Measure::Attempts.values(step).map(format::number);
     let wait = step.latency_ms.map(|ms| format!(" after {} ms", format::number(ms))).unwrap_or_default();
     let text = format!(
-        "{} UTC: {delivered} delivered{wait}, {retried} retried, {failed} failed",
+        "{} UTC: {delivered} delivered{wait}, {retried} retried, {failed} failed, {probed} probes of an outage",
         format::clock(step.at)
     );
     view! {
@@ -114,10 +119,10 @@ fn axis_top(tallest: Option<i64>) -> i64 {
 }
 
 /// One series' part of every bar, as the data of a path.
-fn outline(steps: &[[i64; 3]], series: usize, top: i64) -> String {
+fn outline(steps: &[[i64; 4]], series: usize, top: i64) -> String {
     // One failure among ten thousand successes must still be seen.
     let height = |count: i64| if count == 0 { 0 } else { (count * HEIGHT / top).max(HEIGHT / 50) };
-    let part = |(index, step): (usize, &[i64; 3])| {
+    let part = |(index, step): (usize, &[i64; 4])| {
         let heights = step.map(height);
         let (x, y) = (index * STEP_WIDTH + 1, HEIGHT - heights[..series].iter().sum::<i64>());
         (heights[series] > 0).then(|| format!("M{x} {y}h8v-{}h-8z", heights[series]))
@@ -136,7 +141,7 @@ mod tests {
 
     #[test]
     fn a_lone_failure_shows_on_top_of_many_successes() {
-        let parts = [0, 1, 2].map(|series| outline(&[[5000, 0, 1]], series, 10_000));
+        let parts = [0, 1, 2].map(|series| outline(&[[5000, 0, 1, 0]], series, 10_000));
         assert_eq!(parts, ["M1 1000h8v-500h-8z", "", "M1 500h8v-20h-8z"]);
     }
 }

@@ -1,7 +1,8 @@
 use leptos::prelude::*;
 
 use super::bulk::TICKED_FORM;
-use super::{RetryButton, StatusBadge, Time, status_class, wait_reason};
+use super::{RetryButton, StatusBadge, Time, status_class};
+use crate::format::wait_reason;
 use crate::model::{Delivery, ReceiptStatus, Status};
 use crate::ui::live::Live;
 use crate::ui::paths::{self, Listing};

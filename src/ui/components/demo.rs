@@ -3,9 +3,8 @@
 use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
-use super::{Form, Glyph, Hidden, Icon, Panel, SignupForm};
-use crate::model::{Fault, FaultMode, Generation};
-use crate::ui::format;
+use super::{Form, Glyph, Hidden, Icon};
+use crate::model::{Fault, FaultMode};
 use crate::ui::live::{Live, last_known};
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
@@ -34,16 +33,6 @@ async fn clear_faults() -> Result<Reply, Problem> {
         for fault in service.demo_state()?.faults.iter().filter(|fault| fault.mode != FaultMode::None) {
             service.set_fault(&fault.destination, FaultMode::None).await?;
         }
-        Ok(Reply::default())
-    })
-    .await
-}
-
-/// Signs up `count` demo users, or without a count a mix of lucky and unlucky ones.
-#[server(prefix = "/console", endpoint = "generate")]
-async fn generate_signups(count: Option<u32>) -> Result<Reply, Problem> {
-    crate::ui::server::act(|service| async move {
-        service.generate(count)?;
         Ok(Reply::default())
     })
     .await
@@ -84,43 +73,16 @@ pub fn FaultBanner() -> impl IntoView {
 }
 
 #[component]
-pub fn DemoPanel() -> impl IntoView {
+pub fn FaultSwitches() -> impl IntoView {
     let faults = use_faults();
-    // The steps are about signups, so their destination comes first.
-    let in_order = move || {
-        let (mileage, others): (Vec<_>, Vec<_>) =
-            faults.get().into_iter().partition(|fault| fault.destination == "mileage");
-        [mileage, others].concat()
-    };
     let switch = move |first: Fault| {
         let name = first.destination.clone();
         let fault =
             last_known(first, move || faults.get().into_iter().find(|fault| fault.destination == name));
         view! { <FaultSwitch fault /> }
     };
-    view! {
-        <Panel title="Try it" class="demo">
-            <ol>
-                <li>
-                    <h3>"Sign up a member"</h3>
-                    <SignupForm />
-                </li>
-                <li>
-                    <h3>"Switch on a fault"</h3>
-                    <For each=in_order key=|fault| fault.destination.clone() children=switch />
-                </li>
-                <li>
-                    <h3>"Sign up demo users"</h3>
-                    <Generator />
-                </li>
-                <li>
-                    <h3>"Switch it off, and retry"</h3>
-                    <p class="hint">"Click Retry on a FAILED row. Its member is credited exactly once."</p>
-                </li>
-            </ol>
-        </Panel>
-    }
-    .into_any()
+    view! { <For each=move || faults.get() key=|fault| fault.destination.clone() children=switch /> }
+        .into_any()
 }
 
 #[component]
@@ -139,53 +101,6 @@ fn FaultSwitch(fault: Memo<Fault>) -> impl IntoView {
                 <legend>{name}</legend>
                 <div class="segments">{buttons}</div>
             </fieldset>
-        </Form>
-    }
-    .into_any()
-}
-
-#[component]
-fn Generator() -> impl IntoView {
-    let site = Live::get().site;
-    let run = Memo::new(move |_| site.read().demo.as_ref()?.generation.clone());
-    let buttons = [1, 100, 10_000].map(|count| {
-        let label = format!("Sign up {}", format::count(count, "demo user", "demo users"));
-        view! { <button class="button" name="count" value=count aria-label=label>{format::number(count)}</button> }
-    });
-    view! {
-        <Form action=GenerateSignups::PATH class="choices">
-            {buttons}
-            <button class="button" title="Most succeed, some after a retry, and a few end FAILED">"A mix"</button>
-        </Form>
-        <div class="progress">
-            <progress
-                aria-label="Demo signups"
-                max=move || run.get().map_or(1, |run| run.total)
-                value=move || run.get().map_or(0, |run| run.done)
-            ></progress>
-            <span class="hint" title=move || progress(run.get())>{move || progress(run.get())}</span>
-        </div>
-    }
-    .into_any()
-}
-
-fn progress(run: Option<Generation>) -> String {
-    let Some(Generation { done, total, error }) = run else { return "None yet".into() };
-    let [done, total] = [done, total].map(|count| format::number(count.into()));
-    match error {
-        Some(error) => format!("Stopped at {done}: {error}"),
-        None => format!("{done} of {total} signed up"),
-    }
-}
-
-#[component]
-pub fn MixButton() -> impl IntoView {
-    view! {
-        <Form action=GenerateSignups::PATH>
-            <button class="button primary">
-                <Icon glyph=Glyph::Play />
-                "Send a realistic mix"
-            </button>
         </Form>
     }
     .into_any()

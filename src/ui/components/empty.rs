@@ -33,6 +33,7 @@ pub fn ProblemPanel() -> impl IntoView {
             Problem::Forbidden(_) => (Glyph::Slash, "Not for your role"),
             Problem::TooBroad(_) => (Glyph::Clock, "This takes too long"),
             Problem::DatabaseDown => (Glyph::Database, "No database"),
+            Problem::DatabaseStalled(_) => (Glyph::Database, "The database is stalled"),
             Problem::ServerDown | Problem::Internal => (Glyph::Alert, "This page cannot be shown"),
         };
         let advice = if problem.may_pass() {

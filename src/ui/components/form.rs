@@ -1,15 +1,20 @@
+use std::time::Duration;
+
 use gloo_net::http::Request;
-use leptos::ev::SubmitEvent;
+use leptos::ev::{MouseEvent, SubmitEvent};
 use leptos::form::form_data_from_event;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos::wasm_bindgen::{JsCast, JsValue};
-use leptos::web_sys::{FormData, HtmlElement, HtmlFormElement, UrlSearchParams};
+use leptos::web_sys::{Element, FormData, HtmlElement, HtmlFormElement, UrlSearchParams};
 use leptos_router::hooks::use_navigate;
 
 use crate::model::Role;
 use crate::ui::problem::Problem;
 use crate::ui::reply::{Replies, Reply, Tone};
+
+/// For this long, a second press is a slip. It would undo a Pause, or send the form that the first has emptied.
+const DOUBLE_PRESS: Duration = Duration::from_millis(400);
 
 /// Posts to the server function at `action`, which answers with a [`Reply`].
 ///
@@ -25,6 +30,9 @@ pub fn Form(
     /// The form is shown only to those who have this role.
     #[prop(default = Role::Operator)]
     role: Role,
+    /// Gives the form an idempotency key, in the field `key`. It must be this form's alone, on this page alone.
+    #[prop(optional)]
+    key_prefix: Option<String>,
     children: Children,
 ) -> impl IntoView {
     if !super::account::has_role(role) {
@@ -32,16 +40,22 @@ pub fn Form(
     }
     let replies = Replies::get();
     let navigate = use_navigate();
-    let busy = RwSignal::new(false);
+    let (busy, is_just_pressed) = (RwSignal::new(false), RwSignal::new(false));
+    // Only this form's own success ends a key. After any failure, the request may have gone through.
+    let round = RwSignal::new(0_u32);
+    let key = key_prefix
+        .map(|prefix| view! { <Hidden name="key" value=move || format!("{prefix}-{}", round.get()) /> });
 
     let submit = move |event: SubmitEvent| {
         let Ok(data) = form_data_from_event(&event) else { return };
         event.prevent_default();
         let inert = event.submitter().is_some_and(|button| button.has_attribute("aria-disabled"));
-        if inert || busy.get_untracked() {
+        if inert || busy.get_untracked() || is_just_pressed.get_untracked() {
             return;
         }
         busy.set(true);
+        is_just_pressed.set(true);
+        set_timeout(move || _ = is_just_pressed.try_set(false), DOUBLE_PRESS);
         let (form, action) = (event_target::<HtmlFormElement>(&event), action.get_untracked());
         let (sent, navigate) = (typed_text(&form), navigate.clone());
         spawn_local(async move {
@@ -51,6 +65,9 @@ pub fn Form(
                 focus(&form, name);
             } else if reply.tone != Tone::Failed && typed_text(&form) == sent {
                 form.reset();
+            }
+            if reply.tone != Tone::Failed {
+                round.try_update(|round| *round += 1);
             }
             if let Some(next) = &reply.next {
                 navigate(next, Default::default());
@@ -69,12 +86,22 @@ pub fn Form(
             novalidate
             class=class
             aria-busy=move || busy.get().then_some("true")
+            aria-disabled=move || is_just_pressed.get().then_some("true")
             on:submit=submit
+            on:click=drop_second_click
         >
+            {key}
             {children()}
         </form>
     }
     .into_any()
+}
+
+/// The system may count clicks as double that are further apart than [`DOUBLE_PRESS`].
+fn drop_second_click(click: MouseEvent) {
+    if click.detail() > 1 && matches!(event_target::<Element>(&click).closest("button"), Ok(Some(_))) {
+        click.prevent_default();
+    }
 }
 
 async fn post(action: &str, data: &FormData, multipart: bool) -> Result<Reply, Problem> {
@@ -83,7 +110,7 @@ async fn post(action: &str, data: &FormData, multipart: bool) -> Result<Reply, P
     let response = request.map_err(|_| Problem::Internal)?.send().await.map_err(|_| Problem::ServerDown)?;
     match response.status() {
         200 => response.json().await.map_err(|_| Problem::Internal),
-        413 => Err(Problem::Invalid("That is more than the server accepts in one request.".into())),
+        413 => Err(Problem::Invalid("That is over the limit of 64 KiB for one form.".into())),
         _ => Err(response.json().await.unwrap_or(Problem::Internal)),
     }
 }

@@ -46,7 +46,7 @@ fn incident_row(incident: Memo<Incident>) -> AnyView {
             <p>{move || incident.read().detail.clone()}</p>
             <dl class="told" hidden=move || alerts.read().is_empty()>{move || by_channel(&alerts.read())}</dl>
             <div class="links" hidden=move || is_past.get()>
-                {kind.links(destination.as_deref()).into_iter().map(link).collect_view()}
+                {kind.links(destination.as_deref(), &crate::ui::apps::incident_pages()).into_iter().map(link).collect_view()}
             </div>
         </li>
     }

@@ -4,9 +4,10 @@ use leptos_router::hooks::use_url;
 use super::account::AccountMenu;
 use super::demo::FaultBanner;
 use super::{Glyph, Icon};
-use crate::ui::format;
+use crate::ui::apps::{self, AppPages, AppTab};
 use crate::ui::live::{Live, use_address};
 use crate::ui::problem::Problem;
+use crate::ui::{format, place};
 
 /// The frame round every page. Nothing in it changes height, so nothing below it ever moves.
 #[component]
@@ -15,9 +16,14 @@ pub fn Layout(children: Children) -> impl IntoView {
     let stale = Memo::new(move |_| {
         live.problem.get().filter(|problem| problem.may_pass() && live.site.read().overview.is_some())
     });
+    let stall = Memo::new(move |_| live.site.read().stall.clone().filter(|_| live.problem.read().is_none()));
+    let skip = |click: leptos::ev::MouseEvent| {
+        click.prevent_default();
+        place::focus_content();
+    };
     view! {
-        <a class="skip" href="#content">"Skip to the content"</a>
-        <header class="top">
+        <a class="skip" href="#content" on:click=skip>"Skip to the content"</a>
+        <header class="top" on:click=place::remember>
             <div class="bar">
                 <a class="brand" href="/" aria-label="Sendoff">
                     <Icon glyph=Glyph::Plane />
@@ -35,9 +41,12 @@ pub fn Layout(children: Children) -> impl IntoView {
                 "The list has changed. Move off it to catch up."
             </p>
         </header>
-        <main id="content" class:stale=move || stale.read().is_some()>{children()}</main>
+        <main id="content" tabindex="-1" class:stale=move || stale.read().is_some() on:click=place::remember>
+            {children()}
+        </main>
         <div class="stale-notice" role="alert">
             {move || stale.get().map(|problem| view! { <StaleNotice problem /> })}
+            {move || stall.get().map(|problem| view! { <StallNotice problem /> })}
         </div>
     }
     .into_any()
@@ -45,10 +54,16 @@ pub fn Layout(children: Children) -> impl IntoView {
 
 #[component]
 fn Navigation() -> impl IntoView {
-    let site = Live::get().site;
+    let live = Live::get();
+    let site = live.site;
     let failed = move || site.read().overview.as_ref().map(|all| all.stats.failed).filter(|count| *count > 0);
     let differences =
         move || site.read().overview.as_ref().map(|all| all.differences).filter(|count| *count > 0);
+    let tab = move |app: &'static dyn AppPages| {
+        let AppTab { label, href, also } = app.tab();
+        view! { <Show when=move || apps::is_on(app, live)><Tab href also>{label}</Tab></Show> }
+    };
+    let of_apps = apps::all().map(tab).collect_view();
     view! {
         <nav aria-label="Console">
             <Tab href="/">"Overview"</Tab>
@@ -69,12 +84,7 @@ fn Navigation() -> impl IntoView {
                     <span class="unseen">" to repair"</span>
                 </span>
             </Tab>
-            <Show when=move || site.read().mileage>
-                <Tab href="/members" also=&["mileage"]>"Members"</Tab>
-            </Show>
-            <Show when=move || site.read().hr>
-                <Tab href="/hr">"HR"</Tab>
-            </Show>
+            {of_apps}
             <Tab href="/inbox">"Inbox"</Tab>
         </nav>
     }
@@ -102,6 +112,8 @@ fn Connection() -> impl IntoView {
     let state = Memo::new(move |_| {
         if live.problem.read().as_ref().is_some_and(Problem::may_pass) {
             ("failed", "Offline", "The page keeps trying.")
+        } else if live.is_delayed() {
+            ("retried", "Delayed", "Answers are slow, so this page is a few seconds old.")
         } else if live.held.get() {
             ("pending", "Rows held", "Rows stay in place while you point at, select or tab through them.")
         } else {
@@ -135,6 +147,20 @@ fn StaleNotice(problem: Problem) -> impl IntoView {
             <span>
                 <strong>{problem.to_string()}</strong>
                 {format!(" This page shows how things stood at {since} UTC, and keeps trying.")}
+            </span>
+        </p>
+    }
+}
+
+/// For a database that can still be read, so that the page is up to date.
+#[component]
+fn StallNotice(problem: Problem) -> impl IntoView {
+    view! {
+        <p>
+            <Icon glyph=Glyph::Database />
+            <span>
+                <strong>{problem.to_string()}</strong>
+                " Committed events are kept, and delivery resumes by itself."
             </span>
         </p>
     }

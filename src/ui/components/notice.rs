@@ -6,9 +6,15 @@ use leptos_router::hooks::use_location;
 
 use super::{Glyph, Icon};
 use crate::ui::live::{on_each_interval, use_address, when_known};
-use crate::ui::reply::{Replies, Reply, Tone, follow_up};
+use crate::ui::problem::Problem;
+use crate::ui::reply::{Follow, Replies, Reply, Tone};
 
 const GOOD_NEWS_LASTS: Duration = Duration::from_secs(10);
+
+#[server(prefix = "/console", endpoint = "follow-up", input = leptos::server_fn::codec::GetUrl)]
+async fn follow_up(follow: Follow) -> Result<Result<Reply, Problem>, Problem> {
+    Ok(crate::ui::server::report(&expect_context(), follow).await)
+}
 
 /// Shows the latest reply in a corner of the window, where it moves nothing, and follows it to its end.
 #[component]
@@ -51,14 +57,14 @@ fn Toast(reply: Memo<Reply>) -> impl IntoView {
 }
 
 fn follow(latest: RwSignal<Option<Reply>>) {
-    let following = move || latest.read_untracked().as_ref()?.follow;
+    let following = move || latest.read_untracked().as_ref()?.follow.clone();
     let asking = StoredValue::new(false);
     on_each_interval(move || {
         let Some(follow) = following().filter(|_| !asking.get_value()) else { return };
         asking.set_value(true);
         spawn_local(async move {
             // A failure here is the page's own trouble too, and the page reports it.
-            if let Ok(Ok(reply)) = follow_up(follow).await
+            if let Ok(Ok(reply)) = follow_up(follow.clone()).await
                 && following() == Some(follow)
             {
                 latest.set(Some(reply));

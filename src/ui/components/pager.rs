@@ -1,6 +1,8 @@
 use leptos::prelude::*;
 
+use crate::model::Page;
 use crate::ui::paths;
+use crate::ui::steady::{Row, steady};
 
 /// Links to the first and the next page of a list. `href` gives the address for a cursor.
 #[component]
@@ -16,6 +18,42 @@ pub fn Pager(
             <a class="button" href=first hidden=move || first().is_none()>"First page"</a>
             <a class="button" href=next hidden=move || next().is_none()>"Next page"</a>
         </nav>
+    }
+    .into_any()
+}
+
+/// One page of a live list, and the links to others. Its children show the rows, which stay still while they are in
+/// use. `address` is the list's own, without a cursor.
+#[component]
+pub fn PagedList<T: Row, V: IntoView + 'static>(
+    page: impl Fn() -> Page<T> + Send + Sync + 'static,
+    #[prop(into)] address: TextProp,
+    #[prop(into)] empty: ViewFn,
+    children: impl Fn(Memo<Vec<T>>) -> V + Send + Sync + 'static,
+) -> impl IntoView {
+    let page = Memo::new(move |_| page());
+    let rows = steady(move || page.get().items);
+    let next_cursor = Signal::derive(move || page.read().next_cursor.clone());
+    frame(
+        Signal::derive(move || rows.read().is_empty()),
+        (move || children(rows)).into(),
+        empty,
+        next_cursor,
+        address,
+    )
+}
+
+/// The part that is compiled once, whatever the rows are.
+fn frame(
+    is_empty: Signal<bool>,
+    list: ViewFn,
+    empty: ViewFn,
+    next_cursor: Signal<Option<String>>,
+    address: TextProp,
+) -> AnyView {
+    view! {
+        <Show when=move || !is_empty.get() fallback=empty>{list.run()}</Show>
+        <Pager next_cursor href=move |cursor: String| paths::with_query(&address.get(), &[("cursor", &cursor)]) />
     }
     .into_any()
 }

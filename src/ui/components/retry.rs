@@ -8,7 +8,7 @@ use crate::ui::reply::Reply;
 
 #[server(prefix = "/console", endpoint = "retry")]
 async fn retry_delivery(id: DeliveryId) -> Result<Reply, Problem> {
-    use crate::outbox::Error;
+    use crate::service::Error;
     use crate::ui::reply::{Follow, Tone};
     use crate::ui::{paths, server};
 

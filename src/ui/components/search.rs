@@ -20,6 +20,13 @@ pub fn Search(listing: Memo<Listing>) -> impl IntoView {
         let Listing { event_id, from, to, error, payload, .. } = &*listing.read();
         before == Some(&true) || [event_id, from, to, error, payload].iter().any(|text| !text.is_empty())
     });
+    // Whether these match would give away what is hidden.
+    let sees_data = super::sees_data();
+    let personal = move |label, name, placeholder| {
+        sees_data.then(|| view! { <Filter listing label name placeholder /> })
+    };
+    let more =
+        if sees_data { "Search by payload, error, event id or time" } else { "Search by event id or time" };
     view! {
         <form class="search" role="search" action="/deliveries" on:submit=submit>
             <Hidden name="status" value=move || listing.get().status />
@@ -27,7 +34,7 @@ pub fn Search(listing: Memo<Listing>) -> impl IntoView {
             <Hidden name="cause" value=move || listing.get().cause />
             <Hidden name="receipt" value=move || listing.get().receipt />
             <Filter listing label="Type" name="type" />
-            <Filter listing label="Key" name="key" />
+            {personal("Key", "key", "any")}
             <button class="button">
                 <Icon glyph=Glyph::Search />
                 "Filter"
@@ -35,10 +42,10 @@ pub fn Search(listing: Memo<Listing>) -> impl IntoView {
             <span class="badge" hidden=move || listing.read().cause.is_empty()>"One cause"</span>
             <a class="more" href="/deliveries" hidden=move || !is_filtered()>"Clear"</a>
             <details open=move || is_detailed.get()>
-                <summary class="more">"Search by payload, error, event id or time"</summary>
+                <summary class="more">{more}</summary>
                 <div>
-                    <Filter listing label="Payload" name="payload" placeholder="member_id:42" />
-                    <Filter listing label="Error" name="error" placeholder="any text in it" />
+                    {personal("Payload", "payload", "order_id:42")}
+                    {personal("Error", "error", "any text in it")}
                     <Filter listing label="Event id" name="event_id" />
                     <Filter listing label="From (UTC)" name="from" placeholder="YYYY-MM-DD hh:mm" />
                     <Filter listing label="To (UTC)" name="to" placeholder="YYYY-MM-DD hh:mm" />

@@ -1,8 +1,7 @@
 use leptos::prelude::*;
 
 use super::{Glyph, Icon};
-use crate::model::{Status, Timestamp, Wait};
-use crate::ui::format;
+use crate::model::Status;
 
 /// The class that gives an element its status's colours.
 pub fn status_class(status: Status) -> String {
@@ -27,17 +26,4 @@ pub fn StatusBadge(status: Memo<Status>) -> impl IntoView {
         </span>
     }
     .into_any()
-}
-
-/// Why a PENDING delivery has not gone yet, in a few words.
-pub fn wait_reason(wait: Wait, now: Timestamp) -> String {
-    match wait {
-        Wait::Queued => "queued".into(),
-        Wait::Backoff { until } => format!("retry in {}", format::span(until - now)),
-        Wait::Scheduled { until } => format!("due in {}", format::span(until - now)),
-        Wait::Blocked { by } => format!("behind #{by}"),
-        Wait::Paused => "destination paused".into(),
-        Wait::Outage => "destination down".into(),
-        Wait::NoRelay => "no relay running".into(),
-    }
 }

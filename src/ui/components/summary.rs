@@ -3,7 +3,7 @@ use leptos::prelude::*;
 use super::chart::Chart;
 use super::verdict::verdict;
 use super::{Headline, Icon, status_class, status_glyph};
-use crate::model::{Overview, Owed, Stats, Status};
+use crate::model::{Concerns, Overview, Stats, Status};
 use crate::ui::format;
 use crate::ui::live::Live;
 use crate::ui::paths::Listing;
@@ -13,7 +13,7 @@ pub const SUMMARY_FRAME: &str = "/console/summary";
 /// The summary, covered by a frame that reloads itself wherever no script will keep it fresh. Reloading
 /// the whole page would wipe a half-typed form.
 #[component]
-pub fn LiveSummary(overview: Memo<Overview>, owed: Memo<Option<Owed>>) -> impl IntoView {
+pub fn LiveSummary(overview: Memo<Overview>, concerns: Memo<Concerns>) -> impl IntoView {
     let frame = format!(r#"<iframe src="{SUMMARY_FRAME}" title="Summary"></iframe>"#);
     let frame = if Live::get().site.read_untracked().has_wasm {
         view! { <noscript inner_html=frame></noscript> }.into_any()
@@ -22,7 +22,7 @@ pub fn LiveSummary(overview: Memo<Overview>, owed: Memo<Option<Owed>>) -> impl I
     };
     view! {
         <div class="live-summary">
-            <Summary overview owed />
+            <Summary overview concerns />
             {frame}
         </div>
     }
@@ -31,8 +31,8 @@ pub fn LiveSummary(overview: Memo<Overview>, owed: Memo<Option<Owed>>) -> impl I
 
 /// The verdict, the counts, the oldest wait and the chart. Its height depends on its width alone.
 #[component]
-pub fn Summary(overview: Memo<Overview>, owed: Memo<Option<Owed>>) -> impl IntoView {
-    let verdict = Memo::new(move |_| verdict(&overview.read(), owed.get()));
+pub fn Summary(overview: Memo<Overview>, concerns: Memo<Concerns>) -> impl IntoView {
+    let verdict = Memo::new(move |_| verdict(&overview.read(), &concerns.read()));
     let oldest_wait = move || {
         overview.with(|all| all.oldest_pending_at.map_or("None".into(), |at| format::span(all.now - at)))
     };

@@ -2,7 +2,8 @@ use leptos::prelude::*;
 
 use super::{Glyph, Icon, Panel, Time};
 use crate::model::{Moment, Outcome, Position, ReceiptStatus, Step, Timestamp};
-use crate::ui::{format, paths};
+use crate::ui::line::Line;
+use crate::ui::{apps, format};
 
 /// A delivery's way from the commit to the effect.
 #[component]
@@ -19,33 +20,7 @@ pub fn Timeline(moments: Memo<Vec<Moment>>) -> impl IntoView {
     .into_any()
 }
 
-/// A moment in words.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Line {
-    at: Option<Timestamp>,
-    class: &'static str,
-    glyph: Glyph,
-    title: String,
-    href: Option<String>,
-    /// Short facts beside the title.
-    facts: Vec<String>,
-    /// A text below the title.
-    text: Option<String>,
-}
-
 impl Line {
-    fn new(class: &'static str, glyph: Glyph, title: impl Into<String>) -> Self {
-        Self { at: None, class, glyph, title: title.into(), href: None, facts: Vec::new(), text: None }
-    }
-
-    fn facts<const N: usize>(self, facts: [Option<String>; N]) -> Self {
-        Self { facts: facts.into_iter().flatten().collect(), ..self }
-    }
-
-    fn text(self, text: impl Into<Option<String>>) -> Self {
-        Self { text: text.into(), ..self }
-    }
-
     fn view(self) -> AnyView {
         let Self { at, class, glyph, title, href, facts, text } = self;
         let facts = at.map(clock).into_iter().chain(facts).collect::<Vec<_>>().join(" · ");
@@ -89,22 +64,12 @@ impl From<Moment> for Line {
                 let applied = applied_at.map(|at| format!("applied at {}", clock(at)));
                 receipt(status).facts([due, by, applied]).text(reason)
             }
-            Step::LedgerEntry { id, member_id, points, balance, policy } => {
-                let title = format!("{} credited", format::points(points));
-                let (member, balance) =
-                    (format!("member {member_id}"), format!("balance {}", format::number(balance)));
-                Self { href: Some(paths::statement(&member_id)), ..Self::new("success", Glyph::Bolt, title) }
-                    .facts([Some(format!("entry {id}")), policy, Some(member), Some(balance)])
-            }
-            Step::NoEntry { reason } => {
-                Self::new("discarded", Glyph::Slash, "No points earned").facts([Some(reason)])
-            }
-            Step::DirectoryUser { employee_no, event_version, version, is_removed } => Self {
-                href: Some(paths::with_query("/hr/directory", &[("number", &employee_no)])),
-                ..directory_user(&employee_no, event_version, version, is_removed)
-            },
             Step::EffectUnknown { reason } => {
                 Self::new("retried", Glyph::Search, "The effect is not known").facts([Some(reason)])
+            }
+            step => {
+                let told = apps::all().find_map(|app| app.line(&step));
+                told.unwrap_or_else(|| Self::new("success", Glyph::Check, "Applied"))
             }
         };
         Self { at, ..line }
@@ -129,20 +94,6 @@ fn receipt(status: ReceiptStatus) -> Line {
         ReceiptStatus::Superseded => Line::new("discarded", Glyph::Arrow, "Superseded by a newer event"),
         ReceiptStatus::GivenUp => Line::new("discarded", Glyph::Slash, "The receipt was given up"),
     }
-}
-
-fn directory_user(number: &str, event_version: i64, version: Option<i64>, is_removed: bool) -> Line {
-    let (class, state) = match version {
-        None => ("retried", "is missing"),
-        Some(version) if version < event_version => ("retried", "is behind"),
-        Some(version) if version > event_version => ("success", "has changed again since"),
-        Some(_) if is_removed => ("success", "removed"),
-        Some(_) => ("success", "written"),
-    };
-    let carried =
-        (version != Some(event_version)).then(|| format!("this event carries version {event_version}"));
-    Line::new(class, Glyph::Person, format!("Directory user {number} {state}"))
-        .facts([version.map(|version| format!("version {version}")), carried])
 }
 
 /// To the millisecond, since the steps are seldom a second apart.

@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 
 use super::{Glyph, Icon};
-use crate::model::{DestinationState, Overview, Owed, Stats};
+use crate::model::{Concerns, DestinationState, Note, Overview, Stats};
 use crate::ui::format;
 
 #[derive(Clone, PartialEq)]
@@ -27,27 +27,17 @@ pub fn Headline(verdict: Memo<Verdict>, #[prop(optional)] minor: bool) -> impl I
     }
 }
 
-/// The one thing that an operator most needs to know.
-pub(super) fn verdict(overview: &Overview, owed: Option<Owed>) -> Verdict {
-    let Stats { pending, success, failed, discarded, unrouted } = overview.stats;
+/// The one thing that an operator most needs to know, and then the others.
+pub(super) fn verdict(overview: &Overview, concerns: &Concerns) -> Verdict {
+    let Stats { pending, success, failed, discarded, .. } = overview.stats;
     let waiting = format::count(pending, "delivery is", "deliveries are");
-    let strays = format!("{} no destination", format::count(unrouted, "event matched", "events matched"));
-    let unapplied = overview.destinations.iter().map(|state| state.unapplied).sum();
-    let unproven =
-        format!("{} published but not applied", format::count(unapplied, "delivery was", "deliveries were"));
-    let (class, glyph, text, mut detail) = if failed > 0 {
-        let text = format::count(failed, "delivery needs you", "deliveries need you");
-        ("failed", Glyph::Alert, text, "Fix the cause, then retry. Nothing is lost.".into())
-    } else if unrouted > 0 {
-        ("failed", Glyph::Alert, strays.clone(), "They are kept under Failures until you route them.".into())
-    } else if unapplied > 0 {
-        let silent = overview.destinations.iter().filter(|state| state.unapplied > 0);
-        let names = silent.map(|state| state.name.as_str()).collect::<Vec<_>>().join(", ");
-        ("failed", Glyph::Alert, unproven.clone(), format!("No receipt came from {names} in time."))
-    } else if overview.differences > 0 {
-        let text = format::count(overview.differences, "difference needs you", "differences need you");
-        ("failed", Glyph::Alert, text, "They are under Checks, each with its repair.".into())
-    } else if let Some(obstacle) = overview.destinations.iter().find_map(obstacle) {
+    let mut troubles = troubles(overview, concerns).into_iter();
+    let stuck = || overview.destinations.iter().filter(|state| state.pending > 0).find_map(obstacle);
+    let (class, glyph, text, mut detail) = if let Some((mut text, advice)) = troubles.next() {
+        let others: String = troubles.map(|(other, _)| format!(" Also, {other}.")).collect();
+        text[..1].make_ascii_uppercase();
+        ("failed", Glyph::Alert, text, advice + &others)
+    } else if let Some(obstacle) = stuck() {
         ("retried", Glyph::Pause, format!("{waiting} waiting"), obstacle)
     } else if pending > 0 {
         ("pending", Glyph::Plane, format!("{waiting} on the way"), "None needs you.".into())
@@ -61,31 +51,57 @@ pub(super) fn verdict(overview: &Overview, owed: Option<Owed>) -> Verdict {
     } else {
         ("discarded", Glyph::Plane, "Ready for the first event".into(), "Nothing has been sent yet.".into())
     };
-    if failed > 0 && unrouted > 0 {
-        detail = format!("{detail} Also, {strays}.");
-    }
-    if failed + unrouted > 0 && unapplied > 0 {
-        detail = format!("{detail} Also, {unproven}.");
-    }
-    if let Some(owed) = owed.and_then(owed_sentence).filter(|_| pending + failed > 0) {
-        detail = format!("{owed} {detail}");
+    for note in concerns.notes.iter().filter(|_| pending + failed > 0) {
+        if let Note::Stake(stake) = note {
+            detail = format!("{stake} {detail}");
+        }
     }
     Verdict { class, glyph, text, detail }
 }
 
-/// `37 members are owed 37,000 points.`
-pub fn owed_sentence(Owed { members, points, is_exact }: Owed) -> Option<String> {
-    let members_are = format::count(members, "member is", "members are");
-    (members > 0).then(|| {
-        format!("{}{members_are} owed {}.", if is_exact { "" } else { "At least " }, format::points(points))
-    })
+/// All that needs a person, the most pressing first, each with what to do about it.
+fn troubles(overview: &Overview, concerns: &Concerns) -> Vec<(String, String)> {
+    let counted = |count, one, many, rest| (count > 0).then(|| format::count(count, one, many) + rest);
+    let told = |is_so: bool, text: &str| is_so.then(|| text.to_owned());
+    let silent: Vec<_> = overview.destinations.iter().filter(|state| state.unapplied > 0).collect();
+    let names = silent.iter().map(|state| state.name.as_str()).collect::<Vec<_>>().join(", ");
+    let unapplied = silent.iter().map(|state| state.unapplied).sum();
+    let Stats { failed, unrouted, .. } = overview.stats;
+    let own = [
+        (
+            counted(failed, "delivery needs", "deliveries need", " you"),
+            "Fix the cause, then retry. Nothing is lost.",
+        ),
+        (
+            counted(unrouted, "event", "events", " matched no destination"),
+            "They are kept under Failures until you route them.",
+        ),
+        (
+            counted(unapplied, "delivery was", "deliveries were", " published but not applied"),
+            &format!("No receipt came from {names} in time."),
+        ),
+        (
+            counted(concerns.parked, "parked record needs", "parked records need", " you"),
+            "Retry or discard them under Inbox.",
+        ),
+        (told(concerns.is_inbox_stalled, "a consumer cannot read its records"), "Inbox has the cause."),
+    ];
+    let of_apps = concerns.notes.iter().filter_map(|note| match note {
+        Note::Trouble { text, advice } => Some((Some(text.clone()), advice.as_str())),
+        Note::Stake(_) => None,
+    });
+    let differences = (
+        counted(overview.differences, "difference needs", "differences need", " you"),
+        "They are under Checks, each with its repair.",
+    );
+    let all = own.into_iter().chain(of_apps).chain([differences]);
+    all.filter_map(|(text, advice)| Some((text?, advice.to_owned()))).collect()
 }
 
 /// What keeps a destination's PENDING deliveries from going.
-fn obstacle(destination: &DestinationState) -> Option<String> {
+pub fn obstacle(destination: &DestinationState) -> Option<String> {
     let name = &destination.name;
     match destination {
-        DestinationState { pending: 0, .. } => None,
         DestinationState { paused: true, .. } => Some(format!("The {name} destination is paused.")),
         DestinationState { relays: 0, .. } => Some(format!("No running relay serves {name}.")),
         DestinationState { outage: Some(_), .. } => {

@@ -1,11 +1,12 @@
 use leptos::prelude::*;
 
 use crate::model::{AuditEntry, Page};
-use crate::ui::components::{Empty, Export, Glyph, PageHeader, Pager, Time};
-use crate::ui::live::{Snapshot, live_page};
+use crate::ui::components::{Empty, Export, Glyph, PageHeader, PagedList, Time};
+use crate::ui::live::Snapshot;
+use crate::ui::page::live_page;
 use crate::ui::paths;
 use crate::ui::problem::Problem;
-use crate::ui::steady::{Row, each_row, steady};
+use crate::ui::steady::{Row, each_row};
 
 #[server(prefix = "/console", endpoint = "audit", input = leptos::server_fn::codec::GetUrl)]
 async fn load_audit(cursor: String) -> Result<Snapshot<Page<AuditEntry>>, Problem> {
@@ -29,13 +30,12 @@ pub fn AuditPage() -> impl IntoView {
 
 #[component]
 fn Audit(page: Memo<Page<AuditEntry>>) -> impl IntoView {
-    let rows = steady(move || page.get().items);
     view! {
         <PageHeader title="Audit log">
             <Export list="/audit" />
         </PageHeader>
         <div class="panel">
-            <Show when=move || !rows.read().is_empty() fallback=NoEntries>
+            <PagedList page=move || page.get() address="/audit" empty=NoEntries let:rows>
                 <table class="rows audit">
                     <thead>
                         <tr>
@@ -45,11 +45,7 @@ fn Audit(page: Memo<Page<AuditEntry>>) -> impl IntoView {
                     </thead>
                     <tbody data-steady>{each_row(rows, entry_row)}</tbody>
                 </table>
-            </Show>
-            <Pager
-                next_cursor=Signal::derive(move || page.read().next_cursor.clone())
-                href=|cursor: String| paths::with_query("/audit", &[("cursor", &cursor)])
-            />
+            </PagedList>
         </div>
     }
 }

@@ -2,11 +2,12 @@ use leptos::prelude::*;
 
 use crate::model::{Delivery, Overview, Page, Stats, Status};
 use crate::ui::components::{
-    BulkActions, DeliveryTable, Empty, Glyph, Icon, PageHeader, Pager, Search, count_of, status_class,
-    status_glyph,
+    BulkActions, DeliveryTable, Empty, EraseLink, Glyph, Icon, PageHeader, Pager, Search, count_of,
+    status_class, status_glyph,
 };
 use crate::ui::format;
-use crate::ui::live::{Live, Snapshot, live_page};
+use crate::ui::live::{Live, Snapshot};
+use crate::ui::page::live_page;
 use crate::ui::paths::{Listing, OVERDUE};
 use crate::ui::problem::Problem;
 use crate::ui::steady::steady;
@@ -22,7 +23,7 @@ async fn load_deliveries(listing: Listing) -> Result<Snapshot<Found>, Problem> {
         // These two come from links, not from the form, so a bad one is a bad address.
         Listing { status: listing.status.clone(), ..Listing::default() }.filter()?;
         let page = server::page_request(listing.cursor.clone());
-        crate::outbox::Keyset::new(&page)?;
+        service.check_page(&page)?;
         match async { Ok(service.deliveries(&listing.filter()?, &page).await?) }.await {
             Err(Problem::Invalid(why) | Problem::TooBroad(why)) => Ok(Err(why)),
             found => found.map(Ok),
@@ -46,12 +47,17 @@ fn Deliveries(page: Memo<Found>) -> impl IntoView {
     let listing = Listing::current();
     let rows = steady(move || page.get().map(|page| page.items).unwrap_or_default());
     let refusal = Memo::new(move |_| page.get().err());
+    // A search forgives stray spaces round a key, and an erasure does not.
+    let key = Memo::new(move |_| {
+        let (typed, found) = (listing.get().key, rows.read().first().and_then(|row| row.key.clone()));
+        found.filter(|_| !typed.is_empty()).unwrap_or(typed)
+    });
     let no_rows = move || match refusal.get() {
         Some(why) => {
             view! { <Empty glyph=Glyph::Search title="This search gave no answer"><p>{why}</p></Empty> }
                 .into_any()
         }
-        None => view! { <NoRows listing /> }.into_any(),
+        None => view! { <NoRows listing key /> }.into_any(),
     };
     let site = Live::get().site;
     let retention = move || {
@@ -74,7 +80,7 @@ fn Deliveries(page: Memo<Found>) -> impl IntoView {
             <div class="panel">
                 <Search listing />
                 <Show when=move || !rows.read().is_empty() fallback=move || no_rows>
-                    <BulkActions listing />
+                    <BulkActions listing key />
                     <DeliveryTable rows tickable=true />
                 </Show>
                 <Pager
@@ -212,9 +218,10 @@ fn rows_listed(overview: &Overview, listing: &Listing) -> Option<i64> {
 }
 
 #[component]
-fn NoRows(listing: Memo<Listing>) -> impl IntoView {
+fn NoRows(listing: Memo<Listing>, key: Memo<String>) -> impl IntoView {
     move || {
         let listing = listing.get();
+        let unmatched = unmatched(&listing);
         let (glyph, title, text) = if listing == Listing::default() {
             (Glyph::Plane, "No deliveries yet", "They appear here as soon as an event is committed.")
         } else if listing == Listing::of_status(Status::Failed) {
@@ -226,12 +233,38 @@ fn NoRows(listing: Memo<Listing>) -> impl IntoView {
                 "A delivery that is published but not applied would be listed here.",
             )
         } else {
-            (Glyph::Search, "No deliveries match", "A type or a key has to match exactly.")
+            (Glyph::Search, "No deliveries match", &*unmatched)
         };
+        let text = text.to_owned();
         view! {
             <Empty glyph title>
                 <p>{text}</p>
+                <EraseLink key />
             </Empty>
         }
+    }
+}
+
+/// Names the filters that emptied the list.
+fn unmatched(listing: &Listing) -> String {
+    let describe = |(name, value): (&str, &str)| match name {
+        _ if value.is_empty() => None,
+        "cause" => Some("one cause".to_owned()),
+        "from" => Some(format!("a time from {value}")),
+        "to" => Some(format!(
+            "a time {} {value}",
+            if listing.from == value { "up to the end of" } else { "before" }
+        )),
+        _ => Some(format!("{} “{value}”", name.replace('_', " "))),
+    };
+    let filters: Vec<_> = listing.parameters().into_iter().filter_map(describe).collect();
+    let place = if listing.cursor.is_empty() { "None" } else { "None past the page before" };
+    let exactly = match (listing.event_type.is_empty(), listing.key.is_empty()) {
+        (true, true) => "",
+        _ => " A type or a key has to match exactly, and an unrouted event has no delivery yet.",
+    };
+    match filters.is_empty() {
+        true => format!("{place} is left."),
+        false => format!("{place} has {}.{exactly}", filters.join(" and ")),
     }
 }

@@ -1,17 +1,22 @@
 use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
-use crate::model::{Delivery, DeliveryDetail, DeliveryId, ReceiptStatus, Role, Status, Wait};
+use crate::format::wait_reason;
+use crate::model::{Delivery, DeliveryDetail, DeliveryId, Outcome, ReceiptStatus, Role, Status, Wait};
 use crate::ui::components::{
     Allowed, Fact, Field, Form, Hidden, PageHeader, Panel, RetryButton, StatusBadge, Time, Timeline,
-    status_class, wait_reason,
+    sees_data, status_class,
 };
-use crate::ui::live::{Live, Snapshot, live_page};
+use crate::ui::live::{Live, Snapshot};
+use crate::ui::page::live_page;
 use crate::ui::paths::{self, Listing};
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
 
-/// The payload may be a megabyte, and is left out for a page that `has_payload` already.
+/// The mark of a payload that is erased or hidden is shorter, and so always reaches an open page.
+const LARGE_PAYLOAD_BYTES: usize = 1024;
+
+/// A payload may be a megabyte. A large one is left out for a page that `has_payload` already.
 #[server(prefix = "/console", endpoint = "delivery", input = leptos::server_fn::codec::GetUrl)]
 async fn load_delivery(
     id: String,
@@ -21,7 +26,7 @@ async fn load_delivery(
 
     server::snapshot(|service| async move {
         let mut detail = service.delivery(server::id_in_path(&id)?).await?;
-        if has_payload {
+        if has_payload && detail.payload.len() > LARGE_PAYLOAD_BYTES {
             detail.payload.clear();
         }
         Ok(detail)
@@ -31,7 +36,7 @@ async fn load_delivery(
 
 #[server(prefix = "/console", endpoint = "discard")]
 async fn discard_delivery(id: DeliveryId, reason: String) -> Result<Reply, Problem> {
-    use crate::outbox::Error;
+    use crate::service::Error;
     use crate::ui::reply::Tone;
     use crate::ui::server;
 
@@ -47,7 +52,7 @@ async fn discard_delivery(id: DeliveryId, reason: String) -> Result<Reply, Probl
 
 #[server(prefix = "/console", endpoint = "give-up-receipt")]
 async fn give_up_receipt(id: DeliveryId, reason: String) -> Result<Reply, Problem> {
-    use crate::outbox::Error;
+    use crate::service::Error;
     use crate::ui::reply::Tone;
     use crate::ui::server;
 
@@ -61,7 +66,7 @@ async fn give_up_receipt(id: DeliveryId, reason: String) -> Result<Reply, Proble
     .await
 }
 
-/// The delivery whose payload is on the page.
+/// The delivery whose large payload is on the page.
 #[derive(Clone, Copy)]
 struct Shown(StoredValue<Option<DeliveryId>>);
 
@@ -88,14 +93,20 @@ pub fn DeliveryPage() -> impl IntoView {
 fn Detail(id: DeliveryId, detail: Memo<DeliveryDetail>) -> impl IntoView {
     let delivery = Memo::new(move |_| detail.read().delivery.clone());
     let status = Memo::new(move |_| delivery.read().status);
-    let DeliveryDetail { payload, headers, .. } = detail.get_untracked();
-    let Shown(shown) = expect_context();
-    shown.set_value(Some(id));
-    on_cleanup(move || _ = shown.try_update_value(|shown| shown.take_if(|shown| *shown == id)));
-    let headers = (!headers.is_empty()).then(|| {
-        let facts = headers.into_iter().map(|(label, value)| view! { <Fact label>{value}</Fact> });
-        view! { <Panel title="Headers"><dl class="facts code">{facts.collect_view()}</dl></Panel> }
+    let payload = Memo::new(move |before: Option<&String>| match (&detail.read().payload, before) {
+        (left_out, Some(before)) if left_out.is_empty() => before.clone(),
+        (payload, _) => payload.clone(),
     });
+    let Shown(shown) = expect_context();
+    Effect::new(move || shown.set_value((payload.read().len() > LARGE_PAYLOAD_BYTES).then_some(id)));
+    on_cleanup(move || _ = shown.try_update_value(|shown| shown.take_if(|shown| *shown == id)));
+    let headers = Memo::new(move |_| detail.read().headers.clone());
+    let headers = move || {
+        let facts = headers.get().into_iter().map(|(label, value)| view! { <Fact label>{value}</Fact> });
+        (facts.len() > 0).then(
+            || view! { <Panel title="Headers"><dl class="facts code">{facts.collect_view()}</dl></Panel> },
+        )
+    };
     view! {
         <PageHeader title=format!("Delivery {id}") parent=("Deliveries", "/deliveries")>
             <StatusBadge status />
@@ -115,7 +126,7 @@ fn Detail(id: DeliveryId, detail: Memo<DeliveryDetail>) -> impl IntoView {
                 <Facts delivery />
                 <Show when=move || matches!(status.get(), Status::Pending | Status::Failed)>
                     <Allowed role=Role::Operator>
-                        <Discard id />
+                        <Discard id status />
                     </Allowed>
                 </Show>
                 <Show when=move || is_unapplied(&delivery.read())>
@@ -138,6 +149,8 @@ fn is_unapplied(delivery: &Delivery) -> bool {
 fn Standing(detail: Memo<DeliveryDetail>) -> impl IntoView {
     let now = Live::get().now;
     let wait = move || detail.read().delivery.wait;
+    let has_arrived =
+        move || detail.read().attempts.iter().any(|attempt| attempt.outcome == Outcome::Delivered);
     let text = move || {
         let Delivery { status, destination, receipt, .. } = &detail.read().delivery;
         match (status, wait()) {
@@ -149,6 +162,9 @@ fn Standing(detail: Memo<DeliveryDetail>) -> impl IntoView {
                 _ => format!("Confirmed by {destination}."),
             },
             (Status::Failed, _) => "It will not be tried again until you retry it.".into(),
+            (Status::Discarded, _) if has_arrived() => {
+                format!("A person gave it up, but it was already on its way, and {destination} confirmed it.")
+            }
             (Status::Discarded, _) => "A person gave it up.".into(),
         }
     };
@@ -177,8 +193,11 @@ fn Facts(delivery: Memo<Delivery>) -> impl IntoView {
     let link = |text: String, listing: Listing| view! { <a href=listing.href()>{text}</a> }.into_any();
     let event_type = link(event_type.clone(), Listing { event_type, ..Listing::default() });
     let destination = link(destination.clone(), Listing { destination, ..Listing::default() });
-    let key =
-        key.map_or("None, so it keeps no order".into_any(), |key| link(key.clone(), Listing::of_key(key)));
+    let key = match key {
+        None => "None, so it keeps no order".into_any(),
+        Some(key) if sees_data() => link(key.clone(), Listing::of_key(key)),
+        Some(hidden) => hidden.into_any(),
+    };
     view! {
         <Panel title="Details">
             <dl class="facts">
@@ -195,11 +214,18 @@ fn Facts(delivery: Memo<Delivery>) -> impl IntoView {
 }
 
 #[component]
-fn Discard(id: DeliveryId) -> impl IntoView {
+fn Discard(id: DeliveryId, status: Memo<Status>) -> impl IntoView {
+    let hint = move || match status.get() {
+        Status::Failed => "It will never be delivered, and later events with its key go ahead.",
+        _ => {
+            "No new attempt is made, and later events with its key go ahead. An attempt that is under way may still \
+             arrive, and this page then says so."
+        }
+    };
     view! {
         <Panel title="Give it up">
             <Form action=DiscardDelivery::PATH class="stack padded">
-                <p class="hint">"It will never be delivered, and later events with its key go ahead."</p>
+                <p class="hint">{hint}</p>
                 <Hidden name="id" value=id.to_string() />
                 <Field name="reason" label="Reason" />
                 <button class="button">"Discard 1 delivery"</button>

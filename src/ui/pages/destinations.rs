@@ -4,13 +4,14 @@ use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{DatabaseHealth, DestinationState, RelayState, Status, Throughput};
+use crate::model::{DatabaseHealth, DestinationState, RelayState, Role, Status, Throughput};
 use crate::ui::components::{
-    Chart, Condition, Empty, Export, Fact, Form, Glyph, Hidden, Measure, PageHeader, Panel, PauseButton,
-    Receipts, Time,
+    Allowed, Chart, Condition, Confirmation, Empty, Export, Fact, Form, Glyph, Hidden, Measure, PageHeader,
+    Panel, PauseButton, Receipts, Time,
 };
 use crate::ui::format;
-use crate::ui::live::{Live, Snapshot, last_known, live_page};
+use crate::ui::live::{Live, Snapshot, last_known};
+use crate::ui::page::live_page;
 use crate::ui::paths::Listing;
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
@@ -121,10 +122,7 @@ fn destination(both: Memo<(DestinationState, Vec<Throughput>)>) -> AnyView {
                     <span class="second" title=breaker.clone()>{breaker.clone()}</span>
                 </div>
                 <Show when=move || state.with(|state| state.relays == 0 && !state.retired)>
-                    <Form action=RetireDestination::PATH>
-                        <Hidden name="destination" value=move || state.get().name />
-                        <button class="button">"Retire"</button>
-                    </Form>
+                    <Retire name=state.get_untracked().name />
                 </Show>
                 <PauseButton state />
             </div>
@@ -143,6 +141,27 @@ fn destination(both: Memo<(DestinationState, Vec<Throughput>)>) -> AnyView {
                 <Chart steps measure=Measure::Latency />
             </div>
         </section>
+    }
+    .into_any()
+}
+
+#[component]
+fn Retire(name: String) -> impl IntoView {
+    let (dialog, question) = (format!("retire-{name}"), format!("Retire {name}?"));
+    view! {
+        <Allowed role=Role::Operator>
+            <button class="button" popovertarget=dialog.clone()>"Retire…"</button>
+            <Confirmation id=dialog question>
+                <Form action=RetireDestination::PATH class="stack">
+                    <p class="hint">
+                        "It stops collecting events, and will never get those that are committed while it is retired. \
+                         Its waiting deliveries stay as they are."
+                    </p>
+                    <Hidden name="destination" value=name />
+                    <button class="button primary">"Retire 1 destination"</button>
+                </Form>
+            </Confirmation>
+        </Allowed>
     }
     .into_any()
 }

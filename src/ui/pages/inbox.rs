@@ -3,11 +3,12 @@ use leptos::server_fn::ServerFn;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{InboxSite, InboxStatus, Page, ParkedId, ParkedRecord};
-use crate::ui::components::{Empty, Export, Fact, Form, Glyph, Hidden, Icon, PageHeader, Pager, Time};
-use crate::ui::live::{Snapshot, live_page};
+use crate::ui::components::{Empty, Export, Fact, Form, Glyph, Hidden, Icon, PageHeader, PagedList, Time};
+use crate::ui::live::Snapshot;
+use crate::ui::page::live_page;
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
-use crate::ui::steady::{Row, each_row, steady};
+use crate::ui::steady::{Row, each_row};
 use crate::ui::{format, paths};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,8 +24,8 @@ async fn load_inbox(site: String, cursor: String) -> Result<Snapshot<Inbox>, Pro
 
     server::snapshot(|service| async move {
         let sites = service.inboxes().await?;
-        // Without a choice it is the last: a directory that runs apart is the likeliest to park anything.
-        let shown = sites.iter().rfind(|status| site.is_empty() || site == site_name(status.site));
+        // Without a choice it is the last: a consumer that runs apart is the likeliest to park anything.
+        let shown = sites.iter().rfind(|status| site.is_empty() || site == status.site.as_str());
         let shown = shown.cloned().ok_or_else(Problem::no_such_page)?;
         let records = match shown.parked {
             Some(_) => service.parked_records(shown.site, &server::page_request(cursor)).await?,
@@ -66,15 +67,8 @@ impl Row for ParkedRecord {
     }
 }
 
-fn site_name(site: InboxSite) -> &'static str {
-    match site {
-        InboxSite::Local => "local",
-        InboxSite::Directory => "directory",
-    }
-}
-
-fn address(site: InboxSite, cursor: &str) -> String {
-    paths::with_query("/inbox", &[("site", site_name(site)), ("cursor", cursor)])
+fn address(site: InboxSite) -> String {
+    paths::with_query("/inbox", &[("site", site.as_str())])
 }
 
 #[component]
@@ -89,10 +83,11 @@ pub fn InboxPage() -> impl IntoView {
             view! {
                 <PageHeader title="Inbox">
                     <Sites inbox />
-                    <Export list=move || format!("/inbox/{}/records", site_name(inbox.read().shown.site)) />
+                    <Export list=move || format!("/inbox/{}/records", inbox.read().shown.site.as_str()) />
                     <p class="subtitle">"A consumer parks a record that it cannot apply, and goes on with the rest."</p>
                 </PageHeader>
-                <For each=site key=|site| site_name(*site) children=move |site| view! { <Records site inbox /> } />
+                <Stalls inbox />
+                <For each=site key=|site| site.as_str() children=move |site| view! { <Records site inbox /> } />
             }
             .into_any()
         },
@@ -102,10 +97,10 @@ pub fn InboxPage() -> impl IntoView {
 #[component]
 fn Sites(inbox: Memo<Inbox>) -> impl IntoView {
     let link = move |InboxStatus { site, .. }| {
-        let label = if site == InboxSite::Local { "This server" } else { "Directory service" };
+        let label = site.label();
         let parked = move || inbox.read().sites.iter().find(|status| status.site == site)?.parked;
         view! {
-            <a href=address(site, "") aria-current=move || (inbox.read().shown.site == site).then_some("page")>
+            <a href=address(site) aria-current=move || (inbox.read().shown.site == site).then_some("page")>
                 {move || format!("{label} ({})", parked().map_or("unknown".into(), format::number))}
             </a>
         }
@@ -117,8 +112,21 @@ fn Sites(inbox: Memo<Inbox>) -> impl IntoView {
 }
 
 #[component]
+fn Stalls(inbox: Memo<Inbox>) -> impl IntoView {
+    let stalls = Memo::new(move |_| inbox.read().shown.stalls.clone());
+    let lines = move || stalls.get().into_iter().map(|stall| view! { <p>{stall}</p> }).collect_view();
+    view! {
+        <Show when=move || !stalls.read().is_empty()>
+            <div class="panel failed">
+                <Empty glyph=Glyph::Alert title="Records are not being read">{lines}</Empty>
+            </div>
+        </Show>
+    }
+    .into_any()
+}
+
+#[component]
 fn Records(site: InboxSite, inbox: Memo<Inbox>) -> impl IntoView {
-    let rows = steady(move || inbox.get().records.items);
     let row = move |record: Memo<ParkedRecord>| {
         let id = record.get_untracked().id;
         let is_gone = Memo::new(move |_| inbox.read().records.items.iter().all(|record| record.id != id));
@@ -127,19 +135,18 @@ fn Records(site: InboxSite, inbox: Memo<Inbox>) -> impl IntoView {
     let nothing = move || {
         let (glyph, title, text) = match inbox.get().shown.error {
             Some(error) => (Glyph::Pause, "This inbox cannot be reached", error),
+            None if !inbox.read().shown.stalls.is_empty() => {
+                (Glyph::Pause, "Nothing is parked", "What has not been read is still with the broker.".into())
+            }
             None => (Glyph::Check, "Nothing is parked", "No record waits for a person.".into()),
         };
         view! { <Empty glyph title><p>{text}</p></Empty> }
     };
     view! {
         <div class="panel">
-            <Show when=move || !rows.read().is_empty() fallback=move || nothing>
+            <PagedList page=move || inbox.get().records address=address(site) empty=move || nothing let:rows>
                 <ul class="parked" data-steady>{each_row(rows, row)}</ul>
-            </Show>
-            <Pager
-                next_cursor=Signal::derive(move || inbox.read().records.next_cursor.clone())
-                href=move |cursor: String| address(site, &cursor)
-            />
+            </PagedList>
         </div>
     }
 }
@@ -207,7 +214,7 @@ fn Contents(site: InboxSite, record: Memo<ParkedRecord>) -> impl IntoView {
 #[component]
 fn Target(site: InboxSite, id: ParkedId) -> impl IntoView {
     view! {
-        <Hidden name="site" value=site_name(site) />
+        <Hidden name="site" value=site.as_str() />
         <Hidden name="id" value=id.to_string() />
     }
 }

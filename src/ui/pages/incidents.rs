@@ -2,10 +2,10 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{AlertChannel, Incident};
-use crate::ui::components::{Channels, Empty, Export, Glyph, Headline, IncidentList, Pager, Verdict};
-use crate::ui::live::{Snapshot, live_page};
+use crate::ui::components::{Channels, Empty, Export, Glyph, Headline, IncidentList, PagedList, Verdict};
+use crate::ui::live::Snapshot;
+use crate::ui::page::live_page;
 use crate::ui::problem::Problem;
-use crate::ui::steady::steady;
 use crate::ui::{format, paths};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,24 +43,23 @@ pub fn IncidentsPage() -> impl IntoView {
 #[component]
 fn Board(page: Memo<Incidents>) -> impl IntoView {
     // In one list, an incident that is resolved under the pointer changes where it stands.
-    let rows = steady(move || page.with(|page| page.open.iter().chain(&page.past).cloned().collect()));
+    let listed = move || {
+        let Incidents { open, past, next_cursor, .. } = page.get();
+        crate::model::Page { items: [open, past].concat(), next_cursor }
+    };
     view! {
         <div class="summary">
             <Headline verdict=Memo::new(move |_| verdict(&page.read())) />
         </div>
         <div class="with-side">
             <div class="panel">
-                <Show when=move || !rows.read().is_empty() fallback=NoIncidents>
+                <PagedList page=listed address="/incidents" empty=NoIncidents let:rows>
                     <header>
                         <h2>"Open and past"</h2>
                         <Export list="/incidents" />
                     </header>
                     <IncidentList rows />
-                </Show>
-                <Pager
-                    next_cursor=Signal::derive(move || page.read().next_cursor.clone())
-                    href=|cursor: String| paths::with_query("/incidents", &[("cursor", &cursor)])
-                />
+                </PagedList>
             </div>
             <Channels channels=Memo::new(move |_| page.read().channels.clone()) />
         </div>

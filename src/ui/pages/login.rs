@@ -9,8 +9,8 @@ use crate::ui::reply::Reply;
 /// Tells whether there is an admin yet.
 #[server(prefix = "/console", endpoint = "login", input = leptos::server_fn::codec::GetUrl)]
 async fn load_login() -> Result<bool, Problem> {
-    let access: crate::access::Access = crate::ui::server::from_gate()?;
-    crate::ui::server::read_openly(access.has_admin()).await
+    let entrance: crate::service::Entrance = crate::ui::server::from_gate()?;
+    crate::ui::server::read_openly(entrance.has_admin()).await
 }
 
 /// `query` is the login page's query string, which says where to go next.
@@ -18,9 +18,10 @@ async fn load_login() -> Result<bool, Problem> {
 async fn log_in(name: String, password: String, #[server(default)] query: String) -> Result<Reply, Problem> {
     use crate::ui::server;
 
-    let (access, set_session) = (server::from_gate::<crate::access::Access>()?, server::session_setter()?);
+    let (entrance, set_session) =
+        (server::from_gate::<crate::service::Entrance>()?, server::session_setter()?);
     server::answer(async move {
-        let why = match access.log_in(&name, &password.into()).await {
+        let why = match entrance.log_in(&name, &password.into()).await {
             Ok(Some(session)) => {
                 set_session(Some(&session));
                 return Ok(Reply { next: Some(server::next_page(&query)), ..Reply::default() });

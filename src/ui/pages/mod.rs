@@ -5,30 +5,53 @@ mod audit;
 mod deliveries;
 mod delivery;
 mod destinations;
-mod hr;
 mod inbox;
 mod incidents;
 mod login;
-mod mileage;
 mod not_found;
 mod overview;
 mod reconciliation;
 mod setup;
-pub mod triage;
+mod triage;
 
-pub use self::access::{AccessPage, UserPage};
-pub use self::audit::AuditPage;
-pub use self::deliveries::DeliveriesPage;
-pub use self::delivery::DeliveryPage;
-pub use self::destinations::DestinationsPage;
-pub use self::hr::{DirectoryPage, ImportPage, ImportsPage};
-pub use self::inbox::InboxPage;
-pub use self::incidents::IncidentsPage;
-pub use self::login::LoginPage;
-pub use self::mileage::{
-    JournalPage, MemberPage, MembersPage, NewPolicyPage, PoliciesPage, PolicyPage, UnearnedPage,
-};
+use leptos::prelude::*;
+use leptos_router::any_nested_route::AnyNestedRoute;
+use leptos_router::path;
+
+use self::access::{AccessPage, UserPage};
+use self::audit::AuditPage;
+use self::deliveries::DeliveriesPage;
+use self::delivery::DeliveryPage;
+use self::destinations::DestinationsPage;
+use self::inbox::InboxPage;
+use self::incidents::IncidentsPage;
+use self::login::LoginPage;
 pub use self::not_found::NotFoundPage;
-pub use self::overview::OverviewPage;
-pub use self::reconciliation::ReconciliationPage;
-pub use self::setup::SetupPage;
+use self::overview::OverviewPage;
+use self::reconciliation::ReconciliationPage;
+use self::setup::SetupPage;
+use super::apps::route;
+
+pub fn routes() -> Vec<AnyNestedRoute> {
+    vec![
+        route(path!("/"), || OverviewPage().into_any()),
+        route(path!("/deliveries"), || DeliveriesPage().into_any()),
+        route(path!("/deliveries/:id"), || DeliveryPage().into_any()),
+        route(path!("/incidents"), || IncidentsPage().into_any()),
+        route(path!("/reconciliation"), || ReconciliationPage().into_any()),
+        route(path!("/failures"), || triage::CausesPage().into_any()),
+        route(path!("/blocked"), || triage::BlockedPage().into_any()),
+        route(path!("/unrouted"), || triage::UnroutedPage().into_any()),
+        route(path!("/replays"), || triage::ReplaysPage().into_any()),
+        route(path!("/replays/new"), || triage::PreviewPage().into_any()),
+        route(path!("/replays/:id"), || triage::ReplayPage().into_any()),
+        route(path!("/erase"), || triage::ErasePage().into_any()),
+        route(path!("/destinations"), || DestinationsPage().into_any()),
+        route(path!("/inbox"), || InboxPage().into_any()),
+        route(path!("/audit"), || AuditPage().into_any()),
+        route(path!("/access"), || AccessPage().into_any()),
+        route(path!("/access/users/:id"), || UserPage().into_any()),
+        route(path!("/login"), || LoginPage().into_any()),
+        route(path!("/setup"), || SetupPage().into_any()),
+    ]
+}

@@ -8,8 +8,8 @@ use crate::ui::reply::Reply;
 
 #[server(prefix = "/console", endpoint = "setup", input = leptos::server_fn::codec::GetUrl)]
 async fn load_setup(code: String) -> Result<(), Problem> {
-    let access: crate::access::Access = crate::ui::server::from_gate()?;
-    crate::ui::server::read_openly(access.check_setup_code(&code.into())).await
+    let entrance: crate::service::Entrance = crate::ui::server::from_gate()?;
+    crate::ui::server::read_openly(entrance.check_setup_code(&code.into())).await
 }
 
 #[server(prefix = "/console", endpoint = "set-up")]
@@ -17,12 +17,13 @@ async fn set_up(code: String, name: String, password: String) -> Result<Reply, P
     use crate::ui::reply::Tone;
     use crate::ui::server;
 
-    let (access, set_session) = (server::from_gate::<crate::access::Access>()?, server::session_setter()?);
+    let (entrance, set_session) =
+        (server::from_gate::<crate::service::Entrance>()?, server::session_setter()?);
     server::answer(async move {
         if let Some(refusal) = super::access::check_new_user(&name, &password) {
             return Ok(refusal);
         }
-        set_session(Some(&access.set_up(&code.into(), &name, &password.into()).await?));
+        set_session(Some(&entrance.set_up(&code.into(), &name, &password.into()).await?));
         let welcome = Reply::new(Tone::Done, "You are the admin. Add other people under Access.");
         Ok(Reply { next: Some("/".into()), ..welcome })
     })

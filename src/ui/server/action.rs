@@ -12,9 +12,10 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 
-use super::report;
-use crate::access::SessionCookie;
+use super::report::report;
+use super::snapshot::Job;
 use crate::service::Service;
+use crate::service::SessionCookie;
 use crate::ui::problem::Problem;
 use crate::ui::reply::{Entry, Reply, Tone};
 
@@ -27,29 +28,31 @@ const FOLLOW_STEPS: u32 = 10;
 const FOLLOW_STEP: Duration = Duration::from_millis(100);
 
 /// Runs the body of an action's server function. A problem becomes a reply like any other.
-pub(in crate::ui) async fn act<F>(action: impl FnOnce(Service) -> F) -> Result<Reply, Problem>
+pub(crate) async fn act<F>(action: impl FnOnce(Service) -> F + Send) -> Result<Reply, Problem>
 where
-    F: Future<Output = Result<Reply, Problem>>,
+    F: Future<Output = Result<Reply, Problem>> + Send,
 {
+    run(Box::new(|service| Box::pin(action(service)))).await
+}
+
+async fn run(action: Job<'_, Reply>) -> Result<Reply, Problem> {
     let service: Service = expect_context();
     let follow_steps = if is_plain_form() { FOLLOW_STEPS } else { 0 };
     answer(async move {
         let mut reply = action(service.clone()).await?;
         for _ in 0..follow_steps {
-            let Some(follow) = reply.follow else { break };
+            let Some(follow) = reply.follow.clone() else { break };
             tokio::time::sleep(FOLLOW_STEP).await;
             reply = report(&service, follow).await.unwrap_or(reply);
         }
-        service.forget_latest_deliveries();
+        service.forget_readings();
         Ok(reply)
     })
     .await
 }
 
 /// Like [`act`], for an action that has no caller yet.
-pub(in crate::ui) async fn answer(
-    action: impl Future<Output = Result<Reply, Problem>>,
-) -> Result<Reply, Problem> {
+pub(crate) async fn answer(action: impl Future<Output = Result<Reply, Problem>>) -> Result<Reply, Problem> {
     let (response, is_plain_form): (ResponseOptions, _) = (expect_context(), is_plain_form());
     let mut reply = match action.await {
         Err(refusal @ Problem::Forbidden(_)) if !is_plain_form => {
@@ -72,13 +75,13 @@ fn is_plain_form() -> bool {
 }
 
 /// Refuses a form. Each field comes with its name, what was typed, and what is wrong with that.
-pub(in crate::ui) fn field_errors<const N: usize>(fields: [(&str, String, Option<String>); N]) -> Reply {
+pub(crate) fn field_errors<const N: usize>(fields: [(&str, String, Option<String>); N]) -> Reply {
     let fields = fields.into_iter().map(|(name, value, error)| (name.to_owned(), Entry { value, error }));
     Reply { tone: Tone::Failed, fields: fields.collect(), ..Reply::default() }
 }
 
 /// The reply that waits for the page being rendered, if one does.
-pub(super) fn take_reply() -> Option<Reply> {
+pub(crate) fn take_reply() -> Option<Reply> {
     let cookies = request_header(header::COOKIE)?;
     let value = cookies.split("; ").find_map(|cookie| cookie.strip_prefix(COOKIE)?.strip_prefix('='))?;
     set_cookie(&expect_context(), "", 0);

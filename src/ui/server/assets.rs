@@ -9,17 +9,14 @@ use rust_embed::{Embed, EmbeddedFile};
 #[folder = "$OUT_DIR/site"]
 struct Assets;
 
-/// Where cargo-leptos writes the browser half, when it is the one that builds us.
-const CARGO_LEPTOS_SITE: Option<&str> = option_env!("LEPTOS_SITE_ROOT");
+pub(in crate::ui) const WASM: &str = "sendoff_bg.wasm";
 
-pub(super) const WASM: &str = if CARGO_LEPTOS_SITE.is_some() { "sendoff.wasm" } else { "sendoff_bg.wasm" };
-
-pub(super) fn has_wasm() -> bool {
-    CARGO_LEPTOS_SITE.is_some() || Assets::get(WASM).is_some()
+pub(in crate::ui) fn has_wasm() -> bool {
+    Assets::get(WASM).is_some()
 }
 
 /// An address that changes with the file, so that a browser may keep it without asking again.
-pub(super) fn href(name: &str) -> String {
+pub(in crate::ui) fn href(name: &str) -> String {
     format!("/assets/{name}?{}", Assets::get(name).as_ref().map(version).unwrap_or_default())
 }
 
@@ -27,13 +24,13 @@ fn version(file: &EmbeddedFile) -> String {
     file.metadata.sha256_hash()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-pub(super) async fn serve(
+pub(in crate::ui) async fn serve(
     Path(name): Path<String>,
     RawQuery(query): RawQuery,
     request: HeaderMap,
 ) -> Response {
     let Some(file) = Assets::get(&name) else {
-        return built_by_cargo_leptos(&name).await.ok_or(StatusCode::NOT_FOUND).into_response();
+        return StatusCode::NOT_FOUND.into_response();
     };
     let version = version(&file);
     let caching = if query.as_ref() == Some(&version) { "max-age=31536000, immutable" } else { "no-cache" };
@@ -60,14 +57,4 @@ pub(super) async fn serve(
 fn accepts_brotli(request: &HeaderMap) -> bool {
     let codings = request.get(header::ACCEPT_ENCODING).and_then(|codings| codings.to_str().ok());
     codings.is_some_and(|codings| codings.split(',').any(|coding| coding.trim() == "br"))
-}
-
-async fn built_by_cargo_leptos(name: &str) -> Option<Response> {
-    let content_type = match name {
-        "sendoff.js" => "text/javascript",
-        WASM => "application/wasm",
-        _ => return None,
-    };
-    let bytes = tokio::fs::read(format!("{}/assets/{name}", CARGO_LEPTOS_SITE?)).await.ok()?;
-    Some(([(header::CONTENT_TYPE, content_type)], bytes).into_response())
 }

@@ -1,16 +1,19 @@
 //! Tells what has become of an action whose result is up to a relay.
 
-use crate::model::{Delivery, DeliveryId, MemberId, Status, Wait};
+use crate::format::wait_reason;
+use crate::model::{Delivery, DeliveryId, Status, Wait};
 use crate::service::Service;
-use crate::ui::components::wait_reason;
 use crate::ui::problem::Problem;
 use crate::ui::reply::{Follow, Reply, Tone};
-use crate::ui::{format, paths};
+use crate::ui::{apps, paths};
 
-pub(in crate::ui) async fn report(service: &Service, follow: Follow) -> Result<Reply, Problem> {
-    let reply = match follow {
-        Follow::Retry(id) => retry(service, id).await?,
-        Follow::Signup(id) => signup(service, id).await?,
+pub(crate) async fn report(service: &Service, follow: Follow) -> Result<Reply, Problem> {
+    let reply = match &follow {
+        Follow::Retry(id) => retry(service, *id).await?,
+        Follow::App { name, id } => {
+            let told = apps::all().find(|app| app.name() == name).and_then(|app| app.follow_up(service, *id));
+            told.ok_or_else(Problem::no_such_page)?.await?
+        }
     };
     Ok(Reply { follow: (reply.tone == Tone::Waiting).then_some(follow), ..reply })
 }
@@ -29,32 +32,8 @@ async fn retry(service: &Service, id: DeliveryId) -> Result<Reply, Problem> {
     Ok(Reply { link: Some(paths::delivery(id)), ..Reply::new(tone, format!("Delivery {id} {text}")) })
 }
 
-async fn signup(service: &Service, id: MemberId) -> Result<Reply, Problem> {
-    super::require(service.apps.mileage)?;
-    // The credit commits with SUCCESS, so a member who is read afterwards has it.
-    let delivery =
-        service.member_deliveries(id).await?.into_iter().find(|delivery| delivery.destination == "mileage");
-    let member = service.member(id).await?;
-    let (tone, text, link) = match (member.balance, delivery) {
-        (Some(points), _) => {
-            let text = format!(" and was credited {}.", format::count(points, "point", "points"));
-            (Tone::Done, text, paths::member(id))
-        }
-        (None, Some(delivery)) => {
-            let tone = match delivery.status {
-                Status::Pending => Tone::Waiting,
-                Status::Failed => Tone::Failed,
-                Status::Success | Status::Discarded => Tone::Neutral,
-            };
-            let text = format!(". The mileage delivery is {}{}.", delivery.status, why_waiting(&delivery));
-            (tone, text, paths::delivery(delivery.id))
-        }
-        (None, None) => (Tone::Neutral, ".".into(), paths::member(id)),
-    };
-    Ok(Reply { link: Some(link), ..Reply::new(tone, format!("{} signed up{text}", member.name)) })
-}
-
-fn why_waiting(delivery: &Delivery) -> String {
+/// In brackets after a space, or nothing if it is only queued.
+pub(crate) fn why_waiting(delivery: &Delivery) -> String {
     match delivery.wait {
         None | Some(Wait::Queued) => String::new(),
         Some(Wait::Backoff { .. }) => " (an attempt failed, and it will be retried)".into(),

@@ -1,42 +1,57 @@
 //! Reading a page's data, and turning the engine's errors into ones that a browser may see.
 
+use std::marker::PhantomData;
 use std::str::FromStr;
 use std::time::Duration;
 
 use axum::http::StatusCode;
 use axum::http::request::Parts;
+use futures_util::future::BoxFuture;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 
-use crate::access::Credential;
-use crate::model::{Overview, PageRequest};
-use crate::outbox;
-use crate::service::Service;
-use crate::ui::live::{Site, Snapshot};
+use crate::model::PageRequest;
+use crate::service::{Credential, Error, Service, Stall, lasting_stall};
+use crate::ui::live::{Contents, Site, Snapshot};
 use crate::ui::problem::Problem;
 
 const READ_TIMEOUT: Duration = Duration::from_secs(4);
 
+/// The body of a server function. It is boxed so that what runs it is compiled once.
+pub(super) type Job<'a, T> = Box<dyn FnOnce(Service) -> BoxFuture<'a, Result<T, Problem>> + Send + 'a>;
+
 /// Reads what every page shows, and then what `read` gives for this one.
-pub(in crate::ui) async fn snapshot<T, F>(read: impl FnOnce(Service) -> F) -> Result<Snapshot<T>, Problem>
+pub(crate) async fn snapshot<T: Serialize, F>(
+    read: impl FnOnce(Service) -> F + Send,
+) -> Result<Snapshot<T>, Problem>
 where
-    F: Future<Output = Result<T, Problem>>,
+    F: Future<Output = Result<T, Problem>> + Send,
 {
+    let read = |service| -> BoxFuture<'_, _> {
+        Box::pin(async { Ok(to_raw_value(&read(service).await?).expect("a page is plain data")) })
+    };
+    Ok(Snapshot(contents(Box::new(read)).await?, PhantomData))
+}
+
+async fn contents(read: Job<'_, Box<RawValue>>) -> Result<Contents, Problem> {
     let response: ResponseOptions = expect_context();
-    let Some(service) = use_context::<Service>() else {
-        // The gate refused the request, and has the page rendered only to say why.
-        let problem = use_context().unwrap_or(Problem::LoggedOut);
+    // If the gate refused the request, it has the page rendered only to say why.
+    let refusal = use_context::<Problem>();
+    let Ok(service) = super::from_gate::<Service>() else {
+        let problem = refusal.unwrap_or(Problem::LoggedOut);
         response.set_status(status_of(&problem));
         return Err(problem);
     };
     let has_session = super::from_gate().is_ok_and(|credential: Credential| credential.is_cookie);
     let is_poll = with_context(|request: &Parts| request.uri.path().starts_with("/console/")) == Some(true);
 
-    let overview = overview(&service).await;
-    let page = match &overview {
+    let overview = service.overview().await.map_err(Problem::from);
+    let page = match refusal.as_ref().map_or(overview.as_ref(), Err) {
         Ok(_) => {
             let read = tokio::time::timeout(READ_TIMEOUT, read(service.clone()));
-            read.await.unwrap_or(Err(Problem::DatabaseDown))
+            read.await.unwrap_or_else(|_| Err(Stall::behind_delay().into()))
         }
         Err(problem) => Err(problem.clone()),
     };
@@ -50,42 +65,40 @@ where
         _ => {}
     }
     let site = Site {
-        mileage: service.apps.mileage,
-        hr: service.apps.hr,
+        apps: service.app_names().map(str::to_owned).collect(),
         has_wasm: super::assets::has_wasm(),
-        demo: service.demo.as_ref().map(|demo| demo.state()),
+        demo: service.demo_state().ok(),
         overview: overview.ok(),
         caller: Some(service.caller),
         has_session,
+        stall: lasting_stall().map(Problem::from),
     };
-    Ok(Snapshot { site, page })
+    Ok(Contents { site, page })
 }
 
-pub(super) async fn overview(service: &Service) -> Result<Overview, Problem> {
-    Ok(service.overview().await?)
-}
-
-pub(super) fn status_of(problem: &Problem) -> StatusCode {
+pub(crate) fn status_of(problem: &Problem) -> StatusCode {
     match problem {
         Problem::Invalid(_) => StatusCode::BAD_REQUEST,
         Problem::NotFound(_) => StatusCode::NOT_FOUND,
         Problem::LoggedOut => StatusCode::UNAUTHORIZED,
         Problem::Forbidden(_) => StatusCode::FORBIDDEN,
-        Problem::DatabaseDown | Problem::ServerDown | Problem::TooBroad(_) => StatusCode::SERVICE_UNAVAILABLE,
+        Problem::DatabaseDown | Problem::DatabaseStalled(_) | Problem::ServerDown | Problem::TooBroad(_) => {
+            StatusCode::SERVICE_UNAVAILABLE
+        }
         Problem::Internal => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }
 
 /// The pages and actions of an application exist only while it is switched on.
-pub(in crate::ui) fn require(switched_on: bool) -> Result<(), Problem> {
-    if switched_on { Ok(()) } else { Err(Problem::no_such_page()) }
+pub(crate) fn require_app(service: &Service, name: &str) -> Result<(), Problem> {
+    if service.app_names().any(|own| own == name) { Ok(()) } else { Err(Problem::no_such_page()) }
 }
 
-pub(in crate::ui) fn id_in_path<T: FromStr>(text: &str) -> Result<T, Problem> {
+pub(crate) fn id_in_path<T: FromStr>(text: &str) -> Result<T, Problem> {
     text.parse().map_err(|_| Problem::no_such_page())
 }
 
-pub(in crate::ui) fn page_request(cursor: String) -> PageRequest {
+pub(crate) fn page_request(cursor: String) -> PageRequest {
     PageRequest { limit: None, cursor: Some(cursor).filter(|cursor| !cursor.is_empty()) }
 }
 
@@ -95,20 +108,29 @@ impl Problem {
     }
 }
 
-impl From<outbox::Error> for Problem {
-    fn from(error: outbox::Error) -> Self {
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
         match error {
-            outbox::Error::NotFound(text) => Self::NotFound(text),
-            outbox::Error::Forbidden(text) => Self::Forbidden(text),
-            outbox::Error::TimedOut(text) => Self::TooBroad(text),
-            outbox::Error::Invalid(_) | outbox::Error::WrongStatus { .. } | outbox::Error::Conflict(_) => {
+            Error::NotFound(text) => Self::NotFound(text),
+            Error::Forbidden(text) => Self::Forbidden(text),
+            Error::TimedOut(text) => Self::TooBroad(text),
+            Error::Invalid(_) | Error::WrongStatus { .. } | Error::Conflict(_) => {
                 Self::Invalid(error.to_string())
             }
-            _ if error.is_unavailable() => Self::DatabaseDown,
-            _ => {
+            _ => Stall::behind(&error).map(Self::from).unwrap_or_else(|| {
                 tracing::error!(%error, "a console request failed");
                 Self::Internal
-            }
+            }),
+        }
+    }
+}
+
+impl From<Stall> for Problem {
+    fn from(stall: Stall) -> Self {
+        if stall == Stall::Unreachable {
+            Self::DatabaseDown
+        } else {
+            Self::DatabaseStalled(stall.to_string())
         }
     }
 }

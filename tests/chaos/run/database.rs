@@ -6,21 +6,22 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
 use anyhow::{Result, ensure};
-use nix::unistd::{Uid, User};
-use sqlx::{Connection, PgConnection};
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
-use super::support::broker::{Folder, steady_port};
+use super::support::broker::Folder;
+use super::support::ports::steady_port;
 use super::support::{eventually, postgresql};
 
 const CREATE: &str = r#"
     echo "$PASSWORD" > "$DIR/password"
-    "$BIN/initdb" -D "$DIR/data" -U postgres --auth=password --pwfile="$DIR/password" -E UTF8 --locale=C --no-sync
+    "$BIN/initdb" -D "$DIR/data" --pwfile="$DIR/password" $INITDB_FLAGS
 "#;
 
 /// Runs until standard input closes, which it does however the run ends. SIGQUIT makes every process exit on
 /// the spot, with no checkpoint, so the next start has to recover from the write-ahead log.
 const SERVE: &str = r#"
-    "$BIN/postgres" -D "$DIR/data" -h 127.0.0.1 -p "$PORT" -k '' -N 300 -c shared_buffers=256MB &
+    "$BIN/postgres" -D "$DIR/data" -h 127.0.0.1 -p "$PORT" -k '' -N 300 -c shared_buffers=256MB \
+        -c max_prepared_transactions=1 &
     read -r _
     kill -QUIT $!
     wait
@@ -42,6 +43,11 @@ impl Address {
         format!("postgres://postgres:{}@127.0.0.1:{port}/postgres?sslmode=disable", self.password)
     }
 
+    /// The relays log in as a role of their own, so that a fault can pick their sessions.
+    pub fn relay_url_through(&self, port: u16) -> String {
+        self.url_through(port).replacen("//postgres:", "//relay:", 1)
+    }
+
     pub async fn connect(&self) -> sqlx::Result<PgConnection> {
         PgConnection::connect(&self.url()).await
     }
@@ -58,12 +64,12 @@ impl Database {
     pub async fn create(log: &Path) -> Result<Self> {
         let address = Address { port: steady_port(), password: format!("{:x}", rand::random::<u128>()) };
         let mut database = Self { address, shell: None, log: log.to_owned(), folder: Folder::new() };
-        if let Some(nobody) = User::from_name("nobody")?.filter(|_| Uid::effective().is_root()) {
-            nix::unistd::chown(&database.folder.path, Some(nobody.uid), None)?;
-        }
+        postgresql::hand_over(&database.folder.path)?;
         File::create(log)?;
         ensure!(database.command(CREATE).status()?.success(), "initdb failed: see {}", log.display());
         database.start().await;
+        let role = format!("CREATE ROLE relay LOGIN SUPERUSER PASSWORD '{}'", database.address.password);
+        database.execute(&role).await?;
         Ok(database)
     }
 
@@ -79,6 +85,10 @@ impl Database {
     pub async fn start(&mut self) {
         self.shell = Some(self.command(SERVE).spawn().unwrap());
         eventually("PostgreSQL is up", async || self.address.connect().await.is_ok()).await;
+    }
+
+    pub async fn execute(&self, sql: &str) -> sqlx::Result<()> {
+        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut self.address.connect().await?).await.map(drop)
     }
 
     pub fn crash(&mut self) {

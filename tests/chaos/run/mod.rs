@@ -4,6 +4,7 @@ mod books;
 mod check;
 mod database;
 mod event;
+mod faults;
 mod ledger;
 mod network;
 mod operator;
@@ -94,11 +95,10 @@ impl Run {
             sleep(fault.after).await;
             let announce =
                 |victim: &str| self.say(&format!("{}: {victim}, {:.1?}", fault.kind.name(), fault.lasts));
-            self.world.suffer(fault, announce).await;
-            fault.kind
+            self.suffer(fault, announce).await.map(|()| fault.kind)
         };
         for kind in join_all(round.storm.iter().map(suffer)).await {
-            *self.faults.entry(kind).or_default() += 1;
+            *self.faults.entry(kind?).or_default() += 1;
         }
         let recovery = self.probe().await?;
         self.say(&format!("delivery caught up {recovery:.1?} after the storm"));

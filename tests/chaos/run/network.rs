@@ -13,9 +13,9 @@ use tokio::task::JoinSet;
 use super::event::Destination;
 use super::receivers::{CHANNEL, END, PARTITIONS, Receivers};
 use super::schedule::Route;
-use super::support::broker::steady_port;
 use super::support::eventually;
 use super::support::kafka::Kafka;
+use super::support::ports::steady_port;
 use super::support::proxy::Proxy;
 use super::support::rabbitmq::RabbitMq;
 

@@ -84,7 +84,8 @@ impl Operator {
             for Failed { id, last_error } in items {
                 if self.request(Method::POST, &format!("deliveries/{id}/retry")).await.is_ok() {
                     self.retries.fetch_add(1, Ordering::Relaxed);
-                    if !last_error.starts_with("The webhook answered 400") {
+                    if !["400", "503"].iter().any(|status| last_error.contains(&format!("answered {status}")))
+                    {
                         self.unprovoked_retries.fetch_add(1, Ordering::Relaxed);
                         eprintln!("        delivery {id} was FAILED: {last_error}");
                     }

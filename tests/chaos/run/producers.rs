@@ -221,6 +221,17 @@ impl Producers {
         self.commit(db, probes).await
     }
 
+    /// Leaves probes in a prepared transaction named `chaos`, which somebody must commit.
+    pub async fn prepare_probes(&self, db: &mut PgConnection) -> sqlx::Result<()> {
+        let probes = self.draft_probes();
+        db.execute("BEGIN").await?;
+        books::enqueue(db, &probes).await?;
+        db.execute("PREPARE TRANSACTION 'chaos'").await?;
+        self.note(&probes, Answer::Committed);
+        self.confirmed_events.fetch_add(probes.len() as u64, Ordering::Relaxed);
+        Ok(())
+    }
+
     /// Checks the producers' tables against the answers that they got, so that neither is taken on trust.
     pub fn audit(&self, committed: &[Committed]) -> Result<Transactions> {
         let numbers: HashSet<i64> = committed.iter().map(|event| event.number).collect();

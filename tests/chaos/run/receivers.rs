@@ -33,6 +33,8 @@ struct Seen {
     numbers: HashSet<i64>,
     ends: usize,
     may_refuse: bool,
+    /// The partial outages that are going on.
+    partial_outages: isize,
     /// The events that the webhook has turned down once.
     refused: HashSet<i64>,
     /// The events that it must not turn down, because their arrival is timed.
@@ -62,6 +64,11 @@ impl Receivers {
         self.0.lock().unwrap().may_refuse = true;
     }
 
+    /// Begins a partial outage of the webhook with 1, and ends it with -1.
+    pub fn add_partial_outage(&self, change: isize) {
+        self.0.lock().unwrap().partial_outages += change;
+    }
+
     pub fn have_all(&self, numbers: &[i64]) -> bool {
         let seen = self.0.lock().unwrap();
         numbers.iter().all(|number| seen.numbers.contains(number))
@@ -76,7 +83,12 @@ impl Receivers {
     }
 
     /// A few events get a 500 the first time, which Sendoff retries, or a 400, which needs the operator.
-    fn webhook_answer(&self, number: i64) -> StatusCode {
+    /// In a partial outage, three keys in ten get a 503.
+    fn webhook_answer(&self, number: i64, key: Option<&str>) -> StatusCode {
+        let is_stuck = key.is_some_and(|key| !key.starts_with("probe") && key.ends_with(['1', '4', '7']));
+        if is_stuck && self.0.lock().unwrap().partial_outages > 0 {
+            return StatusCode::SERVICE_UNAVAILABLE;
+        }
         let status = match number % 1000 {
             250 | 750 => StatusCode::INTERNAL_SERVER_ERROR,
             500 => StatusCode::BAD_REQUEST,
@@ -91,7 +103,7 @@ impl Receivers {
         let routes = axum::Router::new().fallback(async move |headers: HeaderMap, body: Bytes| {
             let header = |name| headers.get(name).map(|value| value.as_bytes());
             let arrival = Arrival::new(header("webhook-id"), header("ce-subject"), &body);
-            let status = self.webhook_answer(arrival.number.unwrap_or(0));
+            let status = self.webhook_answer(arrival.number.unwrap_or(0), arrival.key.as_deref());
             if status.is_success() {
                 self.note(Destination::Webhook, arrival);
             }

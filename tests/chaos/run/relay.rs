@@ -13,7 +13,7 @@ const START_LIMIT: Duration = Duration::from_secs(30);
 
 pub struct Relay {
     command: Vec<String>,
-    port: u16,
+    pub port: u16,
     log: PathBuf,
     process: Option<Tethered>,
     /// How often it ended, once it was ready, with nobody having killed it.
@@ -41,6 +41,14 @@ impl Relay {
             client.get(&url).send().await.is_ok()
         })
         .await;
+    }
+
+    /// Asks it to stop, and waits until it has.
+    pub async fn stop(&mut self) {
+        self.signal(Signal::SIGTERM);
+        eventually("the relay has stopped", async || self.process.as_mut().is_none_or(Tethered::has_ended))
+            .await;
+        self.process = None;
     }
 
     /// Sends SIGKILL.

@@ -25,10 +25,16 @@ pub enum Kind {
     PostgresCrash,
     KafkaRestart,
     RabbitmqRestart,
+    PartialOutage,
+    OlderInstance,
+    PreparedAcrossCrash,
+    ReadOnlyNode,
+    Hangup,
+    SilentClients,
 }
 
 /// Each kind, how likely it is, and the longest that it lasts in leases.
-const KINDS: [(Kind, u32, f64); 8] = [
+const KINDS: [(Kind, u32, f64); 14] = [
     (Kind::Kill, 20, 0.5),
     (Kind::Freeze, 15, 1.6),
     (Kind::Cut, 23, 0.3),
@@ -37,6 +43,12 @@ const KINDS: [(Kind, u32, f64); 8] = [
     (Kind::PostgresCrash, 7, 0.2),
     (Kind::KafkaRestart, 4, 0.2),
     (Kind::RabbitmqRestart, 4, 0.2),
+    (Kind::PartialOutage, 5, 1.5),
+    (Kind::OlderInstance, 5, 0.5),
+    (Kind::PreparedAcrossCrash, 3, 1.0),
+    (Kind::ReadOnlyNode, 4, 0.5),
+    (Kind::Hangup, 3, 0.1),
+    (Kind::SilentClients, 3, 1.5),
 ];
 
 impl Kind {
@@ -50,6 +62,12 @@ impl Kind {
             Self::PostgresCrash => "PostgreSQL crash",
             Self::KafkaRestart => "kill -9 of Kafka",
             Self::RabbitmqRestart => "kill -9 of RabbitMQ",
+            Self::PartialOutage => "partial outage",
+            Self::OlderInstance => "instance with an older file",
+            Self::PreparedAcrossCrash => "crash under a prepared transaction",
+            Self::ReadOnlyNode => "read-only connections",
+            Self::Hangup => "SIGHUP of a relay",
+            Self::SilentClients => "silent clients",
         }
     }
 
@@ -57,6 +75,7 @@ impl Kind {
         match self {
             Self::KafkaRestart => settings.has(Destination::Kafka),
             Self::RabbitmqRestart => settings.has(Destination::Rabbitmq),
+            Self::PartialOutage => settings.has(Destination::Webhook),
             _ => true,
         }
     }

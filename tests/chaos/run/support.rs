@@ -6,6 +6,8 @@
 pub mod broker;
 #[path = "../../support/kafka.rs"]
 pub mod kafka;
+#[path = "../../support/ports.rs"]
+pub mod ports;
 #[path = "../../support/postgresql.rs"]
 pub mod postgresql;
 #[path = "../../support/proxy.rs"]

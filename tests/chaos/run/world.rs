@@ -1,15 +1,11 @@
-//! The processes and proxies of a run, and what each fault does to them. All of it ends with the run's own
-//! process, however that ends.
+//! The processes and proxies of a run. All of it ends with the run's own process, however that ends.
 
 use std::process::Command;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use nix::sys::signal::Signal;
 use sqlx::Executor;
 use tokio::sync::Mutex;
-use tokio::task::block_in_place;
-use tokio::time::sleep;
 
 use super::books;
 use super::database::{Address, Database};
@@ -17,10 +13,12 @@ use super::event::Destination;
 use super::network::Network;
 use super::operator::Operator;
 use super::relay::Relay;
-use super::schedule::{Fault, Kind, RELAYS, Route};
+use super::schedule::{RELAYS, Route};
 use super::settings::Settings;
-use super::support::broker::steady_port;
-use super::support::proxy::Condition;
+use super::support::ports::steady_port;
+
+/// Few enough that silent clients could use them all up.
+const DESCRIPTORS: usize = 384;
 
 /// A fault holds its victim's lock while it lasts.
 pub struct World {
@@ -29,7 +27,9 @@ pub struct World {
     pub operator: Arc<Operator>,
     pub relays: Vec<Mutex<Relay>>,
     pub network: Network,
-    database: Mutex<Database>,
+    pub database: Mutex<Database>,
+    /// Its file gives the destinations none of their types. It runs only during a fault.
+    pub older: Mutex<Relay>,
 }
 
 impl World {
@@ -50,10 +50,13 @@ impl World {
                 config += &format!("timeout = '{}ms'\n{rest}\n", lease_ms * 3 / 2);
             }
         }
+        let older_file = logs.join("older.toml").display().to_string();
+        std::fs::write(&older_file, config.replace("types = ['", "types = ['older-"))?;
         std::fs::write(&config_file, config)?;
+        let limit = format!(r#"ulimit -n {DESCRIPTORS}; exec "$0" "$@""#);
         let config_file = config_file.display().to_string();
         let command = |words: &[&str], url: &str| -> Vec<String> {
-            let start = ["env", "NO_PROXY=127.0.0.1", &binary];
+            let start = ["env", "NO_PROXY=127.0.0.1", "sh", "-c", &limit, &binary];
             [&start, words, &["--database-url", url]].concat().into_iter().map(String::from).collect()
         };
 
@@ -67,7 +70,8 @@ impl World {
 
         let (mut relays, ports) = (Vec::new(), Vec::from_iter((0..RELAYS).map(|_| steady_port())));
         for (index, &port) in ports.iter().enumerate() {
-            let url = address.url_through(network.link(Route::RelayToDatabase(index), address.port).await);
+            let url =
+                address.relay_url_through(network.link(Route::RelayToDatabase(index), address.port).await);
             let mut relay = Relay::new(
                 command(&["serve", "--config", &config_file], &url),
                 port,
@@ -78,56 +82,9 @@ impl World {
         }
         let producers_url = address.url_through(network.link(Route::ProducersToDatabase, address.port).await);
         let operator = Arc::new(Operator::new(ports, token)?);
-        Ok(Self { address, producers_url, operator, relays, network, database: Mutex::new(database) })
-    }
-
-    /// Causes a fault, lets it last, and repairs it. `announce` is told the victim when it begins.
-    pub async fn suffer(&self, fault: &Fault, announce: impl Fn(&str)) {
-        let last = async |victim: &str| {
-            announce(victim);
-            sleep(fault.lasts).await;
-        };
-        let disturb = async |condition| {
-            let link = self.network.links[&fault.route].lock().await;
-            link.set(condition);
-            last(&format!("{:?}", fault.route)).await;
-            link.restore();
-        };
-        match fault.kind {
-            Kind::Cut => disturb(Condition::Cut).await,
-            Kind::BlackHole => disturb(Condition::BlackHole).await,
-            Kind::HalfOpen => disturb(Condition::HalfOpen).await,
-            Kind::Kill => {
-                let mut relay = self.relays[fault.relay].lock().await;
-                block_in_place(|| relay.kill());
-                last(&format!("relay {}", fault.relay)).await;
-                relay.start().await;
-            }
-            Kind::Freeze => {
-                let mut relay = self.relays[fault.relay].lock().await;
-                relay.signal(Signal::SIGSTOP);
-                last(&format!("relay {}", fault.relay)).await;
-                relay.signal(Signal::SIGCONT);
-            }
-            Kind::PostgresCrash => {
-                let mut database = self.database.lock().await;
-                block_in_place(|| database.crash());
-                last("the server").await;
-                database.start().await;
-            }
-            Kind::KafkaRestart => {
-                let mut kafka = self.network.kafka.as_ref().unwrap().lock().await;
-                block_in_place(|| kafka.kill());
-                last("the broker").await;
-                kafka.restart().await;
-            }
-            Kind::RabbitmqRestart => {
-                let mut rabbitmq = self.network.rabbitmq.as_ref().unwrap().lock().await;
-                block_in_place(|| rabbitmq.kill());
-                last("the broker").await;
-                rabbitmq.restart().await;
-            }
-        }
+        let older = command(&["serve", "--config", &older_file], &address.url());
+        let older = Mutex::new(Relay::new(older, steady_port(), logs.join("older.log"))?);
+        Ok(Self { address, producers_url, operator, relays, network, database: Mutex::new(database), older })
     }
 }
 

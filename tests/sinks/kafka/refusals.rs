@@ -97,14 +97,14 @@ async fn missing_topic_is_named_and_waited_for_while_other_topics_flow() {
     let timeout = Duration::from_secs(25);
     let sink = KafkaSink::new(&KafkaConfig::new(&kafka.brokers), timeout).unwrap();
     assert_eq!(why_unavailable(&sink).await, "Kafka has no topic outbox.event.order.");
-    let rig = Rig::with([destination("out", sink, timeout)]).await;
-    rig.enqueue(neighbours(3, 10)).await;
+    let rig = Rig::with([outbox::Destination::sink("out", ["*"], sink)]).await;
+    rig.enqueue(neighbours(100, 10)).await;
     rig.outage("Kafka has no topic outbox.event.order.").await;
 
     rig.enqueue((0..50).map(|n| NewEvent::raw("invoice.sent", "{}").key(format!("invoice-{}", n % 10))))
         .await;
     rig.settled(50, 0).await;
     kafka.create_topic("outbox.event.order", 1, &[]).await;
-    rig.settled(53, 0).await;
-    assert_eq!(kafka.records("outbox.event.order").await.len(), 3);
+    rig.settled(150, 0).await;
+    assert_eq!(kafka.records("outbox.event.order").await.len(), 100);
 }

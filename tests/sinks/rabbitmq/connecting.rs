@@ -45,6 +45,8 @@ async fn amqps_needs_a_trusted_certificate() {
         format!("ssl_options.keyfile={}", certificate.key_file.display()),
     ])
     .await;
+    // The broker opens this port after its plain one.
+    eventually("it listens for TLS", async || TcpStream::connect(("127.0.0.1", port)).await.is_ok()).await;
     let mut config = RabbitMqConfig::new(format!("amqps://guest:guest@127.0.0.1:{port}"), &queue.name);
 
     let reason = why_unavailable(&RabbitMqSink::new(&config, PATIENT).unwrap()).await;

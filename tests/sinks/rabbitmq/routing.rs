@@ -110,3 +110,35 @@ async fn type_too_long_for_amqp_is_refused_by_name() {
         "This event's routing key is longer than AMQP's limit of 255 bytes."
     );
 }
+
+#[tokio::test]
+async fn attributes_go_under_the_names_of_both_bindings_and_neither_can_be_forged() {
+    let queue = Queue::shared().await;
+    let rig = Rig::new(queue.sink(PATIENT)).await;
+    rig.enqueue([event("주문 7/100%", "{}").header("ce-id", "forged").header("CE-TYPE", "forged")]).await;
+    rig.settled(1, 0).await;
+
+    let [arrival] = queue.arrivals().await.try_into().unwrap();
+    let under = |prefix| {
+        let headers = arrival.headers.iter();
+        Vec::from_iter(headers.filter_map(|(name, value)| Some((name.strip_prefix(prefix)?, value.as_str()))))
+    };
+    assert_eq!(under("ce-"), under("cloudEvents_"));
+    assert_eq!((under("ce-").len(), arrival.headers.len()), (7, 14));
+    assert!(
+        under("ce-").contains(&("id", &arrival.id)) && under("ce-").contains(&("subject", "주문 7/100%"))
+    );
+}
+
+#[tokio::test]
+async fn bound_keys_flow_behind_a_hundred_unbound_ones() {
+    let queue = Queue::undeclared().await.bound_to("order.*").await;
+    let rig = Rig::with([outbox::Destination::sink("out", ["*"], queue.sink(PATIENT))]).await;
+    rig.enqueue((0..100).map(|n| NewEvent::raw("refund.paid", "{}").key(format!("refund-{n}")))).await;
+    rig.outage("No queue is bound").await;
+    for done in [10, 20] {
+        rig.enqueue((0..10).map(|n| event(&format!("key-{n}"), n))).await;
+        rig.settled(done, 0).await;
+    }
+    assert_eq!((queue.take().await.len(), rig.stats().await.pending), (20, 100));
+}

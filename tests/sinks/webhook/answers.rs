@@ -24,8 +24,8 @@ async fn every_status_has_its_class() {
     let classes: [(&str, &[u16]); 5] = [
         ("delivered", &[200, 201, 202, 204, 299]),
         ("unavailable", &[401, 407, 429]),
-        ("unanswered", &[403, 502, 503, 504]),
-        ("retry", &[408, 500, 501, 507, 599]),
+        ("unanswered", &[403, 502, 503, 504, 520, 521, 522, 523, 524, 525, 526, 530]),
+        ("retry", &[408, 425, 500, 501, 507, 599]),
         ("reject", &[301, 304, 400, 404, 405, 409, 410, 413, 422, 600]),
     ];
     for (expected, statuses) in classes {

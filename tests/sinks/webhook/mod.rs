@@ -1,7 +1,10 @@
 mod answers;
+mod connections;
 mod flow;
+mod raw;
 mod receiver;
 mod requests;
+mod responses;
 
 use std::time::Duration;
 

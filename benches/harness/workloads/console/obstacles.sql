@@ -7,7 +7,8 @@ FROM (
     LEFT JOIN pg_constraint AS c ON conindid = indexrelid
     WHERE indrelid = $1::regclass
     UNION ALL
-    SELECT 'ALTER TABLE ' || $1 || ' DISABLE TRIGGER ' || tgname, 'ALTER TABLE ' || $1 || ' ENABLE ALWAYS TRIGGER ' || tgname
+    SELECT 'ALTER TABLE ' || $1 || ' DISABLE TRIGGER ' || tgname,
+           concat_ws(' ', 'ALTER TABLE', $1, 'ENABLE', CASE tgenabled WHEN 'A' THEN 'ALWAYS' WHEN 'R' THEN 'REPLICA' END, 'TRIGGER', tgname)
     FROM pg_trigger
     WHERE tgrelid = $1::regclass AND NOT tgisinternal
 ) AS obstacle (remove, restore)

@@ -18,12 +18,12 @@ WITH held AS (
 )
 SELECT lane, token, NULL::bigint FROM held
 UNION ALL
-SELECT lane, token, (
-    SELECT max(pos) FROM (
+SELECT lane, token, CASE WHEN is_orphan THEN (
+    SELECT coalesce(max(pos), 0) FROM (
         SELECT pos FROM outbox.open_delivery
-        WHERE is_orphan AND state = 'ready' AND destination_id = $1 AND lane = claimed.lane AND pos > floor
+        WHERE state = 'ready' AND destination_id = $1 AND lane = claimed.lane AND pos > floor
         ORDER BY pos
         LIMIT $4
     ) AS first_window
-)
+) END
 FROM claimed

@@ -1,10 +1,11 @@
 -- $1 destination, $2 lanes. A scheduled delivery joins the end of its key's line; a waiting one keeps its place.
+-- A stuck one is never woken: it is attempted from where it waits.
 WITH due AS MATERIALIZED (
     SELECT id, CASE WHEN state = 'scheduled' THEN nextval('outbox.position') ELSE pos END AS pos
     FROM unnest($2::smallint[]) AS held (lane),
     LATERAL (
         SELECT id, pos, state FROM outbox.open_delivery
-        WHERE destination_id = $1 AND lane = held.lane AND due_at <= now()
+        WHERE destination_id = $1 AND lane = held.lane AND outage_count = 0 AND due_at <= now()
         ORDER BY due_at, id
         LIMIT 1000
     ) AS earliest

@@ -7,7 +7,7 @@ WITH judged AS MATERIALIZED (
             WHERE state IN ('waiting', 'parked', 'failed') AND key = open.key AND destination_id = open.destination_id
             ORDER BY pos
             LIMIT 1
-        ) THEN 'skipped'
+        ) THEN 'blocked'
         WHEN open.state IS NOT NULL THEN NULL
         WHEN (SELECT discard_reason IS NULL FROM outbox.finished_delivery WHERE id = delivery_id) THEN 'succeeded'
         ELSE 'skipped'
@@ -24,5 +24,6 @@ WITH judged AS MATERIALIZED (
 SELECT count(*) FILTER (WHERE outcome = 'succeeded'),
        count(*) FILTER (WHERE outcome = 'failed'),
        count(*) FILTER (WHERE outcome = 'skipped'),
+       count(*) FILTER (WHERE outcome = 'blocked'),
        max(delivery_id) FILTER (WHERE outcome = 'failed')
 FROM judged

@@ -17,7 +17,8 @@ pub(super) use self::users::check_new_user;
 use self::users::{AddUserPanel, Users};
 use crate::model::{Role, Token, User};
 use crate::ui::components::{Allowed, PageHeader};
-use crate::ui::live::{Live, Snapshot, live_page};
+use crate::ui::live::{Live, Snapshot};
+use crate::ui::page::live_page;
 use crate::ui::problem::Problem;
 
 /// Both lists are empty for those who are not admins.

@@ -10,26 +10,25 @@ use crate::ui::reply::Reply;
 
 #[server(prefix = "/console", endpoint = "change-password")]
 async fn change_password(current: String, new: String) -> Result<Reply, Problem> {
-    use crate::outbox::Error;
+    use crate::service::Error;
     use crate::ui::reply::Tone;
     use crate::ui::server;
 
     let set_session = server::session_setter()?;
     server::act(|service| async move {
-        let (field, why) =
-            match service.access.change_password(&service.caller.name, &current.into(), &new.into()).await {
-                Ok(Some(session)) => {
-                    set_session(Some(&session));
-                    return Ok(Reply::new(
-                        Tone::Done,
-                        "Your password is changed, and your other sessions have ended.",
-                    ));
-                }
-                Ok(None) => ("current", "This is not your current password.".to_owned()),
-                Err(Error::Conflict(why)) => ("current", why),
-                Err(Error::Invalid(why)) => ("new", why),
-                Err(error) => return Err(error.into()),
-            };
+        let (field, why) = match service.change_password(&current.into(), &new.into()).await {
+            Ok(Some(session)) => {
+                set_session(Some(&session));
+                return Ok(Reply::new(
+                    Tone::Done,
+                    "Your password is changed, and your other sessions have ended.",
+                ));
+            }
+            Ok(None) => ("current", "This is not your current password.".to_owned()),
+            Err(Error::Conflict(why)) => ("current", why),
+            Err(Error::Invalid(why)) => ("new", why),
+            Err(error) => return Err(error.into()),
+        };
         Ok(server::field_errors([(field, String::new(), Some(why))]))
     })
     .await

@@ -3,23 +3,26 @@ use leptos::server_fn::ServerFn;
 
 use super::grant::{RoleBadge, RoleField};
 use crate::model::Token;
-use crate::ui::components::{Export, Field, Form, Hidden, Panel, Time};
+use crate::ui::components::{Confirmation, Export, Field, Form, Hidden, Panel, Time};
 use crate::ui::problem::Problem;
 use crate::ui::reply::{Replies, Reply};
 use crate::ui::steady::{Row, each_row, steady};
 #[cfg(feature = "ssr")]
 use crate::ui::{reply::Tone, server};
 
-/// Where in the reply a new token's secret is.
-const SECRET: &str = "token-secret";
+/// Where in the reply a new token's name and secret are.
+const CREATED: [&str; 2] = ["token-created", "token-secret"];
 
 #[server(prefix = "/console", endpoint = "create-token")]
 async fn create_token(token: String, role: String) -> Result<Reply, Problem> {
-    use crate::outbox::Error;
+    use crate::service::Error;
 
     server::act(|service| async move {
         match service.create_token(&token, super::grant::chosen(&role)?).await {
-            Ok(new) => Ok(Reply { tone: Tone::Done, ..server::field_errors([(SECRET, new.secret, None)]) }),
+            Ok(new) => {
+                let created = [(CREATED[0], token.trim().to_owned(), None), (CREATED[1], new.secret, None)];
+                Ok(Reply { tone: Tone::Done, ..server::field_errors(created) })
+            }
             Err(Error::Invalid(why) | Error::Conflict(why)) => {
                 Ok(server::field_errors([("token", token, Some(why)), ("token-role", role, None)]))
             }
@@ -92,14 +95,13 @@ fn token_row(token: Memo<Token>) -> AnyView {
                 <button class="button" popovertarget=format!("revoke-{id}") aria-label=format!("Revoke {}", name())>
                     "Revoke"
                 </button>
-                <div id=format!("revoke-{id}") class="confirmation" popover="auto">
-                    <h3>{format!("Revoke {}?", name())}</h3>
+                <Confirmation id=format!("revoke-{id}") question=format!("Revoke {}?", name())>
                     <Form action=RevokeToken::PATH class="stack">
                         <p class="hint">"Programs that use it are refused from then on. This cannot be undone."</p>
                         <Hidden name="name" value=move || token.get().name />
                         <button class="button primary">"Revoke 1 token"</button>
                     </Form>
-                </div>
+                </Confirmation>
             </td>
         </tr>
     }
@@ -109,17 +111,29 @@ fn token_row(token: Memo<Token>) -> AnyView {
 #[component]
 pub fn CreateTokenPanel() -> impl IntoView {
     let latest = Replies::get().latest;
-    // The secret outlasts its reply, and goes with the page.
-    let secret = Memo::new(move |shown: Option<&Option<String>>| {
-        let new = latest.get().and_then(|mut reply| reply.fields.remove(SECRET));
-        new.map(|entry| entry.value).or(shown.cloned().flatten())
+    let created = move || {
+        let mut reply = latest.get()?;
+        let [name, secret] = CREATED.map(|field| reply.fields.remove(field).map(|entry| entry.value));
+        name.zip(secret)
+    };
+    // The secret outlasts its reply, until it is hidden or the page is left.
+    let shown = RwSignal::new(untrack(created));
+    Effect::new(move || _ = created().map(|created| shown.set(Some(created))));
+    on_cleanup(move || {
+        _ = latest.try_update(|reply| reply.take_if(|reply| reply.fields.contains_key(CREATED[1])))
     });
+    let hide = move |click: leptos::ev::MouseEvent| {
+        click.prevent_default();
+        shown.set(None);
+    };
     view! {
         <Panel title="Create a token">
             <Form action=CreateToken::PATH class="stack padded">
-                <div class="callout success secret" role="status" hidden=move || secret.read().is_none()>
-                    <strong>"Copy it now. It is shown only once."</strong>
-                    <code>{move || secret.get()}</code>
+                <div class="callout success secret" role="status" hidden=move || shown.read().is_none()>
+                    <strong>{move || shown.get().map(|(name, _)| format!("The secret of {name}"))}</strong>
+                    <p>"Copy it now. It is shown only once."</p>
+                    <code>{move || shown.get().map(|(_, secret)| secret)}</code>
+                    <a href="/access" on:click=hide>"Hide it"</a>
                 </div>
                 <Field name="token" label="Token name" placeholder="prometheus" />
                 <RoleField id="token-role" for_token=true />

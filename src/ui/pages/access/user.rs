@@ -3,8 +3,9 @@ use leptos::server_fn::ServerFn;
 
 use super::grant::{RoleBadge, RoleField};
 use crate::model::User;
-use crate::ui::components::{Field, Form, Hidden, PageHeader, Panel};
-use crate::ui::live::{Snapshot, live_page};
+use crate::ui::components::{Confirmation, Field, Form, Hidden, PageHeader, Panel};
+use crate::ui::live::Snapshot;
+use crate::ui::page::live_page;
 use crate::ui::paths;
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
@@ -87,11 +88,17 @@ fn Manage(user: Memo<User>) -> impl IntoView {
                 </Form>
             </Panel>
             <Panel title="Remove the user">
-                <Form action=RemoveUser::PATH class="stack padded">
+                <div class="stack padded">
                     <p class="hint">"Their actions stay in the audit log, and the tokens that they made go on working."</p>
-                    <Hidden name="name" value=name />
-                    <button class="button">"Remove 1 user"</button>
-                </Form>
+                    <button class="button" popovertarget="remove-user">"Remove…"</button>
+                </div>
+                <Confirmation id="remove-user" question=move || format!("Remove {}?", name())>
+                    <Form action=RemoveUser::PATH class="stack">
+                        <p class="hint">"They are logged out, and cannot log in again. This cannot be undone."</p>
+                        <Hidden name="name" value=name />
+                        <button class="button primary">"Remove 1 user"</button>
+                    </Form>
+                </Confirmation>
             </Panel>
         </div>
     }

@@ -10,7 +10,7 @@ use crate::ui::steady::{Row, each_row, steady};
 
 #[server(prefix = "/console", endpoint = "add-user")]
 async fn add_user(name: String, password: String, role: String) -> Result<Reply, Problem> {
-    use crate::outbox::Error;
+    use crate::service::Error;
     use crate::ui::reply::{Entry, Tone};
     use crate::ui::server;
 
@@ -33,7 +33,7 @@ async fn add_user(name: String, password: String, role: String) -> Result<Reply,
 /// Refuses a form whose `name` or `password` breaks a rule. The password is never sent back.
 #[cfg(feature = "ssr")]
 pub fn check_new_user(name: &str, password: &str) -> Option<Reply> {
-    use crate::access::{check_name, check_password};
+    use crate::service::{check_name, check_password};
 
     let [bad_name, bad_password] =
         [check_name(name).err(), check_password(password).err()].map(|error| Some(error?.to_string()));

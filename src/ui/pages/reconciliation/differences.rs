@@ -3,7 +3,9 @@ use leptos::server_fn::ServerFn;
 
 use super::Proof;
 use crate::model::{Difference, DifferenceId, DifferenceState, Role};
-use crate::ui::components::{Allowed, Empty, Export, Form, Glyph, Hidden, Icon, Pager, sees_data};
+use crate::ui::components::{
+    Allowed, Confirmation, Empty, Export, Form, Glyph, Hidden, Icon, Pager, fixed_while, sees_data,
+};
 use crate::ui::format;
 use crate::ui::paths::{self, Listing};
 use crate::ui::problem::Problem;
@@ -44,10 +46,17 @@ impl Row for Difference {
 pub fn Differences(proof: Memo<Proof>) -> impl IntoView {
     let check = paths::use_parameter("check");
     let rows = steady(move || proof.get().differences.items);
-    let nothing = || {
+    let nothing = move || {
+        let finder = move || {
+            if check.read().is_empty() {
+                "a check".to_owned()
+            } else {
+                format!("the check “{}”", check.read())
+            }
+        };
         view! {
             <Empty glyph=Glyph::Search title="No differences are listed">
-                <p>"What a check finds shows here, with its repair. Work that is still on the way does not count."</p>
+                <p>"What " {finder} " finds shows here, with its repair. Work that is still on the way does not count."</p>
             </Empty>
         }
     };
@@ -77,17 +86,22 @@ pub fn Differences(proof: Memo<Proof>) -> impl IntoView {
 
 #[component]
 fn BulkRepair(proof: Memo<Proof>, check: Memo<String>) -> impl IntoView {
-    let count = move || proof.read().repairs.count;
+    let is_open = RwSignal::new(false);
+    let asked = fixed_while(is_open, move || proof.with(|proof| (proof.repairs.count, proof.repairs.up_to)));
     view! {
-        <details class="repair-all" hidden=move || { count() < 2 }>
-            <summary class="button">"Repair all…"</summary>
-            <Form action=RepairAll::PATH class="actions">
-                <Hidden name="check" value=move || check.get() />
-                <Hidden name="up_to" value=move || proof.read().repairs.up_to.map_or(0, |id| id.0).to_string() />
-                <p class="hint">"Each gets the repair that it lists, and a row in the audit log."</p>
-                <button class="button primary">"Repair " {move || format::count(count(), "difference", "differences")}</button>
-            </Form>
-        </details>
+        <div class="repair-all" hidden=move || { asked.get().0 < 2 }>
+            <button class="button" popovertarget="repair-all">"Repair all…"</button>
+            <Confirmation id="repair-all" question="Repair them all?" is_open>
+                <Form action=RepairAll::PATH class="stack">
+                    <Hidden name="check" value=move || check.get() />
+                    <Hidden name="up_to" value=move || asked.get().1.map_or(0, |id| id.0).to_string() />
+                    <p class="hint">"Each gets the repair that it lists, and a row in the audit log."</p>
+                    <button class="button primary">
+                        "Repair " {move || format::count(asked.get().0, "difference", "differences")}
+                    </button>
+                </Form>
+            </Confirmation>
+        </div>
     }
     .into_any()
 }
@@ -124,17 +138,13 @@ fn difference(difference: Memo<Difference>) -> AnyView {
     .into_any()
 }
 
-/// What a built-in check's subject is called, and the page that shows it.
+/// What a check's subject is called, and the page that shows it.
 fn about(check: &str, subject: &str) -> (String, Option<String>) {
     let (noun, href) = match check {
-        "signups" => ("Member", Some(format!("/members/{subject}"))),
-        "balances" => ("Member", Some(paths::statement(subject))),
-        "totals" => ("Points", None),
-        "directory" => ("Employee", Some(paths::with_query("/hr/directory", &[("number", subject)]))),
         "counters" => {
             ("Destination", Some(Listing { destination: subject.into(), ..Listing::default() }.href()))
         }
-        _ => (check, None),
+        _ => crate::ui::apps::all().find_map(|app| app.subject(check, subject)).unwrap_or((check, None)),
     };
     (format!("{noun} {subject}"), href)
 }

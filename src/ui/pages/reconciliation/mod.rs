@@ -11,7 +11,8 @@ use self::checks::Checks;
 use self::differences::Differences;
 use crate::model::{CheckState, Difference, DifferenceState, Page, RepairPreview};
 use crate::ui::components::{Form, Glyph, Headline, Icon, Panel, Verdict};
-use crate::ui::live::{Live, Snapshot, live_page};
+use crate::ui::live::{Live, Snapshot};
+use crate::ui::page::live_page;
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
 use crate::ui::{format, paths};
@@ -99,8 +100,8 @@ fn Damage() -> impl IntoView {
         <Panel title="Try it" class="demo">
             <Form action=DamageData::PATH class="stack padded">
                 <p class="hint">
-                    "Change the database behind Sendoff's back: a member with no event, a wrong total and, once a \
-                     roster is imported, users in the directory. Then check, repair, and check again."
+                    "Change the applications' tables behind Sendoff's back, as a hasty script would. Then check, \
+                     repair, and check again."
                 </p>
                 <button class="button">
                     <Icon glyph=Glyph::Bolt />

@@ -2,9 +2,10 @@ use leptos::prelude::*;
 
 use super::Triage;
 use crate::model::{BlockedKey, Page, Status};
-use crate::ui::components::{Empty, Glyph, RetryButton, Time};
+use crate::ui::components::{Empty, Glyph, RetryButton, Time, sees_data};
 use crate::ui::format;
-use crate::ui::live::{Snapshot, live_page};
+use crate::ui::live::Snapshot;
+use crate::ui::page::live_page;
 use crate::ui::paths::{self, Listing};
 use crate::ui::problem::Problem;
 use crate::ui::steady::{Row, each_row, steady};
@@ -56,6 +57,7 @@ fn blocked_keys(page: Memo<Page<BlockedKey>>) -> AnyView {
 fn blocked_key(row: Memo<BlockedKey>) -> AnyView {
     let BlockedKey { destination, key, blocker, since, .. } = row.get_untracked();
     let subject = format!("{key} to {destination}");
+    let href = sees_data().then(|| Listing { destination, ..Listing::of_key(key) }.href());
     let status = Memo::new(move |_| if row.read().blocker_failed { Status::Failed } else { Status::Pending });
     let has_failed = move || status.get() == Status::Failed;
     view! {
@@ -63,7 +65,7 @@ fn blocked_key(row: Memo<BlockedKey>) -> AnyView {
             <b class="figure">{move || format::number(row.read().waiting)} <small>"waiting"</small></b>
             <div>
                 <span class="first">
-                    <a class="subject" href=Listing { destination, ..Listing::of_key(key) }.href()>{subject}</a>
+                    <a class="subject" href=href>{subject}</a>
                 </span>
                 <span class="second code error" title=move || row.get().error>{move || row.get().error}</span>
                 <span class="second">

@@ -4,7 +4,8 @@ use super::Triage;
 use crate::model::{FailureGroup, Page, ReplayAction, Role, Status};
 use crate::ui::components::{Allowed, Empty, Glyph, Icon, Time};
 use crate::ui::format;
-use crate::ui::live::{Snapshot, live_page};
+use crate::ui::live::Snapshot;
+use crate::ui::page::live_page;
 use crate::ui::paths::{self, Listing};
 use crate::ui::problem::Problem;
 use crate::ui::steady::{Row, each_row, id_of, steady};
@@ -34,21 +35,29 @@ pub fn CausesPage() -> impl IntoView {
 
 fn causes(page: Memo<Page<FailureGroup>>) -> AnyView {
     let rows = steady(move || page.get().items);
-    let nothing = || {
-        view! {
-            <Empty glyph=Glyph::Check title="Nothing has failed">
-                <p>"Deliveries that need a person are grouped here by what went wrong."</p>
-            </Empty>
-        }
+    let [destination, cursor] = ["destination", "cursor"].map(paths::use_parameter);
+    let nothing = move || {
+        let (glyph, title, text) = match (destination.get(), cursor.read().is_empty()) {
+            (_, false) => (Glyph::Search, "No more groups", "The first page has what is left.".to_owned()),
+            (name, true) if !name.is_empty() => {
+                (Glyph::Search, "No failures match", format!("No delivery to “{name}” is FAILED."))
+            }
+            _ => {
+                let text = "Deliveries that need a person are grouped here by what went wrong.";
+                (Glyph::Check, "Nothing has failed", text.to_owned())
+            }
+        };
+        view! { <Empty glyph title><p>{text}</p></Empty> }
     };
     view! {
         <Triage
             title="Failures"
             about="FAILED deliveries, grouped by their error without its ids and numbers."
             list="/failures"
+            destination
             next_cursor=Signal::derive(move || page.read().next_cursor.clone())
         >
-            <Show when=move || !rows.read().is_empty() fallback=nothing>
+            <Show when=move || !rows.read().is_empty() fallback=move || nothing>
                 <ul class="cases" data-steady>{each_row(rows, cause)}</ul>
             </Show>
         </Triage>

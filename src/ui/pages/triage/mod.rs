@@ -6,6 +6,7 @@ mod erase;
 mod preview;
 mod replay;
 mod replays;
+mod story;
 mod unrouted;
 
 use leptos::prelude::*;
@@ -29,9 +30,12 @@ fn Triage(
     about: &'static str,
     list: &'static str,
     #[prop(into)] next_cursor: Signal<Option<String>>,
+    /// The destination that the list is narrowed to, unless it is empty.
+    #[prop(optional, into)]
+    destination: Signal<String>,
     children: Children,
 ) -> impl IntoView {
-    let (site, url, destination) = (Live::get().site, use_url(), paths::use_parameter("destination"));
+    let (site, url) = (Live::get().site, use_url());
     let stats = Memo::new(move |_| site.read().overview.as_ref().map(|all| all.stats));
     let link = move |href: &'static str,
                      glyph: Glyph,
@@ -67,6 +71,10 @@ fn Triage(
             <div class="panel">
                 <div class="bulk">
                     <p class="hint">{about}</p>
+                    <Show when=move || !destination.read().is_empty()>
+                        <span class="badge">{move || format!("Only to {}", destination.read())}</span>
+                        <a class="more" href=move || url.read().path().to_owned()>"Show all"</a>
+                    </Show>
                     <Export list=move || paths::with_query(list, &[("destination", &destination.get())]) />
                 </div>
                 {children()}

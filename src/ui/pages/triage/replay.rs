@@ -3,9 +3,11 @@
 use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
+use super::story::{standing, story};
 use crate::model::{Replay, ReplayAction, ReplayId, ReplayState};
 use crate::ui::components::{Fact, Form, Hidden, PageHeader, Panel, Time};
-use crate::ui::live::{Snapshot, live_page};
+use crate::ui::live::{Live, Snapshot};
+use crate::ui::page::live_page;
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
 use crate::ui::{format, paths};
@@ -36,33 +38,9 @@ pub fn ReplayPage() -> impl IntoView {
     live_page("Replay", move || load_replay(id.get()), progress)
 }
 
-/// The class and the word for where a replay stands.
-pub(super) fn standing(replay: &Replay) -> (&'static str, &'static str) {
-    match replay.state {
-        ReplayState::Trial => ("pending", "Trying a few"),
-        ReplayState::Running => ("pending", "Running"),
-        ReplayState::Stopped => ("failed", "Stopped"),
-        ReplayState::Cancelled => ("discarded", "Cancelled"),
-        ReplayState::Done if replay.failed > 0 => ("retried", "Done"),
-        ReplayState::Done => ("success", "Done"),
-    }
-}
-
-fn story(replay: &Replay) -> String {
-    let [succeeded, total, left] =
-        [replay.succeeded, replay.total, replay.total - replay.released].map(format::number);
-    let outcome = if replay.action == ReplayAction::Discard { "discarded" } else { "delivered" };
-    match replay.state {
-        ReplayState::Trial => "The rest wait until the first few have succeeded.".into(),
-        ReplayState::Running => {
-            format!("Releasing up to {} a second. It goes on if you leave this page.", replay.rate)
-        }
-        ReplayState::Stopped => {
-            format!("Failures returned, so {left} were held back. Fix the cause, then resume.")
-        }
-        ReplayState::Cancelled => format!("{left} were left as they were."),
-        ReplayState::Done => format!("{succeeded} of {total} were {outcome}."),
-    }
+fn to_go(replay: &Replay) -> i64 {
+    let unreleased = if replay.state == ReplayState::Cancelled { 0 } else { replay.total - replay.released };
+    unreleased + replay.under_way()
 }
 
 fn progress(replay: Memo<Replay>) -> AnyView {
@@ -86,6 +64,9 @@ fn progress(replay: Memo<Replay>) -> AnyView {
             </Form>
         }
     };
+    let site = Live::get().site;
+    let done =
+        if replay.read_untracked().action == ReplayAction::Discard { "Discarded" } else { "Delivered" };
     let failure = move || replay.read().failed_id.map(paths::delivery);
     view! {
         <PageHeader title=move || format!("Replay {}", replay.read().id) parent=("Replays", "/replays") />
@@ -93,15 +74,17 @@ fn progress(replay: Memo<Replay>) -> AnyView {
             <div class="column">
                 <div class=move || format!("callout {}", standing(&replay.read()).0)>
                     <strong>{move || standing(&replay.read()).1}</strong>
-                    <p>{move || story(&replay.read())}</p>
-                    <a href=failure hidden=move || failure().is_none()>"See the latest delivery that failed again"</a>
+                    <p>{move || story(&replay.read(), site.read().overview.as_ref())}</p>
+                    <a href=failure hidden=move || failure().is_none()>"See the latest delivery that failed"</a>
+                    <a href="/blocked" hidden=move || replay.read().blocked == 0>"See the blocked keys"</a>
                 </div>
                 <section class="panel run" aria-label="Progress">
                     <div class="counts">
-                        {figure("To go", "pending", |replay| replay.total - replay.released + replay.under_way())}
-                        {figure("Succeeded", "success", |replay| replay.succeeded)}
-                        {figure("Failed again", "failed", |replay| replay.failed)}
-                        {figure("Skipped", "discarded", |replay| replay.skipped)}
+                        {figure("To go", "pending", to_go)}
+                        {figure(done, "success", |replay| replay.succeeded)}
+                        {figure("Failed", "failed", |replay| replay.failed)}
+                        <Show when=move || { replay.read().blocked > 0 }>{figure("Left queued", "retried", |replay| replay.blocked)}</Show>
+                        {figure("Left out", "discarded", |replay| replay.total - replay.succeeded - replay.failed - replay.blocked - to_go(replay))}
                     </div>
                     <div class="actions">
                         <Meter replay />

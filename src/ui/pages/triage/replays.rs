@@ -1,10 +1,12 @@
 use leptos::prelude::*;
 
 use super::Triage;
-use super::replay::{Meter, standing};
+use super::replay::Meter;
+use super::story::standing;
 use crate::model::{Page, Replay};
 use crate::ui::components::{Empty, Glyph, Time};
-use crate::ui::live::{Snapshot, live_page};
+use crate::ui::live::Snapshot;
+use crate::ui::page::live_page;
 use crate::ui::problem::Problem;
 use crate::ui::steady::{Row, each_row, steady};
 use crate::ui::{format, paths};

@@ -2,11 +2,12 @@ use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
 use super::Triage;
-use crate::model::{Page, Role, UnroutedGroup};
-use crate::ui::components::{Allowed, Empty, Form, Glyph, Hidden, Time};
-use crate::ui::live::{Live, Snapshot, live_page};
+use crate::model::{Page, Role, Timestamp, UnroutedGroup};
+use crate::ui::components::{Allowed, Confirmation, Empty, Form, Glyph, Hidden, Time, fixed_while};
+use crate::ui::live::{Live, Snapshot};
+use crate::ui::page::live_page;
 use crate::ui::problem::Problem;
-use crate::ui::reply::Reply;
+use crate::ui::reply::{Replies, Reply};
 use crate::ui::steady::{Row, each_row, id_of, steady};
 use crate::ui::{format, paths};
 
@@ -18,21 +19,50 @@ async fn load_unrouted(cursor: String) -> Result<Snapshot<Page<UnroutedGroup>>, 
         .await
 }
 
+/// Where in a reply the type is that would overtake others, and where it was to go.
+const ASKED: [&str; 2] = ["overtaking", "destination"];
+
+/// `order` is a person's answer once they have been warned: `together` or `alone`.
 #[server(prefix = "/console", endpoint = "route")]
-async fn route_events(event_type: Option<String>, destination: Option<String>) -> Result<Reply, Problem> {
+async fn route_events(
+    event_type: Option<String>,
+    destination: Option<String>,
+    order: Option<String>,
+) -> Result<Reply, Problem> {
+    use crate::service::Order;
+
     crate::ui::server::act(|service| async move {
         let destination = destination.filter(|name| !name.is_empty());
-        let count = service.route(event_type.as_deref(), destination.as_deref()).await?;
-        let text = format!("{} on the way.", format::count(count as i64, "event is", "events are"));
+        let order = match order.as_deref() {
+            Some("together") => Order::Together,
+            Some("alone") => Order::Alone,
+            _ => Order::Ask,
+        };
+        let routed = service.route(event_type.as_deref(), destination.as_deref(), order).await?;
+        if routed.events == 0 {
+            let warning = format!(
+                "Nothing was routed yet. Some of these would overtake earlier {} events with the same keys.",
+                routed.earlier_types.join(" or ")
+            );
+            return Ok(crate::ui::server::field_errors([
+                (ASKED[0], event_type.unwrap_or_default(), Some(warning)),
+                (ASKED[1], destination.unwrap_or_default(), None),
+            ]));
+        }
+        let text = format!("{} on the way.", format::count(routed.events as i64, "event is", "events are"));
         Ok(Reply::new(Default::default(), text))
     })
     .await
 }
 
 #[server(prefix = "/console", endpoint = "discard-unrouted")]
-async fn discard_events(event_type: String, reason: String) -> Result<Reply, Problem> {
+async fn discard_events(
+    event_type: String,
+    last_seen: Option<Timestamp>,
+    reason: String,
+) -> Result<Reply, Problem> {
     crate::ui::server::act(|service| async move {
-        let count = service.discard_unrouted(&event_type, &reason).await?;
+        let count = service.discard_unrouted(&event_type, last_seen, &reason).await?;
         let text = format!("{} deleted.", format::count(count as i64, "event was", "events were"));
         Ok(Reply::new(crate::ui::reply::Tone::Neutral, text))
     })
@@ -93,7 +123,6 @@ fn group(group: Memo<UnroutedGroup>) -> AnyView {
     let open = site.overview.into_iter().flat_map(|all| all.destinations).filter(|state| !state.retired);
     let options: Vec<_> =
         open.map(|state| view! { <option value=state.name.clone()>{state.name.clone()}</option> }).collect();
-    let events = move || format::count(group.read().count, "event", "events");
     view! {
         <li class="failed">
             <b class="figure">{move || format::number(group.read().count)}</b>
@@ -113,17 +142,58 @@ fn group(group: Memo<UnroutedGroup>) -> AnyView {
                 </select>
                 <button class="button primary">"Route"</button>
             </Form>
+            <Overtaking event_type />
             <Allowed role=Role::Operator>
-                <details>
-                    <summary class="more">"Nobody needs these"</summary>
-                    <Form action=DiscardEvents::PATH class="actions">
-                        <Hidden name="event_type" value=move || event_type.get() />
-                        <input name="reason" aria-label="Reason" placeholder="Why they can go" autocomplete="off" />
-                        <button class="button">"Delete " {events}</button>
-                    </Form>
-                </details>
+                <Deletion group />
             </Allowed>
         </li>
+    }
+    .into_any()
+}
+
+/// The question that follows a Route which would change a key's order.
+#[component]
+fn Overtaking(event_type: Signal<String>) -> impl IntoView {
+    let latest = Replies::get().latest;
+    let asked = Memo::new(move |_| {
+        let mut reply = latest.get()?;
+        let [own, destination] = ASKED.map(|field| reply.fields.remove(field));
+        Some((own.filter(|own| own.value == event_type.get())?.error?, destination?.value))
+    });
+    move || {
+        let (warning, destination) = asked.get()?;
+        Some(view! {
+            <Form action=RouteEvents::PATH class="callout retried actions aside">
+                <p role="alert">{warning}</p>
+                <Hidden name="event_type" value=move || event_type.get() />
+                <Hidden name="destination" value=destination />
+                <button class="button primary" name="order" value="together">"Route them together, in order"</button>
+                <button class="button" name="order" value="alone">"Route this type alone"</button>
+            </Form>
+        })
+    }
+}
+
+#[component]
+fn Deletion(group: Memo<UnroutedGroup>) -> impl IntoView {
+    let is_open = RwSignal::new(false);
+    let asked = fixed_while(is_open, move || group.get());
+    let (first, event_type) = (group.get_untracked(), move || asked.get().event_type);
+    let dialog = move || format!("delete-{}", paths::escaped(&group.read_untracked().event_type));
+    view! {
+        <button class="more aside" popovertarget=dialog()>"Nobody needs these…"</button>
+        <Confirmation id=dialog() question=format!("Delete the events of {}?", first.event_type) is_open>
+            <Form action=DiscardEvents::PATH class="stack">
+                <p class="hint">"They are never delivered, and cannot be brought back."</p>
+                <Hidden name="event_type" value=event_type />
+                <Hidden name="last_seen" value=move || format!("{:?}", asked.read().last_seen) />
+                <div class="field">
+                    <label for=dialog() + "-reason">"Reason"</label>
+                    <input id=dialog() + "-reason" name="reason" autocomplete="off" />
+                </div>
+                <button class="button primary">"Delete " {move || format::count(asked.read().count, "event", "events")}</button>
+            </Form>
+        </Confirmation>
     }
     .into_any()
 }

@@ -1,0 +1,12 @@
+-- The destinations that no live relay serves, with how many deliveries wait for one. Usually there is none, and
+-- then no delivery is read.
+WITH unserved AS MATERIALIZED (
+    SELECT id, name FROM outbox.destination
+    WHERE NOT EXISTS (SELECT FROM outbox.worker WHERE destination_id = destination.id AND leased_until > now())
+)
+SELECT name, count(*)
+FROM outbox.open_delivery
+JOIN unserved ON unserved.id = destination_id
+WHERE EXISTS (SELECT FROM unserved)
+GROUP BY name
+ORDER BY name

@@ -1,0 +1,25 @@
+-- $1 key, $2 its finished deliveries. An unrouted event is deleted and a parked record discarded, since
+-- nothing is left of either to deliver. A trigger clears the payload's stored start.
+WITH deliveries AS (
+    UPDATE outbox.finished_delivery SET last_error = CASE WHEN last_error IS NOT NULL THEN '[erased]' END
+    WHERE id = ANY ($2)
+    RETURNING event_id
+), attempts AS (
+    UPDATE outbox.attempt SET error = '[erased]' WHERE delivery_id = ANY ($2) AND error IS NOT NULL
+), events AS (
+    UPDATE outbox.event SET payload = '"[erased]"', headers = NULL, idempotency_key = NULL, erased_at = now()
+    WHERE id = ANY (ARRAY(SELECT event_id FROM deliveries)) AND (erased_at IS NULL OR idempotency_key IS NOT NULL)
+    RETURNING id
+), unrouted AS (
+    DELETE FROM outbox.unrouted WHERE (SELECT key FROM outbox.event WHERE id = event_id) = $1 RETURNING event_id
+), parked AS (
+    UPDATE outbox.parked_record
+    SET key = NULL, value = '', header_names = '{}', header_values = '{}', error = '[erased]', is_retrying = false,
+        discarded_at = coalesce(discarded_at, now())
+    WHERE key = convert_to($1, 'UTF8')
+    RETURNING id
+), deleted AS (
+    DELETE FROM outbox.event WHERE id = ANY (ARRAY(SELECT event_id FROM unrouted))
+)
+SELECT (SELECT count(*) FROM events) + (SELECT count(*) FROM unrouted) + (SELECT count(*) FROM parked),
+       encode(sha256(convert_to($1, 'UTF8')), 'hex')

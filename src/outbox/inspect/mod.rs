@@ -1,0 +1,12 @@
+//! The queries of those who look: the console, the API and the command line.
+//!
+//! Neither producers nor workers call them. They only read, except that a list stores the payload previews
+//! that it finds missing.
+
+pub(super) mod audit;
+pub(super) mod browse;
+pub(super) mod health;
+pub(super) mod keyset;
+pub(super) mod overview;
+pub(super) mod search;
+pub(super) mod triage;

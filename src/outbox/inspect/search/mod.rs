@@ -1,0 +1,138 @@
+//! Turning a filter into SQL, and running searches under a time limit.
+
+mod payload;
+
+use sqlx::{PgConnection, PgPool, PgTransaction, Postgres, QueryBuilder};
+
+use self::payload::{Field, unquoted};
+use crate::model::{DeliveryFilter, ReceiptStatus, Status};
+use crate::outbox::{Error, refuse_nul};
+
+/// Begins a snapshot in which each statement gets 3 s.
+pub(in crate::outbox) async fn begin(pool: &PgPool) -> sqlx::Result<PgTransaction<'static>> {
+    pool.begin_with(
+        "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off; SET LOCAL statement_timeout = '3s'",
+    )
+    .await
+}
+
+/// Has a page after the first read on from its cursor, in the order of an index.
+///
+/// Where the planner expects few matches, it fetches and sorts them all. That suits a first page, but a list
+/// that has a second may be long, and would be sorted again for every page.
+pub(super) async fn read_on(conn: &mut PgConnection) -> sqlx::Result<()> {
+    sqlx::query("SET LOCAL enable_sort = off").execute(conn).await.map(drop)
+}
+
+/// Says so when a search ran out of time.
+pub(in crate::outbox) fn explain(error: sqlx::Error) -> Error {
+    if error.as_database_error().and_then(|error| error.code()).is_some_and(|code| code == "57014") {
+        let advice = "Narrow it by status, time range or key.";
+        return Error::TimedOut(format!(
+            "The search hit its limit of 3 seconds, so it shows nothing. {advice}"
+        ));
+    }
+    error.into()
+}
+
+/// The conditions that pick a status from the open and from the finished deliveries.
+pub(in crate::outbox) fn status_conditions(status: Option<Status>) -> [&'static str; 2] {
+    match status {
+        None => ["true", "true"],
+        Some(Status::Pending) => ["state <> 'failed'", "false"],
+        Some(Status::Failed) => ["state = 'failed'", "false"],
+        Some(Status::Success) => ["false", "discard_reason IS NULL"],
+        Some(Status::Discarded) => ["false", "discard_reason IS NOT NULL"],
+    }
+}
+
+/// A checked filter.
+pub(in crate::outbox) struct Search<'a> {
+    filter: &'a DeliveryFilter,
+    fields: Vec<Field>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(filter: &'a DeliveryFilter) -> Result<Self, Error> {
+        let DeliveryFilter { destination, event_type, key, error, payload, cause, .. } = filter;
+        refuse_nul([destination, event_type, key, error, payload, cause].map(Option::as_deref))?;
+        let fields = payload.as_deref().map(payload::read).transpose()?.unwrap_or_default();
+        // An escape may have stood for one.
+        for text in fields.iter().flat_map(Field::texts).cloned().chain(key.as_deref().map(unquoted)) {
+            refuse_nul([Some(&text)])?;
+        }
+        Ok(Self { filter, fields })
+    }
+
+    /// Whether an index that is not in the order of ids may spare it most of a table.
+    pub fn is_worth_sorting(&self) -> bool {
+        let DeliveryFilter { event_id, from, to, receipt, .. } = self.filter;
+        event_id.is_some() || from.is_some() || to.is_some() || receipt.is_some()
+    }
+
+    /// Adds all but the status to the WHERE clause on a delivery table that is called `d`.
+    pub fn narrow(&self, query: &mut QueryBuilder<Postgres>) {
+        let filter = self.filter;
+        if let Some(name) = &filter.destination {
+            query.push(" AND destination_id = (SELECT id FROM outbox.destination WHERE name = ");
+            query.push_bind(name.trim()).push(")");
+        }
+        if let Some(event_type) = &filter.event_type {
+            query.push(" AND type = ").push_bind(event_type.trim());
+        }
+        if let Some(key) = &filter.key {
+            push_key(query.push(" AND key <> '' AND key = "), key);
+        }
+        if let Some(event_id) = filter.event_id {
+            query.push(" AND event_id = ").push_bind(event_id);
+        }
+        if let Some(from) = filter.from {
+            query.push(" AND created_at >= ").push_bind(from);
+        }
+        if let Some(to) = filter.end() {
+            query.push(" AND created_at < ").push_bind(to);
+        }
+        if let Some(cause) = &filter.cause {
+            query.push(" AND cause = ").push_bind(cause);
+        }
+        // An event that was resent has one receipt, so it is listed once while that is open, as it is counted.
+        match filter.receipt {
+            None => {}
+            Some(ReceiptStatus::Overdue) => {
+                query.push(" AND id IN (SELECT delivery_id FROM outbox.unapplied)");
+            }
+            Some(status) => {
+                query.push(
+                    " AND EXISTS (SELECT FROM outbox.receipt_status AS receipt
+                      WHERE receipt.event_id = d.event_id AND receipt.destination_id = d.destination_id
+                        AND (closed_at IS NOT NULL OR delivery_id = d.id) AND status = ",
+                );
+                query.push_bind(status).push(")");
+            }
+        }
+        if let Some(text) = &filter.error {
+            query.push(" AND EXISTS (SELECT FROM outbox.attempt WHERE delivery_id = d.id AND strpos(lower(error), lower(");
+            query.push_bind(text).push(")) > 0)");
+        }
+        if !self.fields.is_empty() {
+            query.push(" AND EXISTS (SELECT FROM outbox.event WHERE event.id = d.event_id");
+            self.fields.iter().for_each(|field| field.narrow(query));
+            query.push(")");
+        }
+    }
+}
+
+/// Spaces and quotes round a key are a slip, unless there is such a key. It never stands for both.
+fn push_key(query: &mut QueryBuilder<Postgres>, key: &str) {
+    let bare = unquoted(key);
+    if bare == key {
+        query.push_bind(key);
+        return;
+    }
+    query.push("coalesce(");
+    for table in ["open_delivery", "finished_delivery"] {
+        query.push(format!("(SELECT key FROM outbox.{table} WHERE key <> '' AND key = "));
+        query.push_bind(key).push(" LIMIT 1), ");
+    }
+    query.push_bind(bare).push(")");
+}

@@ -1,0 +1,8 @@
+-- $1 destination. Repeats its latest declaration if the trigger, which adds what live workers want, would now make
+-- something else of it.
+UPDATE outbox.destination AS d SET types = declared_types, receipt_grace = declared_grace
+FROM outbox.wanted_by_workers($1) AS wanted
+WHERE id = $1 AND NOT (
+    d.types @> wanted.types AND d.types <@ (declared_types || wanted.types)
+    AND receipt_grace IS NOT DISTINCT FROM coalesce(declared_grace, wanted.grace)
+)

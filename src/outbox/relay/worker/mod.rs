@@ -1,0 +1,303 @@
+//! The loop that delivers to one destination.
+//!
+//! Attempts and settles run beside it, but it takes in their results only between its own steps. A poll
+//! therefore skips every delivery that may be settled while it runs, and never returns a stale view of one.
+
+mod recovery;
+
+use std::mem::take;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::task::JoinError;
+use tokio_util::sync::CancellationToken;
+
+use super::attempt::Ended;
+use super::launch::Launcher;
+use super::lease::Leases;
+use super::pace::poll_interval;
+use super::settler::{Settled, Settler};
+use super::shelve::Shelving;
+use super::store::{Fence, SILENCE_LIMIT, Store, unless_silent};
+use super::window::Window;
+use crate::outbox::error::describe;
+
+const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(500);
+
+/// How long a shutdown waits for the database, after the attempts in flight have had their timeout.
+const LEAVE_LIMIT: Duration = Duration::from_secs(5);
+
+pub(super) struct Worker {
+    store: Arc<Store>,
+    leases: Leases,
+    window: Window,
+    launcher: Launcher,
+    settler: Settler,
+    shelving: Shelving,
+    due_lanes: Vec<Fence>,
+    /// How many lanes seemed to have more than the last poll read.
+    full_lanes: usize,
+    shown_outage: Option<String>,
+    renew_at: Instant,
+    /// Since when its renewals have come without a long gap.
+    steady_since: Instant,
+    is_failing: bool,
+    /// When the database first and last refused its work, as opposed to being out of reach.
+    refusals: Option<(Instant, Instant)>,
+    polled_at: Instant,
+    busy_at: Instant,
+    is_stopping: bool,
+}
+
+impl Worker {
+    pub fn new(store: Store) -> Self {
+        let (store, now) = (Arc::new(store), Instant::now());
+        Self {
+            launcher: Launcher::new(store.clone()),
+            settler: Settler::new(store.clone()),
+            window: Window::new(&store.destination),
+            store,
+            leases: Leases::new(),
+            shelving: Shelving::default(),
+            due_lanes: Vec::new(),
+            full_lanes: 0,
+            shown_outage: None,
+            renew_at: now,
+            steady_since: now,
+            is_failing: false,
+            refusals: None,
+            polled_at: now,
+            busy_at: now,
+            is_stopping: false,
+        }
+    }
+
+    pub async fn run(mut self, stop: CancellationToken) {
+        let grace = self.store.destination.timeout + LEAVE_LIMIT;
+        let out_of_time = async {
+            stop.cancelled().await;
+            tokio::time::sleep(grace).await;
+        };
+        tokio::select! {
+            () = self.work(&stop) => {}
+            () = out_of_time => tracing::warn!("stopped without handing back the lanes"),
+        }
+    }
+
+    async fn work(&mut self, stop: &CancellationToken) {
+        while !self.is_stopping || !self.launcher.in_flight.is_empty() {
+            let step = async { if self.is_failing { self.recover().await } else { self.tick(stop).await } };
+            if let Err(error) = unless_silent(SILENCE_LIMIT, step).await {
+                self.note_failure(&error).await;
+                tokio::select! {
+                    () = tokio::time::sleep(PAUSE_AFTER_ERROR) => {}
+                    () = stop.cancelled(), if !self.is_stopping => {}
+                }
+            }
+            self.is_stopping = stop.is_cancelled();
+        }
+        if let Ok(Err(error)) = tokio::time::timeout(LEAVE_LIMIT, self.leave()).await {
+            tracing::warn!(error = describe(&error), "stopped without handing back the lanes");
+        }
+    }
+
+    /// Waits until there is something to do, and does it.
+    async fn tick(&mut self, stop: &CancellationToken) -> sqlx::Result<()> {
+        let wake_at = self.wake_at(Instant::now());
+        if wake_at > Instant::now() {
+            tokio::select! {
+                Some(ended) = self.launcher.in_flight.join_next() => self.land(ended)?,
+                Some(settled) = self.settler.running.join_next() => self.land_settled(settled)?,
+                () = tokio::time::sleep_until(wake_at.into()) => {}
+                () = stop.cancelled(), if !self.is_stopping => {}
+            }
+        }
+        self.is_stopping = stop.is_cancelled();
+        self.land_all()?;
+        if let Some(settled) = self.settler.running.try_join_next() {
+            self.land_settled(settled)?;
+        }
+        if Instant::now() >= self.renew_at {
+            self.renew().await?;
+        }
+        // A sink keeps sending while the lanes are tended. A handler would hold their locks.
+        if !self.store.destination.is_handler() {
+            self.launch().await?;
+        }
+        if !self.are_lanes_locked() {
+            self.tend().await?;
+        }
+        self.launch().await?;
+        if Instant::now() >= self.poll_at() {
+            self.poll().await?;
+            self.launch().await?;
+        }
+        Ok(())
+    }
+
+    fn wake_at(&self, now: Instant) -> Instant {
+        let has_chores = !self.shelving.is_empty() || !self.due_lanes.is_empty();
+        let tend_at = if has_chores { Some(now) } else { self.settle_at() };
+        let launch_at = self.launcher.held_until(now).filter(|_| self.window.has_runnable());
+        let times = [tend_at.filter(|_| !self.are_lanes_locked()), launch_at];
+        times.into_iter().flatten().fold(self.renew_at.min(self.poll_at()), Instant::min)
+    }
+
+    /// Until the shelving is done, a poll would only read the same rows again.
+    fn wants_rows(&self) -> bool {
+        self.window.has_room() && self.shelving.is_empty() && !self.is_stopping
+    }
+
+    fn poll_at(&self) -> Instant {
+        let longest = self.store.shared.idle_poll;
+        match self.wants_rows() {
+            _ if self.launcher.awaits_poll => self.polled_at,
+            true if self.full_lanes > 0 => self.polled_at,
+            true => {
+                self.polled_at
+                    + poll_interval(self.polled_at.saturating_duration_since(self.busy_at), longest)
+            }
+            false => self.polled_at + longest,
+        }
+    }
+
+    fn settle_at(&self) -> Option<Instant> {
+        self.settler.due_at(self.launcher.in_flight.is_empty() && !self.window.has_runnable())
+    }
+
+    fn are_lanes_locked(&self) -> bool {
+        let is_handling = self.store.destination.is_handler() && !self.launcher.in_flight.is_empty();
+        is_handling || !self.settler.running.is_empty()
+    }
+
+    fn land(&mut self, ended: Result<Ended, JoinError>) -> sqlx::Result<()> {
+        self.busy_at = Instant::now();
+        let ended = ended.map_err(|error| self.start_over(error))?;
+        self.launcher.land(&mut self.window, &mut self.settler, ended)
+    }
+
+    fn land_all(&mut self) -> sqlx::Result<()> {
+        while let Some(ended) = self.launcher.in_flight.try_join_next() {
+            self.land(ended)?;
+        }
+        Ok(())
+    }
+
+    fn land_settled(&mut self, settled: Result<Settled, JoinError>) -> sqlx::Result<()> {
+        self.busy_at = Instant::now();
+        let settled = settled.map_err(|error| self.start_over(error))?;
+        self.settler.land(&mut self.window, settled)
+    }
+
+    /// Waits for the settle that is running, if one is.
+    async fn finish_settle(&mut self) -> sqlx::Result<()> {
+        self.settler.running.join_next().await.map_or(Ok(()), |settled| self.land_settled(settled))
+    }
+
+    async fn launch(&mut self) -> sqlx::Result<()> {
+        if self.is_stopping { Ok(()) } else { self.launcher.launch(&mut self.window, &self.leases).await }
+    }
+
+    async fn renew(&mut self) -> sqlx::Result<()> {
+        // A worker whose settle hangs must lose its lease, so that another can take over.
+        self.finish_settle().await?;
+        let is_steady = self.steady_since.elapsed() > self.store.patience() && !self.is_late();
+        unless_silent(self.read_limit(), self.store.renew(&mut self.leases, is_steady)).await?;
+        if self.is_late() {
+            self.steady_since = Instant::now();
+        }
+        self.renew_at = Instant::now() + (self.store.lease / 10).min(Duration::from_secs(1));
+        self.window.forget_queued(|lane| self.leases.get(&lane).is_none_or(|lease| lease.is_surplus));
+        Ok(())
+    }
+
+    fn is_late(&self) -> bool {
+        self.renew_at.elapsed() > self.store.patience() / 4
+    }
+
+    /// Does the writes that need the lanes' locks.
+    async fn tend(&mut self) -> sqlx::Result<()> {
+        if !self.shelving.is_empty() {
+            // A settle unshelves nothing while its key has more queued, so whatever is queued must be ready.
+            self.window.note_shelving(|key| self.shelving.has_key(key));
+            self.store.shelve(take(&mut self.shelving)).await?;
+            (self.busy_at, self.full_lanes) = (Instant::now(), self.full_lanes.max(1));
+        }
+        if !self.due_lanes.is_empty() {
+            self.store.wake(take(&mut self.due_lanes)).await?;
+            self.busy_at = Instant::now();
+        }
+        let spare =
+            self.leases.extract_if(.., |&lane, lease| lease.is_surplus && !self.window.uses_lane(lane));
+        let spare: Vec<Fence> = spare.map(|(_, lease)| lease.fence).collect();
+        if !spare.is_empty() {
+            self.store.release(spare, false).await?;
+        }
+        if self.settle_at().is_some_and(|at| at <= Instant::now()) {
+            self.settler.start(&self.window);
+            // A handler would only wait for the locks.
+            if self.store.destination.is_handler() {
+                self.finish_settle().await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn poll(&mut self) -> sqlx::Result<()> {
+        let fences: Vec<Fence> =
+            self.leases.values().filter(|lease| !lease.is_surplus).map(|lease| lease.fence).collect();
+        let sharers = if self.full_lanes > 0 { self.full_lanes } else { fences.len().max(1) };
+        let lane_limit = if self.wants_rows() { self.window.free_rows().div_ceil(sharers) } else { 0 };
+        self.launcher.awaits_poll = false;
+        let searches = self.launcher.searches(&self.window, Instant::now()).filter(|_| !self.is_stopping);
+        let poll =
+            self.store.poll(&fences, &self.window, lane_limit, searches.as_deref().unwrap_or_default());
+        let polled = unless_silent(self.read_limit(), poll).await?;
+        self.polled_at = Instant::now();
+
+        let admitted = self.window.admit(polled.jobs, self.polled_at);
+        if admitted > 0 {
+            self.busy_at = self.polled_at;
+        }
+        if let Some((searches, found)) = searches.zip(polled.found) {
+            self.launcher.take_up(&mut self.window, &searches, found, self.polled_at);
+        }
+        if lane_limit > 0 {
+            self.full_lanes = if admitted > 0 { polled.full_lanes } else { 0 };
+        }
+        self.shelving.add(polled.blocked);
+        self.shelving.add(self.window.cut_hogs(self.polled_at));
+        self.due_lanes = polled.lanes.iter().filter(|lane| lane.has_due).map(|lane| lane.fence).collect();
+        for lane in polled.lanes {
+            let Some(lease) = self.leases.get_mut(&lane.fence.lane) else { continue };
+            // What was read before a pause or a discard must not be sent after it.
+            if std::mem::replace(&mut lease.discarded, lane.discarded) != lane.discarded || lane.paused {
+                self.window.forget_queued(|number| number == lane.fence.lane);
+                self.busy_at = if lane.paused { self.busy_at } else { self.polled_at };
+            }
+            self.shown_outage = lane.outage_error;
+        }
+        self.report_outage().await
+    }
+
+    async fn report_outage(&mut self) -> sqlx::Result<()> {
+        self.forget_old_refusals();
+        let news = self.launcher.breaker.take_news(!self.launcher.in_flight.is_empty(), Instant::now());
+        let Some(outage) = news else { return Ok(()) };
+        match (&self.shown_outage, &outage) {
+            (None, None) => return Ok(()),
+            (Some(shown), Some(outage)) if *shown == self.store.storable(&outage.error) => return Ok(()),
+            (Some(_), Some(_)) => {}
+            (None, Some(_)) => tracing::warn!("the destination is unavailable"),
+            (Some(_), None) => tracing::info!("the destination is available again"),
+        }
+        self.store.report_outage(outage.as_ref()).await
+    }
+
+    async fn leave(&mut self) -> sqlx::Result<()> {
+        self.finish_settle().await.ok();
+        self.settler.start(&self.window);
+        self.finish_settle().await?;
+        self.store.release(self.leases.values().map(|lease| lease.fence).collect(), true).await
+    }
+}

@@ -1,0 +1,85 @@
+//! What a worker does when the database fails it.
+
+use std::time::{Duration, Instant};
+
+use tokio::task::JoinError;
+
+use super::Worker;
+use crate::outbox::clean_error;
+use crate::outbox::error::{describe, is_connection_error};
+use crate::outbox::relay::breaker::Outage;
+use crate::outbox::relay::launch::Launcher;
+use crate::outbox::relay::settler::Settler;
+use crate::outbox::relay::shelve::Shelving;
+use crate::outbox::relay::store::{SILENCE_LIMIT, unless_silent};
+use crate::outbox::relay::sweep;
+use crate::outbox::relay::window::Window;
+
+/// A poll or a renewal waits for no lock, so one that takes this long is probably on a dead connection. The try
+/// after it gets all the time that a statement may take.
+const READ_LIMIT: Duration = Duration::from_secs(8);
+
+/// How long the database may refuse this worker's statements before people are shown that.
+const REFUSAL_LIMIT: Duration = Duration::from_secs(2);
+
+impl Worker {
+    pub(super) fn read_limit(&self) -> Duration {
+        if self.is_failing { SILENCE_LIMIT } else { READ_LIMIT }
+    }
+
+    /// A task that panicked has taken its tickets with it, and the window would wait for them for ever.
+    pub(super) fn start_over(&mut self, error: JoinError) -> sqlx::Error {
+        (self.launcher, self.settler) = (Launcher::new(self.store.clone()), Settler::new(self.store.clone()));
+        self.window = Window::new(&self.store.destination);
+        sqlx::Error::Io(error.into())
+    }
+
+    /// Drops what is queued, which may be stale by the time that the database answers. Attempts in flight go on,
+    /// and reports are kept, since dropping either would repeat sends.
+    pub(super) async fn note_failure(&mut self, error: &sqlx::Error) {
+        if !std::mem::replace(&mut self.is_failing, true) {
+            tracing::warn!(error = describe(error), "the database failed; trying again");
+        }
+        self.launcher.abandon_launch(&mut self.window);
+        self.window.forget_queued(|_| true);
+        self.shelving = Shelving::default();
+        if !is_connection_error(error) {
+            unless_silent(SILENCE_LIMIT, self.answer_refusal(error)).await.ok();
+        }
+    }
+
+    /// The database answers, so nothing else would tell people that this destination stands still.
+    async fn answer_refusal(&mut self, error: &sqlx::Error) -> sqlx::Result<()> {
+        let (now, refusal) = (Instant::now(), error.as_database_error());
+        let (first, _) = *self.refusals.insert((self.refusals.map_or(now, |(first, _)| first), now));
+        if now - first >= REFUSAL_LIMIT {
+            let error = clean_error(&format!("The database refuses its relay's work: {}", describe(error)));
+            self.store.report_outage(Some(&Outage { error, age: now - first })).await?;
+        }
+        if refusal.is_some_and(|refusal| refusal.constraint() == Some("finished_delivery_pkey")) {
+            sweep::renumber(&self.store.pool).await?;
+        }
+        Ok(())
+    }
+
+    /// Starts nothing new until it can renew, settle and poll again.
+    pub(super) async fn recover(&mut self) -> sqlx::Result<()> {
+        self.land_all()?;
+        self.renew().await?;
+        if !self.are_lanes_locked() {
+            self.settler.start(&self.window);
+            self.finish_settle().await?;
+        }
+        self.poll().await?;
+        self.is_failing = false;
+        tracing::info!("the database answers again");
+        Ok(())
+    }
+
+    /// Takes back what [`Self::answer_refusal`] has shown, once the refusals have stopped.
+    pub(super) fn forget_old_refusals(&mut self) {
+        if self.refusals.take_if(|(_, last)| last.elapsed() > REFUSAL_LIMIT * 2).is_some() {
+            self.launcher.breaker.has_news = true;
+        }
+    }
+}

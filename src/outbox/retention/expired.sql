@@ -1,0 +1,17 @@
+-- $1 limit. Locks long-finished deliveries. One that still waits for its receipt stays.
+WITH old_replays AS (
+    DELETE FROM outbox.replay
+    WHERE finished_at < (SELECT now() - make_interval(secs => retention_secs) FROM outbox.setting)
+)
+SELECT id, event_id FROM outbox.finished_delivery AS d
+WHERE finished_at < (SELECT now() - make_interval(secs => retention_secs) FROM outbox.setting)
+  AND NOT (
+      destination_id = ANY (ARRAY(SELECT id FROM outbox.destination WHERE receipt_grace IS NOT NULL))
+      AND (
+          SELECT state = 'awaited' AND delivery_id = d.id FROM outbox.receipt
+          WHERE event_id = d.event_id AND destination_id = d.destination_id
+      ) IS TRUE
+  )
+ORDER BY finished_at
+LIMIT $1
+FOR UPDATE SKIP LOCKED

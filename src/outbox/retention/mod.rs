@@ -1,0 +1,46 @@
+//! Removing what is no longer needed.
+
+use std::time::Duration;
+
+use sqlx::PgPool;
+
+use super::{Error, lane};
+use crate::model::{DeliveryId, EventId};
+
+/// Deliveries removed in one transaction, which bounds how long they are locked.
+pub(super) const PURGE_BATCH: u64 = 1000;
+
+/// Sets how long finished deliveries are kept, for every relay of this database: 7 days unless set, and
+/// from 1 second to 100 years.
+pub async fn set_retention(pool: &PgPool, retention: Duration) -> Result<(), Error> {
+    if !(1..=100 * 366 * 86_400).contains(&retention.as_secs()) {
+        return Err(Error::Invalid("The retention must be between 1 second and 100 years.".to_owned()));
+    }
+    let update = sqlx::query("UPDATE outbox.setting SET retention_secs = $1 WHERE retention_secs <> $1");
+    update.bind(retention.as_secs() as i64).execute(pool).await?;
+    Ok(())
+}
+
+/// Removes up to 1,000 deliveries that finished before the retention period, with their history and with
+/// the events that nothing else needs. Gives how many. Running relays do this by themselves.
+///
+/// A delivery stays for as long as its receipt is awaited.
+pub async fn purge(pool: &PgPool) -> Result<u64, Error> {
+    let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
+    // Two purges could each leave an event for the sake of the delivery that the other is removing.
+    let alone = sqlx::query_scalar("SELECT pg_try_advisory_xact_lock(hashtext('sendoff purge'))");
+    let is_alone: bool = alone.fetch_one(&mut *tx).await?;
+    if !is_alone {
+        return Ok(0);
+    }
+    let expired =
+        sqlx::query_as::<_, (DeliveryId, EventId)>(include_str!("expired.sql")).bind(PURGE_BATCH as i64);
+    let (ids, events): (Vec<_>, Vec<_>) = expired.fetch_all(&mut *tx).await?.into_iter().unzip();
+    if !ids.is_empty() {
+        sqlx::query(include_str!("purge.sql")).bind(&ids).execute(&mut *tx).await?;
+        // A statement of its own, so that it sees a resend that committed before the rows were locked.
+        sqlx::query(include_str!("purge_events.sql")).bind(events).bind(&ids).execute(&mut *tx).await?;
+    }
+    tx.commit().await?;
+    Ok(ids.len() as u64)
+}

@@ -1,0 +1,20 @@
+-- $1 a type. Gives the other unrouted types that hold an earlier event under one of its keys, and in turn under
+-- one of theirs, each with whether a destination takes it now.
+WITH RECURSIVE span AS MATERIALIZED (
+    SELECT key, unrouted.type, min(pos) AS first, max(pos) AS last
+    FROM outbox.unrouted JOIN outbox.event ON event.id = event_id
+    WHERE key IS NOT NULL
+    GROUP BY key, unrouted.type
+), overtaking AS MATERIALIZED (
+    SELECT DISTINCT later.type AS later, earlier.type AS earlier
+    FROM span AS later JOIN span AS earlier USING (key)
+    WHERE earlier.first < later.last AND earlier.type <> later.type
+), reached (type) AS (
+    SELECT earlier FROM overtaking WHERE later = $1
+    UNION
+    SELECT earlier FROM overtaking JOIN reached ON later = type
+)
+SELECT type, EXISTS (SELECT FROM outbox.destination WHERE NOT retired AND type LIKE ANY (patterns))
+FROM reached
+WHERE type <> $1
+ORDER BY type

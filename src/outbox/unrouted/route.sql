@@ -1,0 +1,22 @@
+-- $1 types or NULL, $2 destination or NULL
+WITH routed AS MATERIALIZED (
+    SELECT ordered.*, nextval('outbox.position') AS pos
+    FROM (
+        SELECT event_id, unrouted.type, key, unrouted.created_at, destination.id AS destination_id, lanes,
+               CASE WHEN deliver_at > now() THEN deliver_at END AS due,
+               octet_length(payload::text) AS bytes
+        FROM outbox.unrouted
+        JOIN outbox.event ON event.id = event_id
+        JOIN outbox.destination ON NOT retired AND coalesce(name = $2, unrouted.type LIKE ANY (patterns))
+        WHERE coalesce(unrouted.type = ANY ($1), true)
+        ORDER BY unrouted.pos
+    ) AS ordered
+), added AS (
+    INSERT INTO outbox.open_delivery
+        (id, pos, destination_id, lane, state, due_at, event_id, type, key, created_at, waiting_since, payload_bytes)
+    SELECT pos, pos, destination_id, outbox.lane_of(key, pos, lanes),
+           CASE WHEN due IS NULL THEN 'ready' ELSE 'scheduled' END, due,
+           event_id, type, key, created_at, coalesce(due, now()), bytes
+    FROM routed
+)
+DELETE FROM outbox.unrouted WHERE event_id = ANY (ARRAY(SELECT event_id FROM routed))

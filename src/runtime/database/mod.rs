@@ -1,0 +1,150 @@
+//! The way to the database: finding it, the pools, and staying with it through a failover.
+
+mod budget;
+mod locate;
+mod parameters;
+mod pools;
+mod sentinel;
+mod sockets;
+mod tls;
+mod url;
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use sqlx::{Connection, PgPool};
+use tokio_util::task::AbortOnDropHandle;
+
+pub(super) use self::budget::Budget;
+use self::locate::Found;
+use self::pools::Pools;
+pub(crate) use self::pools::Purpose;
+use self::sentinel::Sentinel;
+use self::url::Target;
+use super::local::{self, LocalDatabase, Opened};
+use super::terminal::say;
+use crate::alerts::stall::Probe;
+
+#[derive(clap::Args)]
+pub(crate) struct DatabaseChoice {
+    /// The PostgreSQL to use [default: $DATABASE_URL]
+    #[arg(long, value_name = "URL", conflicts_with = "data_dir")]
+    database_url: Option<String>,
+    /// Run a PostgreSQL of Sendoff's own, with its data in this folder
+    #[arg(long, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+}
+
+/// Where the database is.
+pub(crate) enum Source {
+    Url(String),
+    DataDir(PathBuf),
+}
+
+impl Source {
+    /// The demo ignores `DATABASE_URL`, so that it cannot fill a real database with made-up data.
+    pub(crate) fn choose(choice: DatabaseChoice, is_demo: bool) -> Result<Self> {
+        let from_environment = std::env::var("DATABASE_URL").ok().filter(|url| !url.is_empty());
+        Ok(match (choice.database_url, choice.data_dir, from_environment) {
+            (Some(url), _, _) => Self::Url(url),
+            (_, Some(dir), _) => Self::DataDir(dir),
+            _ if is_demo => Self::DataDir(".sendoff".into()),
+            (_, _, Some(url)) => Self::Url(url),
+            _ => bail!(
+                "Choose a database: set DATABASE_URL or --database-url to use yours, or --data-dir DIR to \
+                 run one in that folder. To look around first, run `sendoff serve --demo`."
+            ),
+        })
+    }
+}
+
+/// A database that has answered, and the PostgreSQL behind it if this process runs that.
+pub(crate) struct Database {
+    target: Target,
+    pools: Pools,
+    sentinel: Option<AbortOnDropHandle<()>>,
+    local: Option<LocalDatabase>,
+}
+
+impl Database {
+    /// Tells a person that `what` answers at `address`, and where its data is if this process keeps that.
+    pub(crate) fn announce(&self, what: &str, address: SocketAddr) {
+        say(format_args!("{what} is ready at http://{address}"));
+        if let Some(local) = &self.local {
+            say(format_args!("  Data: {}\n  SQL:  {}", local.dir().display(), local.psql_command()));
+        }
+    }
+
+    /// For a server, which must be the only one on its data directory.
+    pub(crate) async fn open(source: Source) -> Result<Self> {
+        Self::open_with(source, false).await
+    }
+
+    /// For a command, which uses the running server's PostgreSQL if the data directory has one.
+    pub(crate) async fn open_or_join(source: Source) -> Result<Self> {
+        Self::open_with(source, true).await
+    }
+
+    async fn open_with(source: Source, may_join: bool) -> Result<Self> {
+        let (url, local) = match source {
+            Source::Url(url) => (url, None),
+            Source::DataDir(dir) => match local::open(&dir).await? {
+                Opened::Started(local) => (local.url(), Some(local)),
+                Opened::InUse if may_join => (local::recorded_url(&dir)?, None),
+                Opened::InUse => bail!(
+                    "Another Sendoff is using the data directory {}. Stop it, or choose another --data-dir.",
+                    dir.display()
+                ),
+            },
+        };
+        let target = Target::parse(&url)?;
+        let ignored = target.ignored.join(", ");
+        let pools = first_visit(&target).await.map_err(|error| match ignored.as_str() {
+            "" => error,
+            _ => anyhow!("{error} (these connection settings are not honoured: {ignored})"),
+        })?;
+        if !ignored.is_empty() {
+            tracing::warn!("these connection settings are not honoured: {ignored}");
+        }
+        Ok(Self { target, pools, sentinel: None, local })
+    }
+
+    /// Makes a pool that connects when it is used, and again after a restart or a failover.
+    pub(crate) fn pool(&mut self, purpose: Purpose) -> PgPool {
+        self.pools.add(purpose)
+    }
+
+    /// Keeps the pools made so far on the node that takes writes, and finds out why when they stall. This
+    /// takes one more connection. It also notes when one of the `crowded` pools has none to spare.
+    pub(crate) fn keep_watch(&mut self, probe: Probe, crowded: Vec<PgPool>) {
+        let sentinel = Sentinel::new(self.target.clone(), self.pools.clone(), probe, crowded);
+        self.sentinel = Some(AbortOnDropHandle::new(tokio::spawn(sentinel.run())));
+    }
+
+    pub(crate) async fn close(self) {
+        drop(self.sentinel);
+        self.pools.close().await;
+        if let Some(local) = self.local {
+            local.stop().await;
+        }
+    }
+}
+
+/// Connects once without a pool, which would hide the cause behind a timeout.
+async fn first_visit(target: &Target) -> Result<Pools> {
+    let Found { connection, options, node, is_read_only } =
+        locate::find(target).await.map_err(|fault| anyhow!("Cannot use the database at {}", fault.text))?;
+    let major = connection.server_version_num().map_or(local::OLDEST_MAJOR, |number| number / 10_000);
+    connection.close().await.ok();
+    let refusal = format!("Cannot use the database at {}", node.address());
+    ensure!(
+        major >= local::OLDEST_MAJOR,
+        "{refusal}: it is PostgreSQL {major}, and Sendoff needs 15 or later"
+    );
+    ensure!(
+        !(is_read_only && target.must_take_writes),
+        "{refusal}: it is read-only, and target_session_attrs asks for a node that takes writes"
+    );
+    Ok(Pools::new(options, target.login_limit).await)
+}

@@ -1,0 +1,52 @@
+//! A privacy request, across the outbox and the applications.
+
+use sqlx::PgConnection;
+
+use super::Service;
+use crate::model::{ErasureScope, Role};
+use crate::outbox::{self, Error};
+
+pub(crate) struct Erased {
+    pub events: u64,
+    /// Whether the key is that of a person whom an application knows.
+    pub is_person: bool,
+    pub scope: ErasureScope,
+}
+
+impl Service {
+    pub(crate) async fn erasure_scope(&self, key: &str) -> Result<ErasureScope, Error> {
+        self.require(Role::Admin)?;
+        Ok(self.scope(&mut *self.pool.acquire().await?, key).await?.0)
+    }
+
+    /// Erases all or nothing.
+    pub(crate) async fn erase(&self, key: &str, reason: &str) -> Result<Erased, Error> {
+        self.require(Role::Admin)?;
+        let by = self.actor().because(reason);
+        let mut tx = outbox::begin_erasure(&self.pool, key, &by).await?;
+        for app in &self.apps {
+            app.erase(&mut tx, key).await?;
+        }
+        let (scope, is_person) = self.scope(&mut tx, key).await?;
+        Ok(Erased { events: outbox::finish_erasure(tx, key, &by).await?, is_person, scope })
+    }
+
+    async fn scope(&self, database: &mut PgConnection, key: &str) -> Result<(ErasureScope, bool), Error> {
+        let erased = [
+            "The payloads, headers, idempotency keys and errors of its events.",
+            "Its unrouted events, and its parked records in this database.",
+        ];
+        let stays = [
+            "The key itself, with each delivery's type, times and status, until the retention ends.",
+            "Reasons that people typed, and the audit log, which gets the key's SHA-256.",
+            "Events under other keys, your own tables, what destinations have received, and backups.",
+        ];
+        let mut scope =
+            ErasureScope { erased: erased.map(str::to_owned).into(), stays: stays.map(str::to_owned).into() };
+        let mut is_person = false;
+        for app in &self.apps {
+            is_person |= app.erasure_scope(database, key, &mut scope).await?;
+        }
+        Ok((scope, is_person))
+    }
+}
