@@ -1,6 +1,7 @@
 //! A destination that takes some events and is unavailable for others. All run with the default retry policy, under
 //! which a probe of each stuck key in turn would outlast the test.
 
+use std::collections::HashSet;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -128,6 +129,54 @@ async fn a_healthy_key_that_misses_once_does_not_queue_behind_the_stuck_ones() {
     f.enqueue(&["blip", "blip, its follower"]).await;
     eventually("both have arrived", async || f.arrived().await.contains(&"blip, its follower".into())).await;
     assert!(misses(&f) - before < 1500);
+}
+
+#[tokio::test]
+async fn healthy_keys_that_missed_in_a_blip_are_found_among_as_many_stuck_ones() {
+    let f = Fixture::new(Kind::Sink).await;
+    let missed = Mutex::new(HashSet::new());
+    f.script(move |label| {
+        let is_blip = label.starts_with("blip") && missed.lock().unwrap().insert(label.to_owned());
+        if is_blip || label.starts_with("stuck") { Err(Failure::Unavailable("503".into())) } else { Ok(()) }
+    });
+    f.flood(1600, "CASE WHEN n % 2 = 0 THEN 'stuck' ELSE 'blip' END || n").await;
+    let _relay = relay(&f).await;
+    eventually("all 800 have arrived", async || {
+        f.enqueue(&["healthy"]).await;
+        f.arrived().await.iter().filter(|label| label.starts_with("blip")).count() == 800
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_key_that_missed_all_through_a_long_outage_gets_its_turn_among_newly_stuck_ones() {
+    let f = Fixture::new(Kind::Sink).await;
+    let unavailable_for = |starts: &'static [&str]| {
+        f.script(move |label| match starts.iter().any(|start| label.starts_with(start)) {
+            true => Err(Failure::Unavailable("503".into())),
+            false => Ok(()),
+        });
+    };
+    unavailable_for(&["old", "stuck"]);
+    f.enqueue(&["old"]).await;
+    let _relay = f.relay().await;
+    eventually("it has missed 30 times", async || f.offered().len() >= 30).await;
+    f.flood(300, "'stuck' || n").await;
+    eventually("every stuck key has been tried", async || {
+        f.enqueue(&["healthy"]).await;
+        misses(&f) > 400
+    })
+    .await;
+
+    unavailable_for(&["stuck"]);
+    let before = f.offered().len();
+    eventually("it has arrived", async || {
+        f.enqueue(&["healthy"]).await;
+        f.arrived().await.contains(&"old".into())
+    })
+    .await;
+    let ahead = f.offered()[before..].iter().take_while(|label| *label != "old").count();
+    assert!(ahead < 1500, "{ahead} attempts came first");
 }
 
 async fn a_total_outage_gets_few_probes_each_time_however_much_arrives(kind: Kind) {

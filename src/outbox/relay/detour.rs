@@ -13,6 +13,8 @@ use super::window::Window;
 
 const MAX_MISSED_TYPES: usize = 100;
 const SLOW_MISS: Duration = Duration::from_secs(1);
+/// How many more stuck deliveries go at once in a partial outage, while they are quick to miss.
+const PARTIAL_EXTRA: usize = 14;
 const AHEAD_REST: Duration = Duration::from_millis(100);
 const LONGEST_REST: Duration = Duration::from_secs(10);
 
@@ -25,17 +27,25 @@ enum Way {
     Newest,
     /// The middle of the backlog, then its quarters, and so on.
     Spread,
+    /// The stuck ones that were due when the round began. So each has its turn, however many seem likelier to pass.
+    Round,
+    /// The stuck ones that seem likeliest to pass.
     Stuck,
 }
 
-const WAYS: [Way; 4] = [Way::OtherType, Way::Newest, Way::Spread, Way::Stuck];
+const WAYS: [Way; 5] = [Way::OtherType, Way::Newest, Way::Spread, Way::Round, Way::Stuck];
 
 /// What a poll is to look for, beside the oldest deliveries.
 pub(super) struct Search {
     way: Way,
     pub rows: usize,
-    /// `None` for stuck deliveries.
-    pub range: Option<Range>,
+    pub among: Among,
+}
+
+pub(super) enum Among {
+    /// The stuck deliveries that have been due for so long.
+    Stuck(Duration),
+    Ready(Range),
 }
 
 /// Where to look for ready deliveries that are at the front of their key's line.
@@ -49,7 +59,7 @@ pub(super) struct Range {
 
 impl Search {
     pub fn detour(&self) -> Detour {
-        if self.way == Way::Stuck { Detour::Stuck } else { Detour::Ahead }
+        if matches!(self.among, Among::Stuck(_)) { Detour::Stuck } else { Detour::Ahead }
     }
 }
 
@@ -76,6 +86,8 @@ pub(super) struct Detours {
     missed_types: BTreeSet<String>,
     last_way: Way,
     spreads: u32,
+    round_began_at: Instant,
+    is_round_next: bool,
 }
 
 impl Detours {
@@ -90,6 +102,8 @@ impl Detours {
             missed_types: BTreeSet::new(),
             last_way: Way::Stuck,
             spreads: 0,
+            round_began_at: now,
+            is_round_next: false,
         }
     }
 
@@ -103,26 +117,29 @@ impl Detours {
         };
         let search = |&way: &Way| {
             let range = |above, up_to, depth| Range { above, up_to, depth, except_types: Vec::new() };
-            let (rows, range) = match (way, mode) {
-                (Way::Stuck, _) => (left(&self.stuck, Detour::Stuck), None),
+            let stuck = |due_for| (left(&self.stuck, Detour::Stuck), Among::Stuck(due_for));
+            let (rows, among) = match (way, mode) {
+                (Way::Stuck, _) => stuck(Duration::ZERO),
+                (Way::Round, _) if self.is_round_next => stuck(now - self.round_began_at),
+                (Way::Round, _) => return None,
                 _ if !has_backlog => return None,
                 (Way::Newest, Mode::Partial) => {
-                    (left(&self.ahead, Detour::Ahead), Some(range(self.hung_up_to, i64::MAX, 1000)))
+                    (left(&self.ahead, Detour::Ahead), Among::Ready(range(self.hung_up_to, i64::MAX, 1000)))
                 }
                 (_, Mode::Closed | Mode::Partial) => return None,
-                (Way::Newest, Mode::Open) => (1, Some(range(self.seen_up_to, i64::MAX, 1000))),
+                (Way::Newest, Mode::Open) => (1, Among::Ready(range(self.seen_up_to, i64::MAX, 1000))),
                 (Way::OtherType, Mode::Open) => {
                     let except_types = self.missed_types.iter().cloned().collect();
-                    (1, Some(Range { except_types, ..range(0, i64::MAX, 1000) }))
+                    (1, Among::Ready(Range { except_types, ..range(0, i64::MAX, 1000) }))
                 }
                 (Way::Spread, Mode::Open) => {
                     let lowest = window.lowest_runnable()?;
                     let share = f64::from(self.spreads.wrapping_add(1).reverse_bits()) / f64::from(u32::MAX);
                     let up_to = lowest + ((self.seen_up_to - lowest).max(0) as f64 * share) as i64;
-                    (1, Some(range(0, up_to, 50)))
+                    (1, Among::Ready(range(0, up_to, 50)))
                 }
             };
-            (rows > 0).then_some(Search { way, rows, range })
+            (rows > 0).then_some(Search { way, rows, among })
         };
         let turns = WAYS.iter().cycle().skip_while(|&&way| way != self.last_way).skip(1);
         turns.take(WAYS.len()).filter_map(search).collect()
@@ -132,6 +149,7 @@ impl Detours {
     pub fn note_nothing(&mut self, search: &Search, horizon: i64, rest: Duration, now: Instant) {
         match search.way {
             Way::Stuck => self.stuck.rests_until = now + rest,
+            Way::Round => self.round_began_at = now,
             Way::Newest => {
                 (self.seen_up_to, self.ahead.rests_until) = (self.seen_up_to.max(horizon), now + rest);
             }
@@ -143,8 +161,11 @@ impl Detours {
     pub fn note_found(&mut self, search: &Search, breaker: &Breaker, now: Instant) {
         self.last_way = search.way;
         self.spreads = self.spreads.wrapping_add(u32::from(search.way == Way::Spread));
-        if search.way == Way::Stuck && breaker.mode(now) == Mode::Open {
-            self.stuck.rests_until = now + breaker.backoff();
+        if search.detour() == Detour::Stuck {
+            self.is_round_next = search.way == Way::Stuck;
+            if breaker.mode(now) == Mode::Open {
+                self.stuck.rests_until = now + breaker.backoff();
+            }
         }
     }
 
@@ -165,7 +186,7 @@ impl Detours {
         &mut self,
         ticket: &Ticket,
         event_type: &str,
-        backoff: Duration,
+        breaker: &Breaker,
         took: Duration,
         now: Instant,
     ) {
@@ -177,9 +198,12 @@ impl Detours {
             self.missed_types.insert(event_type.to_owned());
         }
         match ticket.detour {
-            // One that hangs leaves its slot to others for as long.
             Some(Detour::Stuck) => {
-                self.stuck = Ration { extra: 0, rests_until: now + backoff.max(took).min(LONGEST_REST) };
+                // Healthy keys lie among these after any blip. One that hangs leaves its slot to others for as long.
+                let is_harmless = took < SLOW_MISS && breaker.mode(now) == Mode::Partial;
+                let extra = if is_harmless { PARTIAL_EXTRA } else { 0 };
+                self.stuck =
+                    Ration { extra, rests_until: now + breaker.backoff().max(took).min(LONGEST_REST) };
             }
             // Healthy keys may be mixed in with these, and a quick miss holds up none of them.
             Some(Detour::Ahead) if took < SLOW_MISS => self.ahead.grow(self.concurrency, now + AHEAD_REST),

@@ -230,7 +230,7 @@ impl Launcher {
             if ticket.detour.is_none() {
                 self.breaker.spend_miss(now);
             }
-            self.detours.note_miss(ticket, event_type, self.breaker.backoff(), took, now);
+            self.detours.note_miss(ticket, event_type, &self.breaker, took, now);
         }
         let decision = decide(&self.store.destination.retry, failure, history, rand::random());
         // An error's text may quote the payload, so it is logged only where detail was asked for.

@@ -6,7 +6,7 @@ use sqlx::postgres::PgArguments;
 use sqlx::query::Query;
 use sqlx::{PgTransaction, Postgres};
 
-use super::detour::{Range, Search};
+use super::detour::{Among, Range, Search};
 use super::load::{ReadyRow, fit};
 use super::store::{Fence, Store};
 use super::ticket::{Job, Ticket};
@@ -119,9 +119,10 @@ impl Store {
     ) -> sqlx::Result<Found> {
         let mut found = Found::default();
         for search in searches {
-            if search.range.is_some() || lanes.iter().any(|lane| lane.has_stuck) {
+            let is_range = matches!(search.among, Among::Ready(_));
+            if is_range || lanes.iter().any(|lane| lane.has_stuck) {
                 let room = window.room_for(search.detour(), search.rows);
-                let mut rows = self.find(tx, lanes, &room, search.range.as_ref()).await?;
+                let mut rows = self.find(tx, lanes, &room, &search.among).await?;
                 if !rows.is_empty() {
                     fit(&mut rows, &room);
                     let holders = self.holders(tx, &rows).await?;
@@ -129,7 +130,7 @@ impl Store {
                     break;
                 }
             }
-            if search.range.is_some() && found.horizon == 0 {
+            if is_range && found.horizon == 0 {
                 found.horizon =
                     sqlx::query_scalar("SELECT closed FROM outbox.horizon").fetch_one(&mut **tx).await?;
             }
@@ -138,17 +139,19 @@ impl Store {
         Ok(found)
     }
 
-    /// The rows in a range, or else the stuck ones, with the most promising first.
+    /// Gives the most promising rows first.
     async fn find(
         &self,
         tx: &mut PgTransaction<'_>,
         lanes: &[LaneState],
         room: &Room,
-        range: Option<&Range>,
+        among: &Among,
     ) -> sqlx::Result<Vec<ReadyRow>> {
-        let query = match range {
-            None => self.over_lanes(include_str!("sql/stuck.sql"), lanes, room, room.rows),
-            Some(Range { above, up_to, depth, except_types }) => self
+        let query = match among {
+            Among::Stuck(due_for) => self
+                .over_lanes(include_str!("sql/stuck.sql"), lanes, room, room.rows)
+                .bind(due_for.as_secs_f64()),
+            Among::Ready(Range { above, up_to, depth, except_types }) => self
                 .over_lanes(include_str!("sql/fronts.sql"), lanes, room, room.rows)
                 .bind(above)
                 .bind(up_to)
@@ -157,7 +160,10 @@ impl Store {
         };
         let mut rows = query.try_map(|row| ReadyRow::read(&row, lanes)).fetch_all(&mut **tx).await?;
         let millis = |row: &ReadyRow| (row.secs_since_attempt.unwrap_or(0.0) * 1000.0) as i64;
-        rows.sort_by_key(|row| if range.is_some() { (0, -row.pos) } else { (row.outage_count, millis(row)) });
+        rows.sort_by_key(|row| match among {
+            Among::Stuck(_) => (row.outage_count, millis(row)),
+            Among::Ready(_) => (0, -row.pos),
+        });
         Ok(rows)
     }
 

@@ -27,6 +27,7 @@ use futures_util::future::join_all;
 use tokio::time::sleep;
 use tokio_util::task::AbortOnDropHandle;
 
+use self::books::Draft;
 use self::check::Evidence;
 use self::event::Destination;
 use self::operator::Counts;
@@ -122,18 +123,24 @@ impl Run {
     /// Commits events for every lane of every destination, and gives how long the last took to arrive.
     async fn probe(&self) -> Result<Duration> {
         let (began_at, probes) = (Instant::now(), self.producers.draft_probes());
-        let numbers = |is_signup| {
-            let chosen =
-                probes.iter().filter(|probe| (probe.destination == Destination::Mileage) == is_signup);
-            Vec::from_iter(chosen.map(|probe| probe.number))
-        };
-        let (signups, others, receivers) = (numbers(true), numbers(false), &self.world.network.receivers);
-        receivers.spare(&others);
+        let numbers = |probes: &[Draft]| Vec::from_iter(probes.iter().map(|probe| probe.number));
+        let receivers = &self.world.network.receivers;
+        receivers.spare(&numbers(&probes));
         let mut db = self.world.address.connect().await?;
         self.producers.commit_probes(&mut db, &probes).await?;
-        while !(receivers.have_all(&others) && ledger::has_all(&mut db, &signups).await?) {
-            ensure!(began_at.elapsed() < PATIENCE, "new events did not all arrive within {PATIENCE:?}");
-            sleep(Duration::from_millis(50)).await;
+        for probes in probes.chunk_by(|one, next| one.destination == next.destination) {
+            let (destination, numbers) = (probes[0].destination, numbers(probes));
+            while !match destination {
+                Destination::Mileage => ledger::has_all(&mut db, &numbers).await?,
+                _ => receivers.have_all(&numbers),
+            } {
+                let name = destination.name();
+                ensure!(
+                    began_at.elapsed() < PATIENCE,
+                    "new events did not all reach {name} within {PATIENCE:?}"
+                );
+                sleep(Duration::from_millis(50)).await;
+            }
         }
         Ok(began_at.elapsed())
     }
