@@ -7,6 +7,7 @@ use tokio::task::block_in_place;
 use tokio::time::sleep;
 
 use super::Run;
+use super::event::Destination;
 use super::schedule::{Fault, Kind};
 use super::support::proxy::Condition;
 use super::world::World;
@@ -66,7 +67,7 @@ impl Run {
             Kind::PartialOutage => {
                 network.receivers.add_partial_outage(1);
                 last("the webhook").await;
-                let flowed = self.probe_amid_faults().await;
+                let flowed = self.probe_webhook().await;
                 network.receivers.add_partial_outage(-1);
                 flowed.context("healthy keys did not flow in a partial outage")?;
             }
@@ -111,10 +112,11 @@ impl Run {
         Ok(())
     }
 
-    /// Commits new events again whenever another fault takes the database away.
-    async fn probe_amid_faults(&self) -> Result<()> {
+    /// Waits for the webhook alone, since another fault may keep a broker down for minutes. Commits new events again
+    /// whenever one takes the database away.
+    async fn probe_webhook(&self) -> Result<()> {
         loop {
-            match self.probe().await {
+            match self.probe(&[Destination::Webhook]).await {
                 Err(error) if error.is::<sqlx::Error>() => sleep(self.lease / 10).await,
                 outcome => return outcome.map(drop),
             }

@@ -101,53 +101,54 @@ impl Run {
         for kind in join_all(round.storm.iter().map(suffer)).await {
             *self.faults.entry(kind?).or_default() += 1;
         }
-        let recovery = self.probe().await?;
-        self.say(&format!("delivery caught up {recovery:.1?} after the storm"));
+        let (recovery, last) = self.probe(&self.producers.destinations).await?;
+        self.say(&format!("delivery caught up {recovery:.1?} after the storm, last to {last}"));
         self.recoveries.push(recovery);
-        self.call_roll().await?;
+        let backlog = self.call_roll().await?;
 
         // The relay stays dead until the others have taken over.
         let (kind, index) = (Kind::Kill, round.timed_victim);
-        self.say(&format!("{}: relay {index}, timed", kind.name()));
+        self.say(&format!("{}: relay {index}, timed, with pending {backlog}", kind.name()));
         let mut victim = self.world.relays[index].lock().await;
         victim.kill();
         *self.faults.entry(kind).or_default() += 1;
-        let resumption = self.probe().await;
+        let resumption = self.probe(&self.producers.destinations).await;
         victim.start().await;
-        let resumption = resumption?;
-        self.say(&format!("delivery resumed {resumption:.1?} after that"));
+        let (resumption, last) = resumption?;
+        self.say(&format!("delivery resumed {resumption:.1?} after that, last to {last}"));
         self.resumptions.push(resumption);
         Ok(())
     }
 
-    /// Commits events for every lane of every destination, and gives how long the last took to arrive.
-    async fn probe(&self) -> Result<Duration> {
-        let (began_at, probes) = (Instant::now(), self.producers.draft_probes());
+    /// Commits events for every lane of these destinations, and gives how long the last took to arrive, and where.
+    async fn probe(&self, destinations: &[Destination]) -> Result<(Duration, &'static str)> {
+        let (began_at, probes) = (Instant::now(), self.producers.draft_probes(destinations));
         let numbers = |probes: &[Draft]| Vec::from_iter(probes.iter().map(|probe| probe.number));
         let receivers = &self.world.network.receivers;
         receivers.spare(&numbers(&probes));
         let mut db = self.world.address.connect().await?;
         self.producers.commit_probes(&mut db, &probes).await?;
+        let mut last = destinations[0].name();
         for probes in probes.chunk_by(|one, next| one.destination == next.destination) {
             let (destination, numbers) = (probes[0].destination, numbers(probes));
             while !match destination {
                 Destination::Mileage => ledger::has_all(&mut db, &numbers).await?,
                 _ => receivers.have_all(&numbers),
             } {
-                let name = destination.name();
+                last = destination.name();
                 ensure!(
                     began_at.elapsed() < PATIENCE,
-                    "new events did not all reach {name} within {PATIENCE:?}"
+                    "new events did not all reach {last} within {PATIENCE:?}"
                 );
                 sleep(Duration::from_millis(50)).await;
             }
         }
-        Ok(began_at.elapsed())
+        Ok((began_at.elapsed(), last))
     }
 
     /// Waits until every relay is back at work. One that hangs for good would otherwise go unseen, since the
-    /// others do its share, and its death would cost no time.
-    async fn call_roll(&self) -> Result<()> {
+    /// others do its share, and its death would cost no time. Gives what is pending, in words.
+    async fn call_roll(&self) -> Result<String> {
         let began_at = Instant::now();
         let is_complete = |counts: Vec<Counts>| counts.iter().all(|destination| destination.relays == RELAYS);
         while !self.world.operator.counts().await.is_ok_and(is_complete) {
@@ -156,7 +157,8 @@ impl Run {
         }
         // The last to come back gets its share of the lanes within two renewals.
         sleep(self.lease / 4).await;
-        Ok(())
+        let counts = self.world.operator.counts().await.unwrap_or_default();
+        Ok(Vec::from_iter(counts.iter().map(|it| format!("{} {}", it.name, it.pending))).join(", "))
     }
 
     /// Waits until nothing is left to deliver.

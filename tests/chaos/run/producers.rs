@@ -43,7 +43,7 @@ pub struct Transactions {
 
 pub struct Producers {
     url: String,
-    destinations: Vec<Destination>,
+    pub destinations: Vec<Destination>,
     keys_per_destination: f64,
     longest_wait: Duration,
     goal: AtomicU64,
@@ -207,12 +207,12 @@ impl Producers {
     }
 
     /// Events on new keys, enough of them to fall in each of a destination's 16 lanes.
-    pub fn draft_probes(&self) -> Vec<Draft> {
+    pub fn draft_probes(&self, destinations: &[Destination]) -> Vec<Draft> {
         let probe = |destination| {
             let number = self.next_number();
             Draft { number, destination, key: Some(format!("probe-{number}")) }
         };
-        self.destinations.iter().flat_map(|&destination| [destination; 150]).map(probe).collect()
+        destinations.iter().flat_map(|&destination| [destination; 150]).map(probe).collect()
     }
 
     pub async fn commit_probes(&self, db: &mut PgConnection, probes: &[Draft]) -> sqlx::Result<()> {
@@ -223,7 +223,7 @@ impl Producers {
 
     /// Leaves probes in a prepared transaction named `chaos`, which somebody must commit.
     pub async fn prepare_probes(&self, db: &mut PgConnection) -> sqlx::Result<()> {
-        let probes = self.draft_probes();
+        let probes = self.draft_probes(&self.destinations);
         db.execute("BEGIN").await?;
         books::enqueue(db, &probes).await?;
         db.execute("PREPARE TRANSACTION 'chaos'").await?;
