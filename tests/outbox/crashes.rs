@@ -166,3 +166,35 @@ async fn a_frozen_relay_is_replaced_and_changes_nothing_when_it_thaws(kind: Kind
     assert_eq!(arrived.len(), 500);
     assert_in_key_order(&arrived);
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn other_keys_flow_while_those_in_flight_at_two_deaths_wait_to_be_attempted_alone() {
+    let f = Fixture::new(Kind::Sink).await;
+    f.script_async(
+        async |label| if label.starts_with("suspect") { std::future::pending().await } else { Ok(()) },
+    );
+    f.flood(20, "'suspect' || n").await;
+    let start = async || {
+        let destination = f.destination().timeout(Duration::from_secs(600));
+        Relay::new(f.pool.clone())
+            .lease(Duration::from_secs(1))
+            .destination(destination)
+            .start()
+            .await
+            .unwrap()
+    };
+    for death in 1..=2 {
+        let relay = start().await;
+        eventually("all are in flight", async || f.offered().len() >= 20 * death).await;
+        drop(relay);
+    }
+
+    let _relay = start().await;
+    for round in 1..=2 {
+        f.flood(6000, "'suspect' || n % 20 + 1").await;
+        f.flood(1000, &format!("'healthy{round}-' || n % 100")).await;
+        f.reaches(20 + 6000 * round, 1000 * round, 0).await;
+    }
+    assert_eq!(f.offered().iter().filter(|label| label.starts_with("suspect")).count(), 41);
+    assert_in_key_order(&f.arrived().await);
+}

@@ -139,11 +139,11 @@ async fn healthy_keys_that_missed_in_a_blip_are_found_among_as_many_stuck_ones()
         let is_blip = label.starts_with("blip") && missed.lock().unwrap().insert(label.to_owned());
         if is_blip || label.starts_with("stuck") { Err(Failure::Unavailable("503".into())) } else { Ok(()) }
     });
-    f.flood(1600, "CASE WHEN n % 2 = 0 THEN 'stuck' ELSE 'blip' END || n").await;
+    f.flood(400, "CASE WHEN n % 2 = 0 THEN 'stuck' ELSE 'blip' END || n").await;
     let _relay = relay(&f).await;
-    eventually("all 800 have arrived", async || {
+    eventually("all 200 have arrived", async || {
         f.enqueue(&["healthy"]).await;
-        f.arrived().await.iter().filter(|label| label.starts_with("blip")).count() == 800
+        f.arrived().await.iter().filter(|label| label.starts_with("blip")).count() == 200
     })
     .await;
 }

@@ -129,6 +129,7 @@ impl Launcher {
         };
         let has_slot =
             |used, window: &Window| used < slots_in_turn || used < slots && window.is_detour_next();
+        let mut awaiting_trial = Vec::new();
         while has_slot(self.in_flight.len() + self.chosen.len(), window) {
             let allowance = self.rate_limit.as_mut().map_or(usize::MAX, |limit| limit.allowance(now));
             let jobs = window.take(batch_limit.min(allowance));
@@ -136,8 +137,8 @@ impl Launcher {
             let is_suspect = first.ticket.suspicion == Suspicion::Suspect;
             let solo = is_suspect.then(|| self.store.shared.solo.clone().try_acquire_owned().ok()).flatten();
             if is_suspect && solo.is_none() {
-                window.put_back(jobs);
-                break;
+                awaiting_trial.push(jobs);
+                continue;
             }
             if let Some(limit) = &mut self.rate_limit {
                 limit.spend(jobs.len());
@@ -149,6 +150,7 @@ impl Launcher {
             let unshelve = if is_handler { window.to_unshelve(tickets.iter(), now) } else { HashMap::new() };
             self.chosen.push(Attempt { tickets, events, unshelve, solo });
         }
+        awaiting_trial.into_iter().for_each(|jobs| window.put_back(jobs));
     }
 
     /// Takes in an attempt that has ended.

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::ticket::{Detour, Job, Ticket};
+use super::ticket::{Detour, Job, Suspicion, Ticket};
 use crate::model::DeliveryId;
 use crate::outbox::Destination;
 
@@ -289,11 +289,16 @@ impl Window {
     }
 
     /// Cuts the lines that keep other keys out of the window down to their first job, and gives the rest.
+    /// Suspects go one at a time, so the line behind one hardly moves.
     pub fn cut_hogs(&mut self, now: Instant) -> Vec<Ticket> {
         let is_old = |since: Instant| now - since > PATIENCE;
-        let is_stalled = !self.has_room() && !self.has_runnable() && self.last_admitted.is_some_and(is_old);
-        let longest = if is_stalled { 2 } else { LONGEST_LINE };
-        self.cut(|_, line| (line.queue.len() > longest && is_old(line.since)).then_some(1))
+        let is_full = !self.has_room();
+        let is_stalled = is_full && !self.has_runnable() && self.last_admitted.is_some_and(is_old);
+        self.cut(|_, line| {
+            let is_suspect = line.queue.front().is_some_and(|job| job.ticket.suspicion == Suspicion::Suspect);
+            let longest = if is_stalled || is_full && is_suspect { 2 } else { LONGEST_LINE };
+            (line.queue.len() > longest && is_old(line.since)).then_some(1)
+        })
     }
 
     fn cut(&mut self, keep: impl Fn(&LineId, &Line) -> Option<usize>) -> Vec<Ticket> {
