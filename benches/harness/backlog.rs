@@ -45,7 +45,7 @@ impl Backlog {
         format!(r#"rpad('{{"{field}":' || n || ',"pad":"', {padded}, 'x') || '"}}'"#)
     }
 
-    /// Writes the rows that the triggers would, several times as fast as they do.
+    /// Writes the rows that the triggers would, several times as fast as they do. None is routed yet.
     pub async fn load(&self, database: &Database) -> Result<()> {
         let (key, payload, last) = (self.key_sql(), self.payload_sql(), self.count - 1);
         let Self { event_type, payload_bytes, .. } = self;
@@ -54,13 +54,10 @@ impl Backlog {
              WITH stored AS (
                  INSERT INTO outbox.event (type, key, payload)
                  SELECT '{event_type}', {key}, ({payload})::json FROM generate_series(0, {last}) AS n
-                 RETURNING id, type, key, created_at, nextval('outbox.position') AS pos
+                 RETURNING ctid AS address, id, type, key, created_at
              )
-             INSERT INTO outbox.open_delivery
-                 (id, pos, destination_id, lane, state, event_id, type, key, created_at, waiting_since, payload_bytes)
-             SELECT pos, pos, d.id, outbox.lane_of(key, pos, lanes), 'ready', e.id, type, key, e.created_at,
-                    e.created_at, {payload_bytes}
-             FROM stored AS e, (SELECT id, lanes FROM outbox.destination LIMIT 1) AS d;
+             INSERT INTO outbox.log (id, event_address, event_id, type, key, created_at, payload_bytes)
+             SELECT nextval('outbox.position'), *, {payload_bytes} FROM stored;
              ALTER TABLE outbox.event ENABLE TRIGGER check_event, ENABLE TRIGGER route_event"
         );
         database.execute(&load).await

@@ -14,7 +14,7 @@ pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum System {
     Sendoff,
-    /// The baseline of the drain, mileage and signup workloads
+    /// The baseline of the mileage, signup and WAL workloads
     BareSql,
     River,
     Graphile,

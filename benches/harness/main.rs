@@ -46,8 +46,8 @@ struct Options {
     /// Where the databases go. It should be on a real disk
     #[arg(long, default_value = "/var/tmp")]
     dir: PathBuf,
-    #[arg(long, hide = true, num_args = 2)]
-    driver: Vec<String>,
+    #[arg(long, hide = true)]
+    driver: Option<String>,
     /// Cargo passes this to every benchmark.
     #[arg(long = "bench", hide = true)]
     _bench: bool,
@@ -56,8 +56,8 @@ struct Options {
 #[tokio::main]
 async fn main() -> Result<()> {
     let options = Options::parse();
-    if let [system, command] = &options.driver[..] {
-        return driver::run(system, command).await;
+    if let Some(command) = &options.driver {
+        return driver::run(command).await;
     }
     ensure!((0.001..=100.0).contains(&options.scale), "--scale must lie between 0.001 and 100.");
     let mut interrupt = signal(SignalKind::interrupt())?;

@@ -37,6 +37,8 @@ pub struct Driver {
 
 /// Times are Unix microseconds.
 pub struct Delivered {
+    /// When the work began, if that was before the first arrival.
+    began_at: i64,
     /// When each event reached the handler.
     pub arrived_at: Vec<i64>,
     /// When the database showed the last one as finished.
@@ -57,8 +59,7 @@ impl Queue {
             System::Graphile => (installed("node"), vec![script("graphile-worker")]),
             System::GraphileOrdered => (installed("node"), vec![script("graphile-worker"), "ordered".into()]),
             System::PgBoss => (installed("node"), vec![script("pg-boss")]),
-            System::BareSql => (own, vec!["--driver".into(), "bare-sql".into()]),
-            _ => (own, vec!["--driver".into(), "sendoff".into()]),
+            _ => (own, vec!["--driver".into()]),
         };
         let log = NamedTempFile::new()?.into_temp_path();
         let mut driver = Command::new(program);
@@ -88,7 +89,13 @@ impl Queue {
     }
 
     pub async fn drain(&self, database: &Database) -> Result<Delivered> {
-        self.await_all(database, self.spawn(database, "drain")?, patience(self.backlog.count)).await
+        let (mut worker, mut began_at) = (self.spawn(database, "drain")?, i64::MAX);
+        // Sendoff routes before the first event arrives, and that counts.
+        if self.system == System::Sendoff {
+            worker.process.line("ready").await?;
+            began_at = now_micros();
+        }
+        Ok(Delivered { began_at, ..self.await_all(database, worker, patience(self.backlog.count)).await? })
     }
 
     /// Runs producers beside a worker. Also gives the time of each call to enqueue.
@@ -129,6 +136,7 @@ impl Queue {
         worker.process.finish().await?;
         let arrived_at = arrivals::check(&worker.read_log()?, count, (!is_peer).then_some(self.backlog.keys));
         Ok(Delivered {
+            began_at: i64::MAX,
             arrived_at: arrived_at.with_context(|| format!("{}, given {limit:.0?}", self.system.label()))?,
             settled_at,
             peak_megabytes,
@@ -151,14 +159,14 @@ impl Driver {
 }
 
 impl Delivered {
-    /// Events a second, from the first one's arrival.
+    /// Events a second, from the start of the work.
     pub fn rate(&self) -> f64 {
         self.rate_since(&self.arrived_at)
     }
 
     /// Events a second, from the earliest of `times`.
     pub fn rate_since(&self, times: &[i64]) -> f64 {
-        let start = times.iter().min().unwrap_or(&0);
+        let start = times.iter().copied().fold(self.began_at, i64::min);
         self.arrived_at.len() as f64 * 1e6 / (self.settled_at - start) as f64
     }
 }

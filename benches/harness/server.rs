@@ -77,19 +77,15 @@ impl Server {
     }
 }
 
-/// Waits until `count` deliveries are SUCCESS. Gives their rate, from the first that was seen to be.
+/// Waits until `count` deliveries are SUCCESS. Gives their rate from now on, so call it as soon as the relay is ready.
 pub async fn await_drain(relay: &mut Process, database: &Database, count: i64) -> Result<f64> {
+    let (began_at, mut last) = (Instant::now(), Instant::now());
     let mut connection = database.connect().await?;
-    let (mut first, mut last) = ((Instant::now(), 0), Instant::now());
     let is_drained = async || {
         last = Instant::now();
-        let succeeded = sqlx::query_scalar("SELECT sum(succeeded)::bigint FROM outbox.lane");
-        let succeeded: i64 = succeeded.fetch_one(&mut connection).await?;
-        if first.1 == 0 && succeeded < count {
-            first = (last, succeeded);
-        }
-        Ok(succeeded >= count)
+        let succeeded = sqlx::query_scalar::<_, i64>("SELECT sum(succeeded)::bigint FROM outbox.lane");
+        Ok(succeeded.fetch_one(&mut connection).await? >= count)
     };
     relay.until(Duration::from_millis(20), patience(count), is_drained).await?;
-    Ok((count - first.1) as f64 / (last - first.0).as_secs_f64())
+    Ok(count as f64 / (last - began_at).as_secs_f64())
 }

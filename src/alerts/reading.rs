@@ -65,11 +65,11 @@ pub(super) async fn take(pool: &PgPool, apps: AppsReading) -> sqlx::Result<Readi
     let mut tx =
         pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off").await?;
     let reading: Reading = sqlx::query_as(
-        "SELECT now(), count(*) AS unrouted,
+        "SELECT now(), count AS unrouted,
                 (SELECT count(*) FROM outbox.incident WHERE resolved_at IS NULL) AS open_incidents,
                 (SELECT coalesce(sum(differences), 0)::bigint FROM outbox.reconciliation_check) AS differences,
                 (SELECT count(error) FROM outbox.reconciliation_check) AS failed_checks
-         FROM outbox.unrouted",
+         FROM outbox.unrouted_count",
     )
     .fetch_one(&mut *tx)
     .await?;

@@ -111,7 +111,7 @@ impl<H: Handler> Inbox<H> {
     /// statements is never an event's fault.
     async fn attempt(&self, events: &[Event], retried: Option<ParkedId>) -> Result<Verdict, Error> {
         let transaction = async {
-            let mut tx = guard::begin(&self.pool, self.timeout, Duration::ZERO).await?;
+            let mut tx = self.pool.begin_with(guard::opening(self.timeout, Duration::ZERO)).await?;
             if let Some(id) = retried
                 && !parked::release(&mut tx, id).await?
             {

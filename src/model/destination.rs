@@ -18,6 +18,9 @@ pub struct DestinationState {
     pub outage: Option<Outage>,
     /// How many running relays serve it.
     pub relays: i64,
+    /// Its only running relays are too old for the database, and deliver nothing.
+    #[serde(default)]
+    pub awaits_upgrade: bool,
     pub pending: i64,
     pub success: i64,
     pub failed: i64,

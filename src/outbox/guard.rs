@@ -4,21 +4,17 @@ use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use sqlx::{PgPool, PgTransaction};
+use sqlx::{AssertSqlSafe, PgTransaction};
 
 use super::{Failure, lane};
 
-/// Begins a handler's transaction, under the usual planner settings. If the handler hangs or its process
-/// freezes, PostgreSQL frees its locks soon after `timeout`, though it may always idle for `min_idle`.
-pub(crate) async fn begin(
-    pool: &PgPool,
-    timeout: Duration,
-    min_idle: Duration,
-) -> sqlx::Result<PgTransaction<'static>> {
+/// The statements that begin a handler's transaction, under the usual planner settings. If the handler hangs or its
+/// process freezes, PostgreSQL frees its locks soon after `timeout`, though it may always idle for `min_idle`.
+pub(crate) fn opening(timeout: Duration, min_idle: Duration) -> AssertSqlSafe<String> {
     const MAX_SETTING: Duration = Duration::from_millis(i32::MAX as u64);
     let limit = timeout.saturating_add(Duration::from_secs(1)).min(MAX_SETTING);
     let settings = format!("SET LOCAL statement_timeout = {}", limit.as_millis());
-    lane::begin_with(pool, "READ COMMITTED", limit.max(min_idle), &settings).await
+    lane::opening("READ COMMITTED", limit.max(min_idle), &settings)
 }
 
 /// Runs a receiver under a timeout, and turns a panic into a failure.

@@ -13,6 +13,7 @@ mod failure;
 pub(crate) mod guard;
 mod inspect;
 mod lane;
+mod log;
 mod operate;
 mod receipts;
 mod receiver;

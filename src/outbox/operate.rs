@@ -3,11 +3,12 @@
 use sqlx::{PgPool, PgTransaction};
 
 use super::inspect::browse;
-use super::{Actor, Error, audit, lane, transition};
+use super::{Actor, Error, audit, lane, log, transition};
 use crate::model::DeliveryId;
 
 /// Gives a FAILED delivery a new run. It keeps its id and history, and its retry count goes back to zero.
 pub async fn retry(pool: &PgPool, id: DeliveryId, by: &Actor) -> Result<(), Error> {
+    log::catch_up(pool).await?;
     let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
     if transition::revive(&mut tx, &[id]).await?.is_empty() {
         return Err(refusal(&mut tx, id, "retried").await);
@@ -22,6 +23,7 @@ pub async fn retry(pool: &PgPool, id: DeliveryId, by: &Actor) -> Result<(), Erro
 /// audit log then say so.
 pub async fn discard(pool: &PgPool, id: DeliveryId, by: &Actor) -> Result<(), Error> {
     let reason = by.required_reason()?;
+    log::catch_up(pool).await?;
     let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
     if transition::give_up(&mut tx, &[id], reason, false).await? == 0 {
         return Err(refusal(&mut tx, id, "discarded").await);
@@ -46,7 +48,8 @@ pub async fn pause(pool: &PgPool, destination: &str, by: &Actor) -> Result<(), E
 pub async fn resume(pool: &PgPool, destination: &str, by: &Actor) -> Result<(), Error> {
     change(
         pool,
-        "UPDATE outbox.destination SET paused = false WHERE name = $1",
+        "WITH resumed AS (UPDATE outbox.destination SET paused = false WHERE name = $1 RETURNING id)
+         INSERT INTO outbox.nudge (destination_id) SELECT id FROM resumed",
         destination,
         by,
         "destination.resume",

@@ -138,8 +138,7 @@ async fn a_producer_needs_only_to_insert_and_can_do_no_more() {
     ] {
         as_producer(allowed).await.unwrap();
     }
-    for denied in ["SELECT FROM outbox.event", "DELETE FROM outbox.event", "DELETE FROM outbox.open_delivery"]
-    {
+    for denied in ["SELECT FROM outbox.event", "DELETE FROM outbox.event", "DELETE FROM outbox.log"] {
         assert!(as_producer(denied).await.unwrap_err().to_string().contains("permission denied"));
     }
     assert_eq!(f.stats().await.pending, 3);

@@ -9,7 +9,9 @@ use crate::support::{Database, eventually, tester};
 const AGE_ALL: &str = "
     UPDATE outbox.event SET created_at = created_at - interval '8 days';
     UPDATE outbox.unrouted SET created_at = created_at - interval '8 days';
-    UPDATE outbox.open_delivery SET created_at = created_at - interval '8 days';
+    UPDATE outbox.log SET created_at = created_at - interval '8 days';
+    UPDATE outbox.open_row SET created_at = created_at - interval '8 days';
+    UPDATE outbox.sent_batch SET finished_at = finished_at - interval '8 days';
     UPDATE outbox.finished_delivery
     SET created_at = created_at - interval '8 days', finished_at = finished_at - interval '8 days'";
 
@@ -63,10 +65,7 @@ async fn a_purge_racing_a_resend_leaves_no_delivery_without_its_event() {
     eventually("the resend has begun", async || outbox::replay(&f.pool, id).await.unwrap().released > 0)
         .await;
 
-    f.db.execute(
-        "UPDATE outbox.finished_delivery SET finished_at = finished_at - interval '8 days' WHERE id <= 6000",
-    )
-    .await;
+    f.db.execute("UPDATE outbox.sent_batch SET finished_at = finished_at - interval '8 days'").await;
     eventually("both have ended", async || {
         outbox::purge(&f.pool).await.unwrap() == 0
             && outbox::replay(&f.pool, id).await.unwrap().finished_at.is_some()
@@ -111,7 +110,7 @@ async fn erasing_a_key_removes_its_payloads_and_errors_everywhere() {
 
     assert_eq!(outbox::erase(&f.pool, "K", &by).await.unwrap(), 4);
     assert_eq!(f.db.count("SELECT sum(length(value)) FROM outbox.parked_record").await, 0);
-    for table in ["event", "finished_delivery", "attempt", "audit", "parked_record"] {
+    for table in ["event", "log", "finished_delivery", "attempt", "audit", "parked_record"] {
         let holding = format!("SELECT count(*) FROM outbox.{table} AS row WHERE row::text LIKE '%secret%'");
         assert_eq!(f.db.count(&holding).await, 0, "{table}");
     }

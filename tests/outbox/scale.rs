@@ -27,7 +27,9 @@ async fn enqueue_lane_mates(f: &Fixture, key: &str) {
 
 /// Runs a relay on connections of its own while `work` runs, and gives the rows of unfinished deliveries that it read.
 async fn rows_read_during(f: &Fixture, work: impl AsyncFnOnce()) -> i64 {
-    let read = "SELECT sum(idx_tup_read)::bigint FROM pg_stat_user_indexes WHERE relname = 'open_delivery'";
+    // The log has no dead rows, but the router's looks pass over those of a flood that is still committing.
+    let read = "SELECT sum(CASE relname WHEN 'log' THEN idx_tup_fetch ELSE idx_tup_read END)::bigint
+                FROM pg_stat_user_indexes WHERE relname IN ('log', 'ready_batch', 'open_row')";
     let url = format!("{}?application_name=measured", f.db.url);
     let pool = PgPoolOptions::new().connect(&url).await.unwrap();
     let before = f.db.count(read).await;
@@ -56,7 +58,7 @@ async fn healthy_keys_pass_two_hundred_thousand_behind_a_failed_one() {
     f.reaches(199_999, 10, 1).await;
     assert_eq!(f.offered().len(), 11);
 
-    f.db.execute("VACUUM outbox.open_delivery").await;
+    f.db.execute("VACUUM outbox.log, outbox.ready_batch, outbox.open_row").await;
     let read = rows_read_during(&f, async || {
         enqueue_lane_mates(&f, "K").await;
         succeeded(&f, 20).await;
@@ -85,7 +87,9 @@ async fn healthy_keys_pass_a_slow_key_with_a_long_line(kind: Kind) {
 
 async fn statistics_of_an_empty_table_do_not_slow_a_burst(kind: Kind) {
     let f = Fixture::new(kind).await;
-    f.db.execute("ALTER TABLE outbox.open_delivery SET (autovacuum_enabled = false)").await;
+    for table in ["log", "ready_batch", "open_row"] {
+        f.db.execute(&format!("ALTER TABLE outbox.{table} SET (autovacuum_enabled = false)")).await;
+    }
     f.db.execute("VACUUM ANALYZE").await;
     let read = rows_read_during(&f, async || {
         // Enough small rounds for the relay's prepared statements to settle on their plans.
@@ -103,7 +107,7 @@ async fn statistics_of_an_empty_table_do_not_slow_a_burst(kind: Kind) {
     })
     .await;
     assert!((40_000..400_000).contains(&read), "40,000 deliveries read {read} rows");
-    let scanned = "SELECT seq_tup_read FROM pg_stat_user_tables WHERE relname = 'open_delivery'";
+    let scanned = "SELECT sum(seq_tup_read)::bigint FROM pg_stat_user_tables WHERE relname IN ('log', 'ready_batch', 'open_row')";
     assert_eq!(f.db.count(scanned).await, 0);
 }
 

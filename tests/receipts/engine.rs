@@ -77,7 +77,7 @@ async fn purge_keeps_a_delivery_until_its_receipt_is_closed() {
     eventually("all are overdue", async || unapplied(&fixture).await == 3).await;
     relay.shutdown().await;
     report(&fixture, &events[..1]).await;
-    fixture.db.execute("UPDATE outbox.finished_delivery SET finished_at = '2000-01-01Z'").await;
+    fixture.db.execute("UPDATE outbox.sent_batch SET finished_at = '2000-01-01Z'; UPDATE outbox.finished_delivery SET finished_at = '2000-01-01Z'").await;
     assert_eq!(outbox::purge(&fixture.pool).await.unwrap(), 1);
 
     let mut tx = fixture.pool.begin().await.unwrap();

@@ -1,6 +1,5 @@
 //! Sendoff's driver: the library with its default settings, and the commands of [`crate::queue`].
 
-mod bare;
 mod log;
 
 use std::env;
@@ -41,14 +40,10 @@ pub async fn prepare(database: &Database) -> Result<()> {
     Ok(())
 }
 
-pub async fn run(system: &str, command: &str) -> Result<()> {
+pub async fn run(command: &str) -> Result<()> {
     let database = Database { url: env::var("DATABASE_URL")? };
-    match (system, command) {
-        ("bare-sql", _) => {
-            bare::drain(&mut database.connect().await?).await?;
-            input_closes().await?;
-        }
-        (_, "produce") => produce(&database).await?,
+    match command {
+        "produce" => produce(&database).await?,
         _ => relay(&database).await?,
     }
     log::flush()

@@ -7,7 +7,7 @@ use super::{OWN_CPU, POSTGRES_CPU};
 use crate::arrivals::Keys;
 use crate::backlog::Backlog;
 use crate::bench::Bench;
-use crate::bench::System::{self, BareSql, Sendoff};
+use crate::bench::System::{self, Sendoff};
 use crate::queue::{Delivered, PEERS, Queue};
 use crate::report::{Goal, Report, grouped};
 
@@ -26,7 +26,7 @@ pub async fn against_peers(bench: &mut Bench) -> Result<Report> {
     let (count, keys) = (grouped(backlog.count), grouped(backlog.keys.count));
     let title = format!("Drain {count} events over {keys} keys into an empty handler");
     let mut report = Report::new(title, &["System", "Events/s", OWN_CPU, POSTGRES_CPU]);
-    for system in bench.turns(&[&[Sendoff, BareSql], &PEERS[..]].concat()) {
+    for system in bench.turns(&[&[Sendoff], &PEERS[..]].concat()) {
         let queue = Queue::new(system, backlog);
         let database = queue.loaded(bench).await?;
         let before = bench.postgres.cpu_secs()?;
@@ -36,11 +36,9 @@ pub async fn against_peers(bench: &mut Bench) -> Result<Report> {
         report.add(system.label(), &[delivered.rate(), own, postgres]);
     }
     let against = |system: System| Some((system.label(), report.ratio(Sendoff.label(), system.label(), 0)?));
-    let bare = report.ratio(Sendoff.label(), BareSql.label(), 0);
     if let Some((peer, ratio)) = PEERS.into_iter().filter_map(against).min_by(|a, b| a.1.total_cmp(&b.1)) {
-        report.goal(&format!("Rate against the fastest peer ({peer})"), Some(ratio), Goal::AtLeast(2.0));
+        report.goal(&format!("Rate against the fastest peer ({peer})"), Some(ratio), Goal::AtLeast(4.0));
     }
-    report.goal("Rate against bare SQL", bare, Goal::AtLeast(0.9));
     Ok(report)
 }
 

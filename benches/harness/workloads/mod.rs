@@ -21,7 +21,7 @@ const POSTGRES_CPU: &str = "PostgreSQL's CPU, µs/event";
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Workload {
-    /// 200,000 events into an empty handler, against the job queues and bare SQL
+    /// 200,000 events into an empty handler, against the job queues
     Drain,
     /// 1,000,000 events into Kafka, against Debezium
     Kafka,

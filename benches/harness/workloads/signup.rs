@@ -43,8 +43,7 @@ pub async fn run(bench: &mut Bench) -> Result<Report> {
         try_join_all(clients).await?;
         let rate = count as f64 / started.elapsed().as_secs_f64();
 
-        let stored =
-            "SELECT (SELECT count(*) FROM plain_outbox) + (SELECT count(*) FROM outbox.open_delivery)";
+        let stored = "SELECT (SELECT count(*) FROM plain_outbox) + (SELECT count(*) FROM outbox.log)";
         let stored = database.count(stored).await?;
         ensure!(stored == count, "{count} signups left {stored} events.");
         report.add(if is_plain { PLAIN } else { system.label() }, &[rate]);

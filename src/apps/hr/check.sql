@@ -19,13 +19,9 @@ WITH mismatch AS MATERIALIZED (
 )
 SELECT mismatch.*, coalesce(
     (
-        SELECT true FROM outbox.open_delivery
+        SELECT true FROM outbox.delivery
         WHERE key <> '' AND key = 'employee-' || employee_no AND destination_id = destination.id
-        LIMIT 1
-    ),
-    (
-        SELECT true FROM outbox.finished_delivery
-        WHERE key <> '' AND key = 'employee-' || employee_no AND destination_id = destination.id AND finished_at >= $5
+          AND (finished_at IS NULL OR finished_at >= $5)
         LIMIT 1
     ),
     false

@@ -8,8 +8,12 @@ WITH known AS (
 ), added AS (
     INSERT INTO outbox.destination (name, kind, types, patterns, receipt_grace)
     SELECT $1, $2, $3, outbox.patterns_of($3), make_interval(secs => $4) WHERE NOT EXISTS (SELECT FROM known)
-    RETURNING id, lanes
+    RETURNING id
+), declared AS (
+    SELECT id FROM known UNION ALL SELECT id FROM added
 ), lanes AS (
-    INSERT INTO outbox.lane (destination_id, lane) SELECT id, generate_series(0, lanes - 1) FROM added
+    -- A relay of the first format declares a destination without any.
+    INSERT INTO outbox.lane (destination_id, lane)
+    SELECT id, generate_series(0, 15) FROM declared WHERE NOT EXISTS (SELECT FROM outbox.lane WHERE destination_id = id)
 )
-SELECT id FROM known UNION ALL SELECT id FROM added
+SELECT id FROM declared

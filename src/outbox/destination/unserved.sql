@@ -4,8 +4,12 @@ WITH unserved AS MATERIALIZED (
     SELECT id, name FROM outbox.destination
     WHERE NOT EXISTS (SELECT FROM outbox.worker WHERE destination_id = destination.id AND leased_until > now())
 )
-SELECT name, count(*)
-FROM outbox.open_delivery
+SELECT name, sum(count)::bigint
+FROM (
+    SELECT destination_id, count(*) FROM outbox.open_row GROUP BY destination_id
+    UNION ALL
+    SELECT destination_id, count FROM outbox.log_count
+) AS open
 JOIN unserved ON unserved.id = destination_id
 WHERE EXISTS (SELECT FROM unserved)
 GROUP BY name

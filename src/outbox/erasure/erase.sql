@@ -1,14 +1,12 @@
--- $1 key, $2 its finished deliveries. An unrouted event is deleted and a parked record discarded, since
--- nothing is left of either to deliver. A trigger clears the payload's stored start.
+-- $1 key, $2 its finished deliveries, $3 their events. An unrouted event is deleted and a parked record discarded,
+-- since nothing is left of either to deliver. A trigger clears the payload's stored start.
 WITH deliveries AS (
-    UPDATE outbox.finished_delivery SET last_error = CASE WHEN last_error IS NOT NULL THEN '[erased]' END
-    WHERE id = ANY ($2)
-    RETURNING event_id
+    UPDATE outbox.finished_delivery SET last_error = '[erased]' WHERE id = ANY ($2) AND last_error IS NOT NULL
 ), attempts AS (
     UPDATE outbox.attempt SET error = '[erased]' WHERE delivery_id = ANY ($2) AND error IS NOT NULL
 ), events AS (
     UPDATE outbox.event SET payload = '"[erased]"', headers = NULL, idempotency_key = NULL, erased_at = now()
-    WHERE id = ANY (ARRAY(SELECT event_id FROM deliveries)) AND (erased_at IS NULL OR idempotency_key IS NOT NULL)
+    WHERE id = ANY ($3) AND (erased_at IS NULL OR idempotency_key IS NOT NULL)
     RETURNING id
 ), unrouted AS (
     DELETE FROM outbox.unrouted WHERE (SELECT key FROM outbox.event WHERE id = event_id) = $1 RETURNING event_id

@@ -4,7 +4,7 @@ use sqlx::{PgPool, PgTransaction};
 
 use super::error::refuse_nul;
 use super::{Actor, Error, audit};
-use crate::model::DeliveryId;
+use crate::model::{DeliveryId, EventId};
 
 /// Erases the payloads, headers, idempotency keys and errors stored under a key, and gives the number of events.
 /// The deliveries stay listed. The actor must give a reason.
@@ -25,26 +25,26 @@ pub(crate) async fn begin_erasure(
     }
     by.required_reason()?;
     refuse_nul([Some(key)])?;
-    Ok(pool.begin_with(super::unrouted::BEGIN).await?)
+    super::unrouted::begin(pool).await
 }
 
 pub(crate) async fn finish_erasure(mut tx: PgTransaction<'_>, key: &str, by: &Actor) -> Result<u64, Error> {
-    let lock = "SELECT id FROM outbox.finished_delivery WHERE key <> '' AND key = $1 ORDER BY id FOR UPDATE";
-    let finished: Vec<DeliveryId> = sqlx::query_scalar(lock).bind(key).fetch_all(&mut *tx).await?;
-    // One that finished since the lock was taken counts too, or it would be missed.
-    let open: i64 = sqlx::query_scalar(
-        "SELECT (SELECT count(*) FROM outbox.open_delivery WHERE key <> '' AND key = $1)
-              + (SELECT count(*) FROM outbox.finished_delivery WHERE key <> '' AND key = $1) - $2",
+    // This keeps resends and the purge out.
+    sqlx::query("SELECT pg_advisory_xact_lock(hashtext('sendoff history'))").execute(&mut *tx).await?;
+    let (open, finished, events): (i64, Vec<DeliveryId>, Vec<EventId>) = sqlx::query_as(
+        "SELECT count(*) - count(finished_at), coalesce(array_agg(id), '{}'), coalesce(array_agg(event_id), '{}')
+         FROM outbox.delivery WHERE key <> '' AND key = $1",
     )
     .bind(key)
-    .bind(finished.len() as i64)
+    .persistent(false)
     .fetch_one(&mut *tx)
     .await?;
     if open > 0 {
         let advice = "Let them finish or discard them, then erase.";
         return Err(Error::Conflict(format!("The key has {open} PENDING or FAILED deliveries. {advice}")));
     }
-    let erase = sqlx::query_as(include_str!("erase.sql")).bind(key).bind(finished).persistent(false);
+    let erase =
+        sqlx::query_as(include_str!("erase.sql")).bind(key).bind(finished).bind(events).persistent(false);
     let (count, digest): (i64, String) = erase.fetch_one(&mut *tx).await?;
     audit(&mut tx, by, "key.erase", &format!("{count} events of the key with SHA-256 {digest}")).await?;
     tx.commit().await?;

@@ -11,13 +11,13 @@ pub(super) const IDLE_LIMIT: Duration = Duration::from_secs(5);
 /// The delivery tables swing between empty and huge. A plan made from the statistics of an empty one
 /// scans or sorts it whole, and is kept through the burst that follows, so only index scans are allowed.
 pub(super) const PIN_PLANS: &str = "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; \
-    SET LOCAL enable_sort = off; SET LOCAL jit = off; SET LOCAL plan_cache_mode = force_generic_plan; \
+    SET LOCAL enable_sort = off; SET LOCAL enable_memoize = off; SET LOCAL jit = off; SET LOCAL plan_cache_mode = force_generic_plan; \
     SET LOCAL statement_timeout = '30s'";
 
 /// Begins a transaction for the engine's own writes. If the process freezes inside it, PostgreSQL frees
 /// its locks after `idle_limit`.
 pub(super) async fn begin(pool: &PgPool, idle_limit: Duration) -> sqlx::Result<PgTransaction<'static>> {
-    let begin = || begin_with(pool, "READ COMMITTED", idle_limit, PIN_PLANS);
+    let begin = || pool.begin_with(opening("READ COMMITTED", idle_limit, PIN_PLANS));
     for _ in 0..pool.size() {
         let mut tx = begin().await?;
         if !leaves_read_only_node(&mut tx).await? {
@@ -41,18 +41,17 @@ async fn leaves_read_only_node(tx: &mut PgTransaction<'_>) -> sqlx::Result<bool>
     Ok(!matches!(tx.fetch_optional(end).await, Ok(None)))
 }
 
-/// Settings are made inside the transaction, so they reach no other user of the pool or of a pooler.
-pub(super) async fn begin_with(
-    pool: &PgPool,
+/// The statements that begin a transaction. Settings are made inside it, so they reach no other user of the pool or
+/// of a pooler.
+pub(super) fn opening(
     isolation: &'static str,
     idle_limit: Duration,
     settings: &str,
-) -> sqlx::Result<PgTransaction<'static>> {
+) -> AssertSqlSafe<String> {
     let idle_ms = idle_limit.as_millis();
-    pool.begin_with(AssertSqlSafe(format!(
+    AssertSqlSafe(format!(
         "BEGIN ISOLATION LEVEL {isolation}; SET LOCAL idle_in_transaction_session_timeout = {idle_ms}; {settings}"
-    )))
-    .await
+    ))
 }
 
 /// For each key whose held deliveries start with shelved ones, makes up to that many of them ready.

@@ -1,12 +1,12 @@
 -- $1 destination, $2 keys, $3 how many to free for each
 WITH freed AS (
-    UPDATE outbox.open_delivery SET state = 'ready'
+    UPDATE outbox.open_row SET state = 'ready'
     WHERE id = ANY (ARRAY(
         SELECT held.id
         FROM unnest($2::text[], $3::integer[]) AS line (key, count),
         LATERAL (
             SELECT id, bool_and(state = 'parked') OVER (ORDER BY pos ROWS UNBOUNDED PRECEDING) AS is_free
-            FROM outbox.open_delivery
+            FROM outbox.open_row
             WHERE state IN ('waiting', 'parked', 'failed') AND key = line.key AND destination_id = $1
             ORDER BY pos
             LIMIT line.count

@@ -1,7 +1,8 @@
 -- $1 destination, $2 the keys whose receipts are superseded, or NULL to give up the overdue ones, $3 actor, $4 reason,
 -- $5 NULL, or the time by which they had to be overdue
 WITH named AS MATERIALIZED (
-    SELECT event_id FROM outbox.finished_delivery WHERE key <> '' AND key = ANY ($2::text[]) AND destination_id = $1
+    SELECT event_id FROM outbox.delivery
+    WHERE key <> '' AND key = ANY ($2::text[]) AND destination_id = $1 AND finished_at IS NOT NULL
     UNION
     SELECT event_id FROM outbox.unapplied
     WHERE $2 IS NULL AND destination_id = $1

@@ -1,9 +1,8 @@
 -- $1 destination, $2 events in rising order, $3 when each was applied, $4 who reports. One snapshot sees a
--- delivery in one of its two tables, even while the relay is moving it.
+-- delivery in one place or another, even while the relay is moving it.
 WITH reported AS MATERIALIZED (
     SELECT event_id, applied_at, coalesce(
-        (SELECT true FROM outbox.finished_delivery AS d WHERE d.event_id = r.event_id AND destination_id = $1 LIMIT 1),
-        (SELECT true FROM outbox.open_delivery AS d WHERE d.event_id = r.event_id AND destination_id = $1 LIMIT 1),
+        (SELECT true FROM outbox.delivery AS d WHERE d.event_id = r.event_id AND destination_id = $1 LIMIT 1),
         false
     ) AS is_known
     FROM unnest($2::uuid[], $3::timestamptz[]) AS r (event_id, applied_at)

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use sqlx::{Connection, PgTransaction};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::settle::Report;
@@ -39,6 +40,16 @@ pub(super) struct Ended {
     pub attempt: Attempt,
     pub ending: Ending,
     pub took: Duration,
+}
+
+impl Ended {
+    /// Whether it succeeded in its turn, and freed nothing.
+    pub fn is_plain(&self) -> bool {
+        let Attempt { tickets, unshelve, .. } = &self.attempt;
+        matches!(self.ending, Ending::Sent(_) | Ending::Committed)
+            && tickets[0].detour.is_none()
+            && unshelve.is_empty()
+    }
 }
 
 impl Attempt {
@@ -78,7 +89,21 @@ impl Attempt {
     }
 
     async fn handle(&self, store: &Store, handler: &dyn AnyHandler) -> sqlx::Result<Ending> {
-        let mut tx = guard::begin(&store.pool, store.destination.timeout, store.idle_limit()).await?;
+        let mut connection = store.shared.warm.take().await?;
+        let tx = connection.begin_with(guard::opening(store.destination.timeout, store.idle_limit())).await?;
+        let ending = self.handle_in(tx, store, handler).await?;
+        if matches!(ending, Ending::Committed) {
+            store.shared.warm.keep(connection);
+        }
+        Ok(ending)
+    }
+
+    async fn handle_in(
+        &self,
+        mut tx: PgTransaction<'_>,
+        store: &Store,
+        handler: &dyn AnyHandler,
+    ) -> sqlx::Result<Ending> {
         let fences = self.tickets.iter().map(|ticket| ticket.fence).collect();
         if store.lock(&mut tx, &fences).await? != fences {
             return Ok(Ending::Stale);
@@ -93,8 +118,8 @@ impl Attempt {
             Err(failure) => return tx.rollback().await.map(|()| Ending::Failed(failure)),
         }
 
-        let reports: Vec<_> =
-            self.tickets.iter().map(|ticket| Report::success(ticket, started.elapsed(), None)).collect();
+        let took = started.elapsed();
+        let reports: Vec<_> = self.tickets.iter().map(|ticket| Report::success(ticket, took, None)).collect();
         if let Err(failure) = guard::after_handler(&mut tx, lane::PIN_PLANS).await? {
             return Ok(Ending::Failed(failure));
         }

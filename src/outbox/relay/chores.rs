@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use sqlx::PgPool;
 
 use super::sweep::sweep;
-use crate::outbox::retention::{PURGE_BATCH, purge};
+use crate::outbox::retention::purge_some;
 use crate::outbox::{Error, lane, replay};
 
 const REPLAY_STEP: Duration = Duration::from_millis(250);
@@ -15,15 +15,15 @@ const PURGE_REST: Duration = Duration::from_millis(50);
 const SWEEP_INTERVAL: Duration = Duration::from_secs(5);
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
-pub(super) async fn run(pool: PgPool) {
-    let replays = repeat("replay", || async { replay::advance(&pool).await.map(|()| REPLAY_STEP) });
-    let rest = |removed| if removed == PURGE_BATCH { PURGE_REST } else { PURGE_INTERVAL };
-    let purges = repeat("purge", || async { purge(&pool).await.map(rest) });
+pub(super) async fn run(pool: &PgPool) {
+    let replays = repeat("replay", || async { replay::advance(pool).await.map(|()| REPLAY_STEP) });
+    let rest = |(_, has_more)| if has_more { PURGE_REST } else { PURGE_INTERVAL };
+    let purges = repeat("purge", || async { Ok(rest(purge_some(pool).await?)) });
     // Under an old snapshot a sweep steps over every dead row, so it rests in proportion.
     let sweep_once = || async {
         let began_at = Instant::now();
-        sweep(&pool).await?;
-        forget_idle_outages(&pool).await?;
+        sweep(pool).await?;
+        forget_idle_outages(pool).await?;
         Ok((began_at.elapsed() * 50).clamp(SWEEP_INTERVAL, TIME_LIMIT))
     };
     let sweeps = async {

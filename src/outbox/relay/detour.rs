@@ -145,13 +145,13 @@ impl Detours {
         turns.take(WAYS.len()).filter_map(search).collect()
     }
 
-    /// A search found nothing, at a time when every position up to `horizon` was there to be seen.
-    pub fn note_nothing(&mut self, search: &Search, horizon: i64, rest: Duration, now: Instant) {
+    /// A search found nothing, at a time when every position up to `routed` was there to be seen.
+    pub fn note_nothing(&mut self, search: &Search, routed: i64, rest: Duration, now: Instant) {
         match search.way {
             Way::Stuck => self.stuck.rests_until = now + rest,
             Way::Round => self.round_began_at = now,
             Way::Newest => {
-                (self.seen_up_to, self.ahead.rests_until) = (self.seen_up_to.max(horizon), now + rest);
+                (self.seen_up_to, self.ahead.rests_until) = (self.seen_up_to.max(routed), now + rest);
             }
             Way::Spread => self.spreads = self.spreads.wrapping_add(1),
             Way::OtherType => {}

@@ -74,7 +74,7 @@ impl Launcher {
         let (fruitless, rest) = searches.split_at(found.fruitless);
         for search in fruitless {
             let rest = self.store.destination.retry.probe_delay(0);
-            self.detours.note_nothing(search, found.horizon, rest, now);
+            self.detours.note_nothing(search, found.routed, rest, now);
         }
         if let Some(search) = rest.first() {
             self.detours.note_found(search, &self.breaker, now);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use sqlx::PgTransaction;
+use uuid::Uuid;
 
 use super::store::{Fence, Store};
 use super::window;
@@ -22,6 +23,28 @@ pub(super) struct Lease {
 
 pub(super) type Leases = BTreeMap<i16, Lease>;
 
+/// What a renewal tells a worker.
+#[derive(sqlx::FromRow)]
+pub(super) struct Standing {
+    pub worker_id: Uuid,
+    share: i64,
+    held: i64,
+    /// Whether the destination has less, and whether it may have more, than its workers want.
+    is_narrower: bool,
+    is_wider: bool,
+}
+
+impl Standing {
+    pub fn needs_nothing(&self) -> bool {
+        self.held == self.share && !self.is_narrower && !self.is_wider
+    }
+}
+
+/// How often a lease of this length is renewed.
+pub(super) fn renewal_interval(lease: Duration) -> Duration {
+    (lease / 10).min(Duration::from_secs(1))
+}
+
 impl Store {
     /// How long a silent worker's types are still collected. This is far longer than its lanes are left to it:
     /// a takeover too soon repeats a few sends, but a type dropped too soon misses events.
@@ -29,10 +52,9 @@ impl Store {
         self.lease * 30
     }
 
-    /// Extends the lease. Gives the worker's share of the lanes, and whether the destination now has less, and
-    /// whether it may have more, than its workers want.
-    pub async fn show_up(&self, tx: &mut PgTransaction<'_>) -> sqlx::Result<(i64, bool, bool)> {
-        sqlx::query_as(include_str!("sql/renew.sql"))
+    /// Extends the lease.
+    pub async fn show_up(&self, tx: &mut PgTransaction<'_>) -> sqlx::Result<Standing> {
+        sqlx::query_as(concat!(include_str!("sql/renew.sql"), include_str!("sql/standing.sql")))
             .bind(self.destination_id)
             .bind(self.worker_id)
             .bind(&self.relay)
@@ -49,7 +71,7 @@ impl Store {
     /// `is_steady`, having renewed for its whole [`patience`](Self::patience), drops the types of a silent one.
     pub async fn renew(&self, leases: &mut Leases, is_steady: bool) -> sqlx::Result<()> {
         let mut tx = lane::begin(&self.pool, self.idle_limit()).await?;
-        let (share, is_narrower, is_wider) = self.show_up(&mut tx).await?;
+        let Standing { share, is_narrower, is_wider, .. } = self.show_up(&mut tx).await?;
         if is_narrower || is_wider {
             if is_steady {
                 let say = sqlx::query("SELECT set_config('sendoff.patience', $1::text, true)");
@@ -67,7 +89,6 @@ impl Store {
             .bind(window::max_rows(&self.destination) as i64)
             .fetch_all(&mut *tx)
             .await?;
-        sqlx::query(include_str!("sql/tidy.sql")).execute(&mut *tx).await?;
         tx.commit().await?;
 
         leases.retain(|_, lease| held.iter().any(|&(lane, token, _)| lease.fence == Fence { lane, token }));

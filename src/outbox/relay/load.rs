@@ -1,6 +1,6 @@
 //! Turning the rows that a poll has found into jobs.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,7 +9,7 @@ use sqlx::types::Json;
 use sqlx::{PgTransaction, Row};
 
 use super::poll::LaneState;
-use super::store::{Fence, Store};
+use super::store::Fence;
 use super::ticket::{Job, Suspicion, Ticket};
 use super::window::Room;
 use crate::model::{DeliveryId, EventId, Timestamp};
@@ -30,56 +30,42 @@ pub(super) struct ReadyRow {
     pub outage_count: i32,
     suspicion: Suspicion,
     pub secs_since_attempt: Option<f64>,
+    /// The position of the first waiting, shelved or FAILED delivery with its key.
+    first_held: Option<i64>,
+    body: Option<Body>,
 }
 
-type Body = (EventId, String, Option<Json<BTreeMap<String, String>>>, Option<String>);
+/// An event's payload, headers and aggregate type.
+type Body = (String, Option<Json<BTreeMap<String, String>>>, Option<String>);
 
-/// The position of the first waiting, shelved or FAILED delivery of each key that has one.
-pub(super) type Holders = HashMap<String, i64>;
-
-/// Keeps as many of the first rows as there is room for.
-pub(super) fn fit(rows: &mut Vec<ReadyRow>, room: &Room) {
-    let starts =
-        rows.iter().scan(0, |bytes, row| Some(std::mem::replace(bytes, *bytes + row.payload_bytes as usize)));
-    rows.truncate(starts.take(room.rows).take_while(|&start| start < room.bytes).count());
+fn read_body(row: &PgRow, first: usize) -> sqlx::Result<Option<Body>> {
+    let Some(payload) = row.try_get(first)? else { return Ok(None) };
+    Ok(Some((payload, row.try_get(first + 1)?, row.try_get(first + 2)?)))
 }
 
-impl Store {
-    /// Reads the rows' events.
-    pub async fn load(
-        &self,
-        tx: &mut PgTransaction<'_>,
-        rows: Vec<ReadyRow>,
-        holders: &Holders,
-    ) -> sqlx::Result<Vec<Job>> {
-        let mut bodies: HashMap<EventId, (usize, Option<Body>)> = HashMap::with_capacity(rows.len());
-        rows.iter().for_each(|row| bodies.entry(row.event_id).or_default().0 += 1);
-        let found: Vec<Body> = sqlx::query_as(
-            "SELECT id, payload::text, headers, aggregatetype FROM outbox.event WHERE id = ANY ($1)",
-        )
-        .bind(rows.iter().map(|row| row.event_id).collect::<Vec<_>>())
-        .fetch_all(&mut **tx)
-        .await?;
-        for body in found {
-            let (_, slot) = bodies.entry(body.0).or_default();
-            *slot = Some(body);
-        }
-        // An event that was resent may have several deliveries here. The last takes the body, and copies nothing.
-        let job = |row: ReadyRow| {
-            let (uses, body) = bodies.entry(row.event_id).or_default();
-            *uses -= 1;
-            row.into_job(if *uses == 0 { body.take() } else { body.clone() }, holders)
-        };
-        Ok(rows.into_iter().map(job).collect())
-    }
+/// How many of the first rows there is room for.
+pub(super) fn fitting<'a>(rows: impl IntoIterator<Item = &'a ReadyRow>, room: &Room) -> usize {
+    let starts = rows
+        .into_iter()
+        .scan(0, |bytes, row| Some(std::mem::replace(bytes, *bytes + row.payload_bytes as usize)));
+    starts.take(room.rows).take_while(|&start| start < room.bytes).count()
+}
 
-    pub async fn holders(&self, tx: &mut PgTransaction<'_>, rows: &[ReadyRow]) -> sqlx::Result<Holders> {
-        // A key that comes twice is only looked up twice, which is cheaper than sorting them all.
-        let mut keys: Vec<&str> = rows.iter().filter_map(|row| row.key.as_deref()).collect();
-        keys.dedup();
-        let query = sqlx::query_as(include_str!("sql/first_held.sql")).bind(self.destination_id).bind(keys);
-        Ok(query.fetch_all(&mut **tx).await?.into_iter().collect())
+/// Reads the events that did not come with their rows.
+pub(super) async fn load(tx: &mut PgTransaction<'_>, mut rows: Vec<ReadyRow>) -> sqlx::Result<Vec<Job>> {
+    let mut missing: Vec<&mut ReadyRow> = rows.iter_mut().filter(|row| row.body.is_none()).collect();
+    if !missing.is_empty() {
+        let query = sqlx::query(
+            "SELECT body.* FROM unnest($1::uuid[]) AS wanted
+             LEFT JOIN LATERAL (
+                 SELECT payload::text, headers, aggregatetype FROM outbox.event WHERE id = wanted LIMIT 1
+             ) AS body ON true",
+        );
+        let query = query.bind(missing.iter().map(|row| row.event_id).collect::<Vec<_>>());
+        let bodies = query.try_map(|row| read_body(&row, 0)).fetch_all(&mut **tx).await?;
+        missing.iter_mut().zip(bodies).for_each(|(row, body)| row.body = body);
     }
+    Ok(rows.into_iter().map(ReadyRow::into_job).collect())
 }
 
 impl ReadyRow {
@@ -95,16 +81,18 @@ impl ReadyRow {
             key: row.try_get(5)?,
             created_at: row.try_get(6)?,
             payload_bytes: row.try_get(7)?,
-            retry_count: row.try_get(8)?,
-            outage_count: row.try_get(9)?,
-            suspicion: row.try_get(10)?,
+            retry_count: row.try_get::<Option<_>, _>(8)?.unwrap_or(0),
+            outage_count: row.try_get::<Option<_>, _>(9)?.unwrap_or(0),
+            suspicion: row.try_get::<Option<_>, _>(10)?.unwrap_or(Suspicion::None),
             secs_since_attempt: row.try_get(11)?,
+            first_held: row.try_get(12)?,
+            body: read_body(row, 13)?,
         })
     }
 
     /// Whether it stands behind a held delivery with its key.
-    pub fn is_blocked(&self, holders: &Holders) -> bool {
-        self.key.as_ref().and_then(|key| holders.get(key)).is_some_and(|&pos| pos < self.pos)
+    pub fn is_blocked(&self) -> bool {
+        self.first_held.is_some_and(|pos| pos < self.pos)
     }
 
     pub fn ticket(&self) -> Ticket {
@@ -120,22 +108,20 @@ impl ReadyRow {
             last_attempt: since_attempt.and_then(|age| Instant::now().checked_sub(age)),
             suspicion: self.suspicion,
             detour: None,
-            key_has_held: false,
+            key_has_held: self.first_held.is_some(),
             has_event: true,
             batch_cap: if self.suspicion == Suspicion::None { usize::MAX } else { 1 },
         }
     }
 
-    fn into_job(self, body: Option<Body>, holders: &Holders) -> Job {
+    fn into_job(self) -> Job {
         let mut ticket = self.ticket();
-        ticket.key_has_held = self.key.as_ref().is_some_and(|key| holders.contains_key(key));
+        let Self { event_id: id, event_type, key, created_at, body, .. } = self;
         if body.is_none() {
             (ticket.has_event, ticket.batch_cap) = (false, 1);
         }
-        let (id, payload, headers, aggregate_type) =
-            body.unwrap_or((self.event_id, String::new(), None, None));
+        let (payload, headers, aggregate_type) = body.unwrap_or_default();
         let headers = headers.map(|Json(headers)| headers).unwrap_or_default();
-        let Self { event_type, key, created_at, .. } = self;
         Job { ticket, event: Event { id, event_type, key, payload, headers, aggregate_type, created_at } }
     }
 }

@@ -1,10 +1,12 @@
-//! The relay: one [`worker`] loop for each destination, over the lanes that it leases.
+//! The relay: a loop that [`watch`]es the log, and a [`worker`] for each destination, over the lanes that it leases.
 
 mod attempt;
+mod bell;
 mod breaker;
 mod chores;
 mod decision;
 mod detour;
+mod keeper;
 mod launch;
 mod lease;
 mod load;
@@ -16,6 +18,8 @@ mod shelve;
 mod store;
 mod sweep;
 mod ticket;
+mod warm;
+mod watch;
 mod window;
 mod worker;
 
@@ -30,6 +34,7 @@ use tracing::Instrument;
 
 use super::error::describe;
 use super::{Destination, Error, destination};
+use bell::Bell;
 use store::{Shared, Store};
 use worker::Worker;
 
@@ -37,7 +42,7 @@ use worker::Worker;
 ///
 /// It also carries out replays and purges old deliveries. All its work shares the pool, of whatever size from two
 /// up, and handlers' transactions take three quarters of it at most. It has no use for more than two connections
-/// for each destination, times a handler's concurrency, and three more.
+/// for each destination, times a handler's concurrency, and five more.
 #[must_use]
 pub struct Relay {
     pool: PgPool,
@@ -77,7 +82,8 @@ impl Relay {
         if !(Duration::from_secs(1)..=Duration::from_secs(3600)).contains(&self.lease) {
             return Err(Error::Invalid("The lease must be between 1 second and 1 hour.".to_owned()));
         }
-        let (pool, stores) = (self.pool.clone(), self.declare().await?);
+        let (pool, lease) = (self.pool.clone(), self.lease);
+        let (shared, stores) = self.declare().await?;
         // This comes before the workers, which would overtake what it finds.
         if let Err(error) = sweep::sweep(&pool).await {
             tracing::warn!(error = describe(&error), "cannot look for deliveries that were passed over");
@@ -85,7 +91,17 @@ impl Relay {
         destination::warn_of_unserved(&pool).await?;
 
         let (stop, mut workers) = (CancellationToken::new(), JoinSet::new());
-        workers.spawn(stop.clone().run_until_cancelled_owned(chores::run(pool)).map(drop));
+        let all = stores.clone();
+        let loops = async move {
+            let keeper = keeper::run(&pool, lease, &all);
+            tokio::join!(
+                watch::run(&shared.warm, &all),
+                keeper,
+                chores::run(&pool),
+                shared.warm.give_back_for_ever()
+            )
+        };
+        workers.spawn(stop.clone().run_until_cancelled_owned(loops).map(drop));
         for store in stores {
             let span = tracing::info_span!("relay", destination = store.destination.name);
             workers.spawn(Worker::new(store).run(stop.clone()).instrument(span));
@@ -95,7 +111,7 @@ impl Relay {
 
     /// Records the destinations together with their workers, so that no other relay's start can come in between
     /// and take away a type that these want.
-    async fn declare(self) -> Result<Vec<Store>, Error> {
+    async fn declare(self) -> Result<(Arc<Shared>, Vec<Arc<Store>>), Error> {
         // A handler's transaction locks its lanes, so each one at a time needs lanes of its own.
         let workers =
             |destination: &Destination| if destination.is_handler() { destination.concurrency } else { 1 };
@@ -113,13 +129,14 @@ impl Relay {
                     destination_id,
                     destination: destination.clone(),
                     shared: shared.clone(),
+                    bell: Bell::default(),
                 };
                 store.show_up(&mut tx).await?;
-                stores.push(store);
+                stores.push(Arc::new(store));
             }
         }
         tx.commit().await?;
-        Ok(stores)
+        Ok((shared, stores))
     }
 }
 

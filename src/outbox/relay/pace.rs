@@ -5,13 +5,26 @@ use std::time::{Duration, Instant};
 /// The most events in a handler's batch.
 const MAX_BATCH: usize = 1000;
 
-/// The longest time between two polls of a worker. A relay's workers share its connections, so where there are
-/// many, each looks less often.
-pub(super) fn idle_poll(workers: usize) -> Duration {
-    Duration::from_millis((workers as u64 * 5 / 2).clamp(100, 1000))
+/// The longest time between two looks at the log's tail.
+pub(super) const IDLE_POLL: Duration = Duration::from_millis(100);
+
+/// Under traffic the tail is read at each tick of the timer, which is 1 ms. Without any, that slows down.
+pub(super) fn watch_interval(idle_for: Duration) -> Duration {
+    (idle_for / 10).clamp(Duration::from_micros(1), IDLE_POLL)
 }
 
-/// Polls come 2 ms apart under traffic, and slow down without any.
+/// The longest time between two polls of a worker that has work in hand. A relay's workers share its connections, so
+/// where there are many, each looks less often.
+pub(super) fn idle_poll(workers: usize) -> Duration {
+    Duration::from_millis(workers as u64 * 5 / 2).clamp(IDLE_POLL, Duration::from_secs(1))
+}
+
+/// The same for a napping worker, which only a change made by hand could leave with work and no news of it.
+pub(super) fn longest_nap(workers: usize) -> Duration {
+    Duration::from_millis(workers as u64 * 60).max(Duration::from_secs(1))
+}
+
+/// While deliveries fail or wait, polls come 2 ms apart, and then slow down.
 pub(super) fn poll_interval(idle_for: Duration, longest: Duration) -> Duration {
     (idle_for / 10).clamp(Duration::from_millis(2), longest)
 }

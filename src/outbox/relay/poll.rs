@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 
 use sqlx::postgres::PgArguments;
 use sqlx::query::Query;
-use sqlx::{PgTransaction, Postgres};
+use sqlx::{Connection, PgTransaction, Postgres};
 
 use super::detour::{Among, Range, Search};
-use super::load::{ReadyRow, fit};
+use super::load::{ReadyRow, fitting, load};
 use super::store::{Fence, Store};
-use super::ticket::{Job, Ticket};
+use super::ticket::{Detour, Job, Ticket};
 use super::window::{Room, Window};
 use crate::outbox::lane;
+
+/// A search keeps few of the rows that it reads, so it leaves their payloads for later.
+const NO_PAYLOADS: i32 = 0;
 
 /// A held lane and its destination, as the poll's snapshot shows them.
 #[derive(sqlx::FromRow)]
@@ -20,10 +23,24 @@ pub(super) struct LaneState {
     pub fence: Fence,
     floor: i64,
     pub discarded: i64,
-    pub has_due: bool,
-    has_stuck: bool,
+    /// When the next backoff or delay ends.
+    pub due_in_secs: Option<f64>,
+    pub has_stuck: bool,
     pub paused: bool,
     pub outage_error: Option<String>,
+}
+
+impl LaneState {
+    pub fn has_due(&self) -> bool {
+        self.due_in_secs.is_some_and(|secs| secs <= 0.0)
+    }
+}
+
+/// A statement that finds deliveries, and adds what a [`ReadyRow`] has beside them.
+macro_rules! finding {
+    ($file:literal) => {
+        concat!("WITH found AS (\n", include_str!($file), ")\n", include_str!("sql/complete.sql"))
+    };
 }
 
 #[derive(Default)]
@@ -45,8 +62,8 @@ pub(super) struct Found {
     /// How many found nothing. The jobs are those of the next.
     pub fruitless: usize,
     pub jobs: Vec<Job>,
-    /// The horizon, if a search of a range found nothing.
-    pub horizon: i64,
+    /// The position up to which all had been routed, if a search of a range found nothing.
+    pub routed: i64,
 }
 
 impl Store {
@@ -60,8 +77,10 @@ impl Store {
     ) -> sqlx::Result<Polled> {
         // One snapshot for all the statements. Otherwise a person's Retry could slip between them, unseen
         // both as a ready delivery and as a blocker, and be overtaken.
-        let mut tx =
-            lane::begin_with(&self.pool, "REPEATABLE READ", self.idle_limit(), lane::PIN_PLANS).await?;
+        let mut connection = self.shared.warm.take().await?;
+        let mut tx = connection
+            .begin_with(lane::opening("REPEATABLE READ", self.idle_limit(), lane::PIN_PLANS))
+            .await?;
         let survey =
             sqlx::query_as(include_str!("sql/survey.sql")).bind(self.destination_id).bind(self.worker_id);
         let mut polled = Polled { lanes: survey.fetch_all(&mut *tx).await?, ..Polled::default() };
@@ -73,6 +92,7 @@ impl Store {
             polled.found = Some(self.search(&mut tx, &polled.lanes, window, searches).await?);
         }
         tx.commit().await?;
+        self.shared.warm.keep(connection);
         Ok(polled)
     }
 
@@ -84,29 +104,35 @@ impl Store {
         lane_limit: usize,
         polled: &mut Polled,
     ) -> sqlx::Result<()> {
-        let query = self.over_lanes(include_str!("sql/ready.sql"), &polled.lanes, room, lane_limit);
+        // Payloads come with their rows if the most that can come would fit.
+        let largest = room.bytes / (lane_limit * polled.lanes.len());
+        let query = self.over_lanes(finding!("sql/ready.sql"), &polled.lanes, room, lane_limit);
+        let query = query.bind(largest as i32);
         let mut rows = query.try_map(|row| ReadyRow::read(&row, &polled.lanes)).fetch_all(&mut **tx).await?;
         if rows.is_empty() {
             return Ok(());
         }
-        rows.sort_by_key(|row| row.pos);
+        rows.sort_by_cached_key(|row| row.pos);
         let mut counts = BTreeMap::new();
         for row in &mut rows {
             row.rank = *counts.entry(row.fence.lane).and_modify(|count| *count += 1).or_insert(1);
         }
-        let holders = self.holders(tx, &rows).await?;
-        let (blocked, mut free): (Vec<_>, Vec<_>) =
-            rows.into_iter().partition(|row| row.is_blocked(&holders));
-        polled.blocked = blocked.iter().map(ReadyRow::ticket).collect();
+        // Rows and batches have each given this many. Beyond it, one of them may have left out an earlier delivery.
+        rows.retain(|row| row.rank <= lane_limit);
+        polled.blocked = rows.extract_if(.., |row| row.is_blocked()).map(|row| row.ticket()).collect();
 
-        // Lanes take turns, so that a cut is fair to each and leaves the front of each.
-        free.sort_by_key(|row| row.rank);
-        let before = free.len();
-        fit(&mut free, room);
-        let full_lanes = counts.values().filter(|&&count| count == lane_limit).count();
-        polled.full_lanes = full_lanes.max(usize::from(free.len() < before));
-        free.sort_unstable_by_key(|row| row.pos);
-        polled.jobs = self.load(tx, free, &holders).await?;
+        let is_cut = fitting(&rows, room) < rows.len();
+        if is_cut {
+            // Lanes take turns, so that the cut is fair to each and leaves the front of each.
+            let mut turns: Vec<&ReadyRow> = rows.iter().collect();
+            turns.sort_by_key(|row| row.rank);
+            let first_left_out =
+                turns.get(fitting(turns.iter().copied(), room)).map(|row| (row.rank, row.pos));
+            rows.retain(|row| first_left_out.is_none_or(|bound| (row.rank, row.pos) < bound));
+        }
+        let full_lanes = counts.values().filter(|&&count| count >= lane_limit).count();
+        polled.full_lanes = full_lanes.max(usize::from(is_cut));
+        polled.jobs = load(tx, rows).await?;
         Ok(())
     }
 
@@ -119,20 +145,19 @@ impl Store {
     ) -> sqlx::Result<Found> {
         let mut found = Found::default();
         for search in searches {
-            let is_range = matches!(search.among, Among::Ready(_));
+            let is_range = search.detour() == Detour::Ahead;
             if is_range || lanes.iter().any(|lane| lane.has_stuck) {
                 let room = window.room_for(search.detour(), search.rows);
                 let mut rows = self.find(tx, lanes, &room, &search.among).await?;
                 if !rows.is_empty() {
-                    fit(&mut rows, &room);
-                    let holders = self.holders(tx, &rows).await?;
-                    found.jobs = self.load(tx, rows, &holders).await?;
+                    rows.truncate(fitting(&rows, &room));
+                    found.jobs = load(tx, rows).await?;
                     break;
                 }
             }
-            if is_range && found.horizon == 0 {
-                found.horizon =
-                    sqlx::query_scalar("SELECT closed FROM outbox.horizon").fetch_one(&mut **tx).await?;
+            if is_range && found.routed == 0 {
+                let routed = "SELECT lower(ahead) - 1 FROM outbox.round ORDER BY number DESC LIMIT 1";
+                found.routed = sqlx::query_scalar(routed).fetch_one(&mut **tx).await?;
             }
             found.fruitless += 1;
         }
@@ -149,10 +174,12 @@ impl Store {
     ) -> sqlx::Result<Vec<ReadyRow>> {
         let query = match among {
             Among::Stuck(due_for) => self
-                .over_lanes(include_str!("sql/stuck.sql"), lanes, room, room.rows)
+                .over_lanes(finding!("sql/stuck.sql"), lanes, room, room.rows)
+                .bind(NO_PAYLOADS)
                 .bind(due_for.as_secs_f64()),
             Among::Ready(Range { above, up_to, depth, except_types }) => self
-                .over_lanes(include_str!("sql/fronts.sql"), lanes, room, room.rows)
+                .over_lanes(finding!("sql/fronts.sql"), lanes, room, room.rows)
+                .bind(NO_PAYLOADS)
                 .bind(above)
                 .bind(up_to)
                 .bind(depth)

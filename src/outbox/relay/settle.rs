@@ -4,14 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-use sqlx::PgTransaction;
+use sqlx::{Connection, PgTransaction};
 
 use super::breaker::Outage;
 use super::decision::Decision;
 use super::store::Store;
 use super::ticket::{Suspicion, Ticket};
 use crate::model::{DeliveryId, Outcome, Position};
-use crate::outbox::{Failure, clean_error, lane};
+use crate::outbox::{Failure, clean_error, lane, log};
 
 /// How one delivery's attempt ended.
 pub(super) struct Report {
@@ -49,6 +49,10 @@ impl Report {
         }
     }
 
+    pub fn is_plain(&self) -> bool {
+        self.setback.is_none() && self.ticket.detour.is_none()
+    }
+
     fn took_ms(&self) -> f32 {
         self.took.as_secs_f32() * 1000.0
     }
@@ -60,7 +64,7 @@ impl Report {
 struct Locations<'a> {
     topics: Vec<&'a str>,
     /// Counted from 1, and 0 for a delivery without a location.
-    topic_numbers: Vec<i32>,
+    topic_numbers: Vec<i16>,
     partitions: Vec<i32>,
     offsets: Vec<i64>,
 }
@@ -75,7 +79,7 @@ impl<'a> Locations<'a> {
                         all.topics.push(&location.topic);
                         all.topics.len() - 1
                     });
-                (index as i32 + 1, location.partition, location.offset)
+                (index as i16 + 1, location.partition, location.offset)
             });
             all.topic_numbers.push(number);
             all.partitions.push(partition);
@@ -88,12 +92,18 @@ impl<'a> Locations<'a> {
 impl Store {
     /// Records the reports whose lanes are still this worker's. The lanes' new owners repeat the rest.
     pub async fn settle(&self, reports: &[Report], unshelve: &HashMap<Arc<str>, i32>) -> sqlx::Result<()> {
-        let (mut tx, locked) = self.begin_locked(reports.iter().map(|report| report.ticket.fence)).await?;
+        let mut connection = self.shared.warm.take().await?;
+        let mut tx = connection
+            .begin_with(lane::opening("READ COMMITTED", self.idle_limit(), lane::PIN_PLANS))
+            .await?;
+        let locked = self.lock(&mut tx, &reports.iter().map(|report| report.ticket.fence).collect()).await?;
         let reports: Vec<_> = reports.iter().filter(|report| locked.contains(&report.ticket.fence)).collect();
         if !reports.is_empty() {
             self.record(&mut tx, reports, unshelve).await?;
         }
-        tx.commit().await
+        tx.commit().await?;
+        self.shared.warm.keep(connection);
+        Ok(())
     }
 
     /// Records reports under their lanes' locks, and gives how many deliveries became SUCCESS.
@@ -115,17 +125,25 @@ impl Store {
         let ids: Vec<_> = successes.iter().map(|report| report.ticket.id).collect();
         let durations: Vec<_> = successes.iter().map(|report| report.took_ms()).collect();
         let locations = Locations::of(&successes);
-        let (delivered_lanes, latency_ms): (Vec<i16>, f64) = sqlx::query_as(include_str!("sql/succeed.sql"))
-            .bind(self.destination_id)
-            .bind(&ids)
-            .bind(&durations)
-            .bind(&self.relay)
-            .bind(locations.topics)
-            .bind(locations.topic_numbers)
-            .bind(locations.partitions)
-            .bind(locations.offsets)
-            .fetch_one(&mut **tx)
-            .await?;
+        let (mut delivered_lanes, mut latency_ms) = (Vec::new(), 0.0);
+        for succeed in
+            [log::taking!(include_str!("sql/succeed_members.sql")), include_str!("sql/succeed_rows.sql")]
+        {
+            if delivered_lanes.len() < ids.len() {
+                let (lanes, waited_ms): (Vec<i16>, f64) = sqlx::query_as(succeed)
+                    .bind(&ids)
+                    .bind(&durations)
+                    .bind(&self.relay)
+                    .bind(&locations.topics)
+                    .bind(&locations.topic_numbers)
+                    .bind(&locations.partitions)
+                    .bind(&locations.offsets)
+                    .fetch_one(&mut **tx)
+                    .await?;
+                delivered_lanes.extend(lanes);
+                latency_ms += waited_ms;
+            }
+        }
         if delivered_lanes.len() < ids.len() && !self.destination.is_handler() {
             let note = sqlx::query_scalar(include_str!("sql/arrived_anyway.sql")).bind(&ids).bind(durations);
             let discarded: Vec<i64> = note.bind(&self.relay).fetch_all(&mut **tx).await?;
@@ -172,6 +190,7 @@ impl Store {
         ) -> Vec<T> {
             rows.iter().map(|(report, setback)| value(report, setback)).collect()
         }
+        log::unpack(tx, column(setbacks, |report, _| report.ticket.id), "ready").await?;
         sqlx::query(include_str!("sql/set_back.sql"))
             .bind(column(setbacks, |report, _| report.ticket.id))
             .bind(column(setbacks, |_, setback| match setback.decision {
@@ -201,8 +220,9 @@ impl Store {
                 |ticket: &&&Ticket| ticket.suspicion == suspicion && locked.contains(&ticket.fence);
             tickets.iter().filter(is_chosen).map(|ticket| ticket.id).collect()
         };
+        log::unpack(&mut tx, ids(Suspicion::None), "ready").await?;
         sqlx::query(
-            "UPDATE outbox.open_delivery SET suspicion = CASE WHEN id = ANY ($2) THEN 2 ELSE 1 END
+            "UPDATE outbox.open_row SET suspicion = CASE WHEN id = ANY ($2) THEN 2 ELSE 1 END
              WHERE id = ANY ($1 || $2)",
         )
         .bind(ids(Suspicion::None))

@@ -22,7 +22,12 @@ struct Batch {
     solo: Option<OwnedSemaphorePermit>,
 }
 
-pub(super) struct Settled(Batch, sqlx::Result<()>);
+pub(super) struct Settled {
+    batch: Batch,
+    result: sqlx::Result<()>,
+    /// All had succeeded in their turn, and freed nothing.
+    pub is_plain: bool,
+}
 
 pub(super) struct Settler {
     store: Arc<Store>,
@@ -60,13 +65,14 @@ impl Settler {
         let unshelve = window.to_unshelve(batch.reports.iter().map(|report| &report.ticket), Instant::now());
         self.running.spawn(async move {
             let result = unless_silent(SILENCE_LIMIT, store.settle(&batch.reports, &unshelve)).await;
-            Settled(batch, result)
+            let is_plain = unshelve.is_empty() && batch.reports.iter().all(Report::is_plain);
+            Settled { batch, result, is_plain }
         });
     }
 
     /// Takes in a settle that has ended. If it failed, its reports are kept for the next.
     pub fn land(&mut self, window: &mut Window, settled: Settled) -> sqlx::Result<()> {
-        let Settled(Batch { reports, mut solo }, result) = settled;
+        let Settled { batch: Batch { reports, mut solo }, result, .. } = settled;
         match result {
             Ok(()) => reports.iter().for_each(|report| window.settle(&report.ticket)),
             Err(_) => reports.into_iter().for_each(|report| self.add(report, solo.take())),

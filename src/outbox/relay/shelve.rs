@@ -9,7 +9,7 @@ use sqlx::types::Json;
 
 use super::store::{Fence, Store};
 use super::ticket::Ticket;
-use crate::outbox::lane;
+use crate::outbox::{lane, log};
 
 /// The most rows of one lane that one statement shelves, which bounds how long the lane stays locked.
 const MAX_REACH: usize = 100_000;
@@ -48,14 +48,14 @@ impl Store {
         for (fence, LaneShelving { from, seen }) in lanes.iter().filter(|(fence, _)| locked.contains(fence)) {
             // The more that were seen, the more there probably are further on.
             let reach = (seen * 50).min(MAX_REACH);
-            sqlx::query(include_str!("sql/shelve.sql"))
-                .bind(self.destination_id)
-                .bind(fence.lane)
-                .bind(from.values().min())
-                .bind(reach as i64)
-                .bind(Json(from.iter().map(|(key, pos)| (&**key, pos)).collect::<HashMap<_, _>>()))
-                .execute(&mut *tx)
-                .await?;
+            let firsts = Json(from.iter().map(|(key, pos)| (&**key, pos)).collect::<HashMap<_, _>>());
+            let over_lane = |sql: &'static str| {
+                let query = sqlx::query_scalar(sql).bind(self.destination_id).bind(fence.lane);
+                query.bind(from.values().min()).bind(reach as i64).bind(&firsts)
+            };
+            over_lane(include_str!("sql/shelve.sql")).fetch_all(&mut *tx).await?;
+            let members = over_lane(include_str!("sql/shelve_members.sql")).fetch_all(&mut *tx).await?;
+            log::unpack(&mut tx, members, "parked").await?;
             // A person may have discarded the blocker since the poll, and then nobody else would.
             lane::unshelve(
                 &mut tx,
@@ -69,10 +69,12 @@ impl Store {
 
     /// Makes ready the deliveries whose backoff or delay has ended.
     pub async fn wake(&self, fences: Vec<Fence>) -> sqlx::Result<()> {
+        let is_routed = log::is_routed(&self.pool).await?;
         let (mut tx, locked) = self.begin_locked(fences).await?;
         sqlx::query(include_str!("sql/wake.sql"))
             .bind(self.destination_id)
             .bind(locked.iter().map(|fence| fence.lane).collect::<Vec<_>>())
+            .bind(is_routed)
             .execute(&mut *tx)
             .await?;
         tx.commit().await

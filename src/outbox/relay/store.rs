@@ -7,11 +7,19 @@ use sqlx::{PgPool, PgTransaction};
 use tokio::sync::Semaphore;
 use uuid::Uuid;
 
+use super::bell::Bell;
 use super::pace;
+use super::warm::Warm;
 use crate::outbox::{Destination, lane};
 
 /// No statement runs this long, so work that does is waiting on a dead connection.
 pub(super) const SILENCE_LIMIT: Duration = Duration::from_secs(60);
+
+/// A poll or a renewal waits for no lock, so one that takes this long is probably on a dead connection. The try
+/// after it gets all the time that a statement may take.
+pub(super) const READ_LIMIT: Duration = Duration::from_secs(8);
+
+pub(super) const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(500);
 
 /// Gives up on `work` if the database has been silent for `limit`.
 pub(super) async fn unless_silent<T>(
@@ -37,7 +45,9 @@ pub(super) struct Shared {
     pub handlers: Semaphore,
     /// The longest time between two polls of one worker.
     pub idle_poll: Duration,
+    pub longest_nap: Duration,
     pub is_utf8: bool,
+    pub warm: Warm,
 }
 
 impl Shared {
@@ -47,7 +57,9 @@ impl Shared {
             solo: Arc::new(Semaphore::new(1)),
             handlers: Semaphore::new((connections * 3 / 4).max(1)),
             idle_poll: pace::idle_poll(workers),
+            longest_nap: pace::longest_nap(workers),
             is_utf8: sqlx::query_scalar("SELECT getdatabaseencoding() = 'UTF8'").fetch_one(pool).await?,
+            warm: Warm::new(pool.clone()),
         })
     }
 }
@@ -61,6 +73,7 @@ pub(super) struct Store {
     pub destination_id: i32,
     pub destination: Destination,
     pub shared: Arc<Shared>,
+    pub bell: Bell,
 }
 
 impl Store {

@@ -23,7 +23,8 @@ pub(super) async fn sweep(pool: &PgPool) -> sqlx::Result<()> {
     for (destination_id, lane, position) in stranded {
         let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
         let lower = sqlx::query_scalar(
-            "UPDATE outbox.lane SET floor = least(floor, $3 - 1) WHERE destination_id = $1 AND lane = $2
+            "WITH nudged AS (INSERT INTO outbox.nudge (destination_id) VALUES ($1))
+             UPDATE outbox.lane SET floor = least(floor, $3 - 1) WHERE destination_id = $1 AND lane = $2
              RETURNING (SELECT name FROM outbox.destination WHERE id = $1)",
         );
         let destination: String =

@@ -4,7 +4,7 @@ use sqlx::{PgPool, PgTransaction};
 
 use super::plan::{Outcomes, Run};
 use crate::model::{DeliveryId, ReplayAction, ReplayId};
-use crate::outbox::{Error, lane, transition};
+use crate::outbox::{Error, lane, log, transition};
 
 pub(in crate::outbox) async fn advance(pool: &PgPool) -> Result<(), Error> {
     let ids: Vec<ReplayId> = sqlx::query_scalar(
@@ -13,6 +13,10 @@ pub(in crate::outbox) async fn advance(pool: &PgPool) -> Result<(), Error> {
     )
     .fetch_all(pool)
     .await?;
+    // A resend joins the end of its key's line, which may still be in the log's tail.
+    if ids.is_empty() || !log::is_routed(pool).await? {
+        return Ok(());
+    }
     for id in ids {
         let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
         let run = sqlx::query_as(

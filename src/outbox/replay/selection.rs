@@ -4,7 +4,7 @@ use sqlx::{Postgres, QueryBuilder};
 
 use crate::model::{ReceiptStatus, ReplayAction, ReplayRequest, Status};
 use crate::outbox::Error;
-use crate::outbox::inspect::search::{Search, status_conditions};
+use crate::outbox::inspect::search::Search;
 
 const MAX_IDS: usize = 1000;
 
@@ -59,21 +59,24 @@ impl<'a> Selection<'a> {
 
     /// The same, but with the destinations that take no resend.
     pub fn push_matches(&self, query: &mut QueryBuilder<Postgres>) {
-        let [open, finished] = status_conditions(self.status);
-        let since = if self.request.action == ReplayAction::Resend {
-            query.push(format!("FROM outbox.finished_delivery AS d WHERE {finished}"));
-            "finished_at"
-        } else {
-            query.push(format!("FROM outbox.open_delivery AS d WHERE {open}"));
-            "CASE WHEN state = 'failed' THEN last_attempt_at ELSE least(created_at, waiting_since) END"
-        };
-        if let Some(as_of) = self.request.as_of {
-            query.push(format!(" AND {since} <= ")).push_bind(as_of);
+        let is_by_id = self.request.ids.is_some();
+        query.push("FROM (");
+        for (index, source) in self.search.sources(self.status, is_by_id).into_iter().enumerate() {
+            query
+                .push(if index > 0 { " UNION ALL " } else { "" })
+                .push("SELECT id, pos, event_id, destination_id ");
+            self.search.push_rows(query, source, self.status);
+            if self.status.is_none() {
+                query.push(" AND state NOT IN ('success', 'discarded')");
+            }
+            if let Some(as_of) = self.request.as_of {
+                query.push(" AND has_status_since <= ").push_bind(as_of);
+            }
+            if let Some(ids) = &self.request.ids {
+                query.push(" AND id = ANY (").push_bind(ids).push(")");
+            }
         }
-        if let Some(ids) = &self.request.ids {
-            query.push(" AND id = ANY (").push_bind(ids).push(")");
-        }
-        self.search.narrow(query);
+        query.push(") AS matching WHERE true");
     }
 
     /// What to select for the size of the replay, within one destination.
@@ -94,9 +97,9 @@ impl<'a> Selection<'a> {
                 query.push(
                     ") AS chosen, LATERAL (
                          SELECT id, coalesce(first_at, finished_at) AS at, coalesce(first_pos, id) AS pos
-                         FROM outbox.finished_delivery
+                         FROM outbox.delivery
                          WHERE event_id = chosen.event_id AND destination_id = chosen.destination_id
-                           AND discard_reason IS NULL
+                           AND state = 'success'
                          ORDER BY at, pos, id DESC
                          LIMIT 1
                      ) AS first",

@@ -1,4 +1,4 @@
--- $1 limit. Locks long-finished deliveries. One that still waits for its receipt stays.
+-- $1 limit. Locks long-finished rows. One that still waits for its receipt stays.
 WITH old_replays AS (
     DELETE FROM outbox.replay
     WHERE finished_at < (SELECT now() - make_interval(secs => retention_secs) FROM outbox.setting)

@@ -8,7 +8,7 @@ use super::{Error, lane};
 use crate::model::{DeliveryId, EventId};
 
 /// Deliveries removed in one transaction, which bounds how long they are locked.
-pub(super) const PURGE_BATCH: u64 = 1000;
+const PURGE_BATCH: usize = 1000;
 
 /// Sets how long finished deliveries are kept, for every relay of this database: 7 days unless set, and
 /// from 1 second to 100 years.
@@ -26,21 +26,39 @@ pub async fn set_retention(pool: &PgPool, retention: Duration) -> Result<(), Err
 ///
 /// A delivery stays for as long as its receipt is awaited.
 pub async fn purge(pool: &PgPool) -> Result<u64, Error> {
+    Ok(purge_some(pool).await?.0)
+}
+
+/// Also says whether there may be more.
+pub(super) async fn purge_some(pool: &PgPool) -> sqlx::Result<(u64, bool)> {
     let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
     // Two purges could each leave an event for the sake of the delivery that the other is removing.
     let alone = sqlx::query_scalar("SELECT pg_try_advisory_xact_lock(hashtext('sendoff purge'))");
     let is_alone: bool = alone.fetch_one(&mut *tx).await?;
     if !is_alone {
-        return Ok(0);
+        return Ok((0, false));
     }
-    let expired =
+    // The lock keeps resends out, and those that came before it are seen by the statements after it.
+    let begin =
+        "SET LOCAL sendoff.is_purging = 'yes'; SELECT pg_advisory_xact_lock(hashtext('sendoff history'))";
+    sqlx::raw_sql(begin).execute(&mut *tx).await?;
+
+    let rows =
         sqlx::query_as::<_, (DeliveryId, EventId)>(include_str!("expired.sql")).bind(PURGE_BATCH as i64);
-    let (ids, events): (Vec<_>, Vec<_>) = expired.fetch_all(&mut *tx).await?.into_iter().unzip();
+    let (mut ids, mut events): (Vec<_>, Vec<_>) = rows.fetch_all(&mut *tx).await?.into_iter().unzip();
     if !ids.is_empty() {
         sqlx::query(include_str!("purge.sql")).bind(&ids).execute(&mut *tx).await?;
-        // A statement of its own, so that it sees a resend that committed before the rows were locked.
+    }
+    let room = PURGE_BATCH - ids.len();
+    let members: Vec<(DeliveryId, EventId, bool)> =
+        sqlx::query_as(include_str!("purge_batches.sql")).bind(room as i64).fetch_all(&mut *tx).await?;
+    for &(id, event, _) in members.iter().filter(|(_, _, is_awaited)| !is_awaited) {
+        ids.push(id);
+        events.push(event);
+    }
+    if !ids.is_empty() {
         sqlx::query(include_str!("purge_events.sql")).bind(events).bind(&ids).execute(&mut *tx).await?;
     }
     tx.commit().await?;
-    Ok(ids.len() as u64)
+    Ok((ids.len() as u64, members.len() == room))
 }

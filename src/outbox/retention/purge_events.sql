@@ -2,7 +2,8 @@
 -- awaited, by a destination that no longer expects receipts, goes with its delivery.
 WITH gone AS (
     DELETE FROM outbox.event WHERE id = ANY ($1)
-      AND (SELECT 1 FROM outbox.open_delivery WHERE event_id = event.id LIMIT 1) IS NULL
+      AND (SELECT 1 FROM outbox.log WHERE event_id = event.id LIMIT 1) IS NULL
+      AND (SELECT 1 FROM outbox.open_row WHERE event_id = event.id LIMIT 1) IS NULL
       AND (SELECT 1 FROM outbox.finished_delivery WHERE event_id = event.id LIMIT 1) IS NULL
     RETURNING id
 )

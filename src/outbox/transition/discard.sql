@@ -1,6 +1,6 @@
 -- $1 deliveries, $2 reason, $3 whether to leave those that are not FAILED. Gives a row for each destination.
 WITH gone AS (
-    DELETE FROM outbox.open_delivery WHERE id = ANY ($1) AND (state = 'failed' OR NOT $3) RETURNING *
+    DELETE FROM outbox.open_row WHERE id = ANY ($1) AND (state = 'failed' OR NOT $3) RETURNING *
 ), kept AS (
     INSERT INTO outbox.finished_delivery
         (id, event_id, destination_id, lane, type, key, created_at, retry_count, last_attempt_at, last_error,
@@ -8,6 +8,8 @@ WITH gone AS (
     SELECT id, event_id, destination_id, lane, type, key, created_at, retry_count, last_attempt_at, last_error,
            cause, statement_timestamp(), $2
     FROM gone
+), nudged AS (
+    INSERT INTO outbox.nudge (destination_id) SELECT DISTINCT destination_id FROM gone
 ), per_lane AS MATERIALIZED (
     SELECT destination_id, lane, count(*) FROM gone GROUP BY destination_id, lane
 ), counted AS (

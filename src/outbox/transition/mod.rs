@@ -2,7 +2,7 @@
 
 use sqlx::PgTransaction;
 
-use super::lane;
+use super::{lane, log};
 use crate::model::DeliveryId;
 
 /// Makes FAILED deliveries ready again, and gives those that were FAILED.
@@ -18,7 +18,11 @@ pub(super) async fn give_up(
     reason: &str,
     only_failed: bool,
 ) -> sqlx::Result<i64> {
-    lock_lanes_of(tx, ids).await?;
+    // One that was still in the log's tail has no lane yet, and is left alone.
+    let ids = &lock_lanes_of(tx, ids).await?;
+    if !only_failed {
+        log::unpack(tx, ids.clone(), "ready").await?;
+    }
     let discard = sqlx::query_as(include_str!("discard.sql")).bind(ids).bind(reason).bind(only_failed);
     let gone: Vec<(i32, i64, Option<Vec<String>>)> = discard.fetch_all(&mut **tx).await?;
     for (destination_id, _, keys) in &gone {
@@ -31,22 +35,29 @@ pub(super) async fn give_up(
 /// Puts a new delivery of the same event at the end of the line for each of these finished ones, in this
 /// order. Gives the new ids.
 pub(super) async fn resend(tx: &mut PgTransaction<'_>, ids: &[DeliveryId]) -> sqlx::Result<Vec<DeliveryId>> {
-    // While these rows are locked, neither the purge nor an erasure can take their events.
-    let lock = "SELECT FROM outbox.finished_delivery WHERE id = ANY ($1) ORDER BY id FOR SHARE";
-    sqlx::query(lock).bind(ids).execute(&mut **tx).await?;
+    // Under this lock, neither the purge nor an erasure can take their events.
+    sqlx::query("SELECT pg_advisory_xact_lock_shared(hashtext('sendoff history'))")
+        .execute(&mut **tx)
+        .await?;
     sqlx::query_scalar(include_str!("resend.sql")).bind(ids).fetch_all(&mut **tx).await
 }
 
+/// Locks the lanes of those deliveries that are open, and gives their ids.
+///
 /// Handlers' lanes come first. The wait for one may be long, and no sink should stand still meanwhile.
-async fn lock_lanes_of(tx: &mut PgTransaction<'_>, ids: &[DeliveryId]) -> sqlx::Result<()> {
-    sqlx::query(
-        "WITH wanted AS MATERIALIZED (SELECT DISTINCT destination_id, lane FROM outbox.open_delivery WHERE id = ANY ($1))
-         SELECT FROM outbox.lane WHERE (destination_id, lane) IN (SELECT * FROM wanted)
-         ORDER BY (SELECT kind <> 'handler' FROM outbox.destination WHERE id = destination_id), destination_id, lane
-         FOR NO KEY UPDATE",
+async fn lock_lanes_of(tx: &mut PgTransaction<'_>, ids: &[DeliveryId]) -> sqlx::Result<Vec<DeliveryId>> {
+    sqlx::query_scalar(
+        "WITH open AS MATERIALIZED (
+             SELECT id, destination_id, lane FROM outbox.delivery
+             WHERE id = ANY ($1) AND finished_at IS NULL AND state <> 'new'
+         ), locked AS MATERIALIZED (
+             SELECT FROM outbox.lane WHERE (destination_id, lane) IN (SELECT destination_id, lane FROM open)
+             ORDER BY (SELECT kind <> 'handler' FROM outbox.destination WHERE id = destination_id), destination_id, lane
+             FOR NO KEY UPDATE
+         )
+         SELECT id FROM open WHERE (SELECT count(*) FROM locked) > 0",
     )
     .bind(ids)
-    .execute(&mut **tx)
-    .await?;
-    Ok(())
+    .fetch_all(&mut **tx)
+    .await
 }

@@ -6,17 +6,19 @@ WITH copied AS MATERIALIZED (
         SELECT event_id, destination_id, lane, type, key,
                coalesce(first_at, finished_at) AS first_at, coalesce(first_pos, id) AS first_pos,
                (SELECT octet_length(payload::text) FROM outbox.event WHERE event.id = event_id AND erased_at IS NULL) AS bytes
-        FROM outbox.finished_delivery
-        WHERE id = wanted.id
+        FROM outbox.delivery
+        WHERE id = wanted.id AND finished_at IS NOT NULL
         LIMIT 1
     ) AS source
     WHERE bytes IS NOT NULL
 ), added AS (
-    INSERT INTO outbox.open_delivery (
+    INSERT INTO outbox.open_row (
         id, pos, destination_id, lane, state, event_id, type, key, created_at, waiting_since, payload_bytes,
         first_at, first_pos
     )
     SELECT pos, pos, destination_id, lane, 'ready', event_id, type, key, now(), now(), bytes, first_at, first_pos
     FROM copied
+), nudged AS (
+    INSERT INTO outbox.nudge (destination_id) SELECT DISTINCT destination_id FROM copied
 )
 SELECT pos FROM copied

@@ -1,14 +1,18 @@
 //! Routing or discarding the events that matched no destination when they were committed.
 
-use sqlx::PgPool;
+use sqlx::{PgPool, PgTransaction};
 
 use super::error::refuse_nul;
-use super::{Actor, Error, audit};
+use super::{Actor, Error, audit, log};
 use crate::model::Timestamp;
 
 /// Begins a transaction that has the unrouted events to itself.
-pub(super) const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '5min';
-    SELECT pg_advisory_xact_lock(hashtext('sendoff unrouted'))";
+pub(super) async fn begin(pool: &PgPool) -> Result<PgTransaction<'static>, Error> {
+    log::catch_up(pool).await?;
+    let begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '5min';
+        SELECT pg_advisory_xact_lock(hashtext('sendoff unrouted'))";
+    Ok(pool.begin_with(begin).await?)
+}
 
 /// Routes unrouted events, in the order of their commits, and gives how many.
 ///
@@ -50,7 +54,7 @@ pub(crate) async fn route_in_order(
     by: &Actor,
 ) -> Result<Routed, Error> {
     refuse_nul([event_type, destination])?;
-    let mut tx = pool.begin_with(BEGIN).await?;
+    let mut tx = begin(pool).await?;
     let earlier: Vec<(String, bool)> = match event_type {
         Some(own) => {
             let overtaken = sqlx::query_as(include_str!("overtaken.sql")).bind(own).persistent(false);
@@ -99,7 +103,7 @@ pub(crate) async fn discard_unrouted_up_to(
 ) -> Result<u64, Error> {
     by.required_reason()?;
     refuse_nul([Some(event_type)])?;
-    let mut tx = pool.begin_with(BEGIN).await?;
+    let mut tx = begin(pool).await?;
     let discard = sqlx::query(
         "WITH gone AS (
              DELETE FROM outbox.unrouted WHERE type = $1 AND coalesce(created_at <= $2, true) RETURNING event_id

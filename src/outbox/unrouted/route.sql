@@ -2,7 +2,7 @@
 WITH routed AS MATERIALIZED (
     SELECT ordered.*, nextval('outbox.position') AS pos
     FROM (
-        SELECT event_id, unrouted.type, key, unrouted.created_at, destination.id AS destination_id, lanes,
+        SELECT event_id, unrouted.type, key, unrouted.created_at, destination.id AS destination_id,
                CASE WHEN deliver_at > now() THEN deliver_at END AS due,
                octet_length(payload::text) AS bytes
         FROM outbox.unrouted
@@ -12,11 +12,13 @@ WITH routed AS MATERIALIZED (
         ORDER BY unrouted.pos
     ) AS ordered
 ), added AS (
-    INSERT INTO outbox.open_delivery
+    INSERT INTO outbox.open_row
         (id, pos, destination_id, lane, state, due_at, event_id, type, key, created_at, waiting_since, payload_bytes)
-    SELECT pos, pos, destination_id, outbox.lane_of(key, pos, lanes),
+    SELECT pos, pos, destination_id, outbox.lane_of(key, pos),
            CASE WHEN due IS NULL THEN 'ready' ELSE 'scheduled' END, due,
            event_id, type, key, created_at, coalesce(due, now()), bytes
     FROM routed
+), nudged AS (
+    INSERT INTO outbox.nudge (destination_id) SELECT DISTINCT destination_id FROM routed
 )
 DELETE FROM outbox.unrouted WHERE event_id = ANY (ARRAY(SELECT event_id FROM routed))

@@ -13,7 +13,11 @@ JOIN (
 ) AS counters ON destination_id = destination.id
 LEFT JOIN (
     SELECT destination_id, lane, count(*) AS rows, count(discard_reason) AS discards
-    FROM outbox.finished_delivery
+    FROM (
+        SELECT destination_id, lane, discard_reason FROM outbox.finished_delivery
+        UNION ALL
+        SELECT destination_id, unnest(lanes), NULL FROM outbox.sent_batch
+    ) AS each
     GROUP BY destination_id, lane
 ) AS finished USING (destination_id, lane)
 WHERE name = coalesce($1, name)

@@ -20,8 +20,12 @@ WITH credit AS (
     SELECT member_id, bool_or(is_open) AS is_open
     FROM (
         SELECT mileage.signup_member(key, event_id), true FROM outbox.open_delivery
-        WHERE type = 'member.signed_up' AND destination_id = (SELECT id FROM outbox.destination WHERE name = 'mileage')
-          AND ($1 IS NULL OR key <> '' AND key = 'member-' || $1)
+        WHERE $1 IS NULL
+          AND type = 'member.signed_up' AND destination_id = (SELECT id FROM outbox.destination WHERE name = 'mileage')
+        UNION ALL
+        SELECT $1::text, true FROM outbox.delivery
+        WHERE key <> '' AND key = 'member-' || $1 AND finished_at IS NULL
+          AND type = 'member.signed_up' AND destination_id = (SELECT id FROM outbox.destination WHERE name = 'mileage')
         UNION ALL
         SELECT mileage.signup_member(key, event_id), false FROM outbox.finished_delivery
         WHERE discard_reason IS NOT NULL

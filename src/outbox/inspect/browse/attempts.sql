@@ -5,6 +5,6 @@
 )
 UNION ALL
 SELECT finished_at, 'delivered', relay, duration_ms, NULL
-FROM outbox.finished_delivery
-WHERE id = $1 AND discard_reason IS NULL
+FROM outbox.delivery
+WHERE id = $1 AND state = 'success'
 ORDER BY at

@@ -1,4 +1,9 @@
--- Follows a CTE named "listed", and adds what a list shows beside each of its deliveries.
+-- $1 deliveries. Gives what a list shows of each.
+WITH listed AS MATERIALIZED (
+    SELECT found.*
+    FROM (SELECT DISTINCT unnest($1::bigint[]) AS id) AS wanted,
+    LATERAL (SELECT * FROM outbox.delivery WHERE id = wanted.id AND state <> 'new' LIMIT 1) AS found
+)
 SELECT listed.id, event_id, name AS destination, type AS event_type, key, state, retry_count, last_error,
        listed.created_at, last_attempt_at, due_at, paused,
        outage_since IS NOT NULL AS in_outage,
@@ -20,7 +25,7 @@ LEFT JOIN LATERAL (
 ) AS payload ON true
 LEFT JOIN LATERAL (
     SELECT CASE WHEN head.state <> 'parked' THEN head.id END AS blocked_by, head.state = 'failed' AS has_failed
-    FROM outbox.open_delivery AS head
+    FROM outbox.open_row AS head
     WHERE head.state IN ('waiting', 'parked', 'failed')
       AND head.key = listed.key AND head.destination_id = listed.destination_id AND head.pos < listed.pos
     ORDER BY head.pos

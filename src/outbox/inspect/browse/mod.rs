@@ -6,15 +6,15 @@ mod timeline;
 use std::collections::BTreeMap;
 
 use sqlx::types::Json;
-use sqlx::{PgConnection, PgPool, Postgres, QueryBuilder};
+use sqlx::{PgConnection, PgPool, QueryBuilder};
 
 use super::keyset::Keyset;
-use super::search::{self, Search};
+use super::search::{self, Search, Source};
 use crate::model::{
     Delivery, DeliveryDetail, DeliveryFilter, DeliveryId, EventId, Page, PageRequest, ReceiptStatus, Status,
     Timestamp, Wait,
 };
-use crate::outbox::Error;
+use crate::outbox::{Error, log};
 
 /// Lists the deliveries that match `filter`, newest first. A search that takes over 3 s is an
 /// [`Error::TimedOut`], never a shorter list.
@@ -25,46 +25,69 @@ pub async fn deliveries(
 ) -> Result<Page<Delivery>, Error> {
     let keyset = Keyset::new(page)?;
     let search = Search::new(filter)?;
-    let mut tx = search::begin(pool).await?;
+    let mut tx = search::begin_routed(pool).await?;
     if !keyset.is_first() && !search.is_worth_sorting() {
         search::read_on(&mut tx).await?;
     }
-    let oldest = match filter.status.is_none() && !keyset.is_first() {
-        true => page_end(&mut tx, &search, &keyset).await.map_err(search::explain)?,
-        false => None,
-    };
-    let rows = select(&mut tx, search::status_conditions(filter.status), keyset.limit + 1, |query| {
-        if let Some(oldest) = oldest {
-            query.push(" AND id >= ").push_bind(oldest);
-        }
-        search.narrow(query.push(" AND id < ").push_bind(keyset.before));
-    })
-    .await
-    .map_err(search::explain)?;
+    let ids = newest(&mut tx, &search, filter.status, &keyset).await.map_err(search::explain)?;
+    let rows = select_by_id(&mut tx, &ids).await.map_err(search::explain)?;
     tx.commit().await?;
     let mut page = keyset.page(rows, |row| row.id.0);
     preview::complete(pool, &mut page.items).await?;
     Ok(page)
 }
 
-/// The id by which the table that ended the last page fills this one alone. Without that bound, a table with
-/// few matches would be searched to its end for every page of the other's.
-async fn page_end(
+/// Finds the ids of a page. Once it is full, each further source is searched only as far back as the page reaches.
+///
+/// The source that ended the last page goes first. Otherwise one with few matches would be searched to its end for
+/// every page of another's.
+async fn newest(
     conn: &mut PgConnection,
     search: &Search<'_>,
+    status: Option<Status>,
     keyset: &Keyset,
-) -> sqlx::Result<Option<i64>> {
-    let Keyset { before, limit } = keyset;
-    let mut query = QueryBuilder::new("");
-    for (joint, table) in [("", "open_delivery"), (" UNION ALL ", "finished_delivery")] {
-        query.push(format!(
-            "{joint}(SELECT id FROM outbox.{table} AS d
-             WHERE EXISTS (SELECT FROM outbox.{table} WHERE id = {before}) AND id < {before}"
-        ));
-        search.narrow(&mut query);
-        query.push(format!(" ORDER BY id DESC OFFSET {limit} LIMIT 1)"));
+) -> sqlx::Result<Vec<DeliveryId>> {
+    let (before, wanted) = (keyset.before, keyset.limit as usize + 1);
+    let mut sources = search.sources(status, false);
+    if sources.contains(&Source::Log) {
+        search::look_up(conn).await?;
     }
-    query.build_query_scalar().persistent(false).fetch_optional(conn).await
+    if !keyset.is_first() {
+        let last = source_of(conn, before).await?;
+        sources.sort_by_key(|&source| source != last && !(source == Source::Log && last.is_batches()));
+    }
+    let mut ids: Vec<DeliveryId> = Vec::new();
+    for source in sources {
+        let after = ids.get(wanted - 1).map_or(0, |id| id.0);
+        let mut query = QueryBuilder::new("SELECT id ");
+        search.push_rows(&mut query, source, status);
+        query.push(format!(" AND id > {after} AND id < {before} "));
+        query.push(match source.is_batches() {
+            true => format!(
+                "AND block BETWEEN outbox.block_of({after}) AND outbox.block_of({before}) ORDER BY block DESC, id DESC"
+            ),
+            false => "ORDER BY id DESC".to_owned(),
+        });
+        // These tables swing between empty and huge, so a plan is not worth keeping. Such a statement needs a
+        // transaction, or a pooler could prepare it on one server connection and run it on another.
+        let query = query.push(format!(" LIMIT {wanted}")).build_query_scalar::<DeliveryId>();
+        ids.extend(query.persistent(false).fetch_all(&mut *conn).await?);
+        ids.sort_unstable_by_key(|id| -id.0);
+        ids.truncate(wanted);
+    }
+    Ok(ids)
+}
+
+async fn source_of(conn: &mut PgConnection, id: i64) -> sqlx::Result<Source> {
+    let place = sqlx::query_as(
+        "SELECT EXISTS (SELECT FROM outbox.log WHERE id = $1), finished_at IS NOT NULL FROM outbox.delivery WHERE id = $1",
+    );
+    Ok(match place.bind(id).persistent(false).fetch_optional(conn).await? {
+        Some((true, false)) => Source::ReadyBatches,
+        Some((true, true)) | None => Source::SentBatches,
+        Some((false, false)) => Source::OpenRows,
+        Some((false, true)) => Source::FinishedRows,
+    })
 }
 
 /// Reads the deliveries with these ids, newest first. An unknown id is left out.
@@ -72,7 +95,7 @@ pub async fn deliveries_by_id(pool: &PgPool, ids: &[DeliveryId]) -> Result<Vec<D
     if ids.len() > PageRequest::MAX_LIMIT as usize {
         return Err(Error::Invalid(format!("Ask for {} deliveries at most.", PageRequest::MAX_LIMIT)));
     }
-    let mut tx = search::begin(pool).await?;
+    let mut tx = search::begin_routed(pool).await?;
     let mut deliveries = select_by_id(&mut tx, ids).await?;
     tx.commit().await?;
     preview::complete(pool, &mut deliveries).await?;
@@ -81,20 +104,24 @@ pub async fn deliveries_by_id(pool: &PgPool, ids: &[DeliveryId]) -> Result<Vec<D
 
 /// Reads one delivery with its payload, its history, and its timeline as far as the receipt.
 pub async fn delivery(pool: &PgPool, id: DeliveryId) -> Result<DeliveryDetail, Error> {
-    let mut tx = pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
+    log::catch_up(pool).await?;
+    let mut tx =
+        pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off").await?;
     let delivery = find(&mut tx, id).await?;
     let (payload, Json(headers), discard_reason, finished_at): (_, Json<BTreeMap<String, String>>, _, _) =
         sqlx::query_as(
             "SELECT coalesce(payload::text, ''), coalesce(headers, '{}'), discard_reason, finished_at
              FROM (SELECT) AS one_row
              LEFT JOIN outbox.event ON event.id = $1
-             LEFT JOIN outbox.finished_delivery ON finished_delivery.id = $2",
+             LEFT JOIN (SELECT * FROM outbox.delivery WHERE id = $2 LIMIT 1) AS delivery ON true",
         )
+        .persistent(false)
         .bind(delivery.event_id)
         .bind(id)
         .fetch_one(&mut *tx)
         .await?;
-    let attempts = sqlx::query_as(include_str!("attempts.sql")).bind(id).fetch_all(&mut *tx).await?;
+    let attempts =
+        sqlx::query_as(include_str!("attempts.sql")).bind(id).persistent(false).fetch_all(&mut *tx).await?;
     let mut detail = DeliveryDetail {
         delivery,
         payload,
@@ -118,37 +145,10 @@ pub(in crate::outbox) async fn find(conn: &mut PgConnection, id: DeliveryId) -> 
     Ok(delivery)
 }
 
-async fn select_by_id(conn: &mut PgConnection, ids: &[DeliveryId]) -> Result<Vec<Delivery>, Error> {
-    let narrow =
-        |query: &mut QueryBuilder<Postgres>| _ = query.push(" AND id = ANY(").push_bind(ids).push(")");
-    Ok(select(conn, ["true", "true"], ids.len() as i64, narrow).await?)
-}
-
-/// Reads the newest rows of both delivery tables, each under its own condition and both under `narrow`.
-async fn select(
-    conn: &mut PgConnection,
-    [open, finished]: [&'static str; 2],
-    limit: i64,
-    narrow: impl Fn(&mut QueryBuilder<Postgres>),
-) -> sqlx::Result<Vec<Delivery>> {
-    const COLUMNS: &str =
-        "id, event_id, destination_id, type, key, retry_count, last_error, created_at, last_attempt_at";
-    const FINISHED_STATE: &str = "CASE WHEN discard_reason IS NULL THEN 'success' ELSE 'discarded' END";
-    let mut query = QueryBuilder::new(format!(
-        "WITH listed AS ((SELECT {COLUMNS}, state, pos, due_at FROM outbox.open_delivery AS d WHERE {open}"
-    ));
-    narrow(&mut query);
-    query.push(format!(
-        " ORDER BY id DESC LIMIT {limit})
-         UNION ALL (SELECT {COLUMNS}, {FINISHED_STATE}, NULL, NULL FROM outbox.finished_delivery AS d WHERE {finished}"
-    ));
-    narrow(&mut query);
-    query.push(format!(" ORDER BY id DESC LIMIT {limit}) ORDER BY id DESC LIMIT {limit})\n"));
-    query.push(include_str!("describe.sql"));
-    // These tables swing between empty and huge, so a plan is not worth keeping. Such a statement needs a
-    // transaction, or a pooler could prepare it on one server connection and run it on another.
-    let rows: Vec<Row> = query.build_query_as().persistent(false).fetch_all(conn).await?;
-    Ok(rows.into_iter().map(Delivery::from).collect())
+async fn select_by_id(conn: &mut PgConnection, ids: &[DeliveryId]) -> sqlx::Result<Vec<Delivery>> {
+    search::look_up(conn).await?;
+    let query = sqlx::query_as::<_, Row>(include_str!("describe.sql")).bind(ids).persistent(false);
+    Ok(query.fetch_all(conn).await?.into_iter().map(Delivery::from).collect())
 }
 
 #[derive(sqlx::FromRow)]

@@ -8,8 +8,12 @@ use crate::outbox::Error;
 
 /// From this age or this many transactions on, an open transaction is worth a person's attention.
 const OLD_AGE: TimeDelta = TimeDelta::minutes(5);
+/// The same, once dead rows have piled up.
+const SHORT_AGE: TimeDelta = TimeDelta::seconds(5);
 const OLD_TRANSACTIONS: i64 = 100_000;
 const MANY_DEAD_ROWS: i64 = 100_000;
+/// In a burst, this many hold about as many deliveries.
+const MANY_DEAD_BATCHES: i64 = 5000;
 
 /// Lists each relay's share of each destination.
 pub async fn relays(pool: &PgPool) -> Result<Vec<RelayState>, Error> {
@@ -29,27 +33,32 @@ pub async fn relays(pool: &PgPool) -> Result<Vec<RelayState>, Error> {
 pub async fn database_health(pool: &PgPool) -> Result<DatabaseHealth, Error> {
     let oldest_transaction =
         sqlx::query_as(include_str!("oldest_transaction.sql")).fetch_optional(pool).await?;
-    let (now, dead_rows, last_vacuum) = sqlx::query_as(
-        "SELECT now(), n_dead_tup, greatest(last_vacuum, last_autovacuum)
-         FROM pg_stat_user_tables WHERE relid = 'outbox.open_delivery'::regclass",
+    let (now, dead_rows, dead_batches, last_vacuum): (_, i64, i64, _) = sqlx::query_as(
+        "SELECT now(), sum(n_dead_tup)::bigint, max(n_dead_tup) FILTER (WHERE relname = 'ready_batch'),
+                max(greatest(last_vacuum, last_autovacuum))
+         FROM pg_stat_user_tables WHERE relid IN ('outbox.open_row'::regclass, 'outbox.ready_batch'::regclass)",
     )
     .fetch_one(pool)
     .await?;
-    let advice = advise(oldest_transaction.as_ref(), dead_rows, now);
+    // Under traffic that many dead batches are usual between two vacuums, so they only count against a transaction.
+    let is_crowded = dead_rows >= MANY_DEAD_ROWS;
+    let patience = if is_crowded || dead_batches >= MANY_DEAD_BATCHES { SHORT_AGE } else { OLD_AGE };
+    let advice = advise(oldest_transaction.as_ref(), patience, is_crowded, now);
     Ok(DatabaseHealth { oldest_transaction, dead_rows, last_vacuum, advice })
 }
 
-fn advise(oldest: Option<&OldTransaction>, dead_rows: i64, now: Timestamp) -> Option<String> {
+fn advise(
+    oldest: Option<&OldTransaction>,
+    patience: TimeDelta,
+    is_crowded: bool,
+    now: Timestamp,
+) -> Option<String> {
     let is_older = |old: &OldTransaction, age| old.since.is_some_and(|since| now - since >= age);
-    let is_crowded = dead_rows >= MANY_DEAD_ROWS;
-    let culprit = oldest.filter(|old| {
-        is_older(old, if is_crowded { TimeDelta::seconds(5) } else { OLD_AGE })
-            || old.age_in_transactions >= OLD_TRANSACTIONS
-    });
+    let culprit = oldest.filter(|old| is_older(old, patience) || old.age_in_transactions >= OLD_TRANSACTIONS);
     let Some(old) = culprit else {
         return is_crowded.then(|| {
             "Autovacuum usually clears these within minutes. If the count keeps rising, run \
-             VACUUM outbox.open_delivery; and check that autovacuum is on."
+             VACUUM outbox.open_row, outbox.ready_batch; and check that autovacuum is on."
                 .to_owned()
         });
     };

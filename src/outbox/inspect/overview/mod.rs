@@ -13,6 +13,7 @@ struct DestinationRow {
     outage_since: Option<Timestamp>,
     outage_error: Option<String>,
     relays: i64,
+    has_old_relay: bool,
     pending: i64,
     success: i64,
     failed: i64,
@@ -24,12 +25,12 @@ struct DestinationRow {
 
 /// Reads the counts, the destinations and recent throughput in one snapshot, so that they agree.
 ///
-/// It counts every unfinished delivery, so share one result between viewers.
+/// It reads every unfinished batch and row, so share one result between viewers.
 pub async fn overview(pool: &PgPool) -> Result<Overview, Error> {
     let mut tx =
         pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off").await?;
     let (now, unrouted, retention_secs, differences) = sqlx::query_as(
-        "SELECT now(), (SELECT count(*) FROM outbox.unrouted), retention_secs,
+        "SELECT now(), (TABLE outbox.unrouted_count), retention_secs,
                 (SELECT coalesce(sum(differences), 0)::bigint FROM outbox.reconciliation_check)
          FROM outbox.setting",
     )
@@ -69,6 +70,7 @@ impl From<DestinationRow> for DestinationState {
             retired: row.retired,
             outage: row.outage_since.zip(row.outage_error).map(|(since, error)| Outage { since, error }),
             relays: row.relays,
+            awaits_upgrade: row.has_old_relay && row.relays == 0,
             pending: row.pending,
             success: row.success,
             failed: row.failed,

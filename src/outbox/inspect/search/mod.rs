@@ -1,12 +1,14 @@
 //! Turning a filter into SQL, and running searches under a time limit.
 
 mod payload;
+mod source;
 
 use sqlx::{PgConnection, PgPool, PgTransaction, Postgres, QueryBuilder};
 
 use self::payload::{Field, unquoted};
-use crate::model::{DeliveryFilter, ReceiptStatus, Status};
-use crate::outbox::{Error, refuse_nul};
+pub(super) use self::source::Source;
+use crate::model::{DeliveryFilter, ReceiptStatus};
+use crate::outbox::{Error, log, refuse_nul};
 
 /// Begins a snapshot in which each statement gets 3 s.
 pub(in crate::outbox) async fn begin(pool: &PgPool) -> sqlx::Result<PgTransaction<'static>> {
@@ -16,12 +18,24 @@ pub(in crate::outbox) async fn begin(pool: &PgPool) -> sqlx::Result<PgTransactio
     .await
 }
 
+/// The same, for a snapshot that has the deliveries of every event that was committed before.
+pub(in crate::outbox) async fn begin_routed(pool: &PgPool) -> Result<PgTransaction<'static>, Error> {
+    log::catch_up(pool).await?;
+    Ok(begin(pool).await?)
+}
+
 /// Has a page after the first read on from its cursor, in the order of an index.
 ///
 /// Where the planner expects few matches, it fetches and sorts them all. That suits a first page, but a list
 /// that has a second may be long, and would be sorted again for every page.
 pub(super) async fn read_on(conn: &mut PgConnection) -> sqlx::Result<()> {
     sqlx::query("SET LOCAL enable_sort = off").execute(conn).await.map(drop)
+}
+
+/// Has the rest of the transaction find each delivery's batch by its index. The planner would rather read a small table
+/// whole, and would do that again for each delivery.
+pub(super) async fn look_up(conn: &mut PgConnection) -> sqlx::Result<()> {
+    sqlx::query("SET LOCAL enable_seqscan = off").execute(conn).await.map(drop)
 }
 
 /// Says so when a search ran out of time.
@@ -33,17 +47,6 @@ pub(in crate::outbox) fn explain(error: sqlx::Error) -> Error {
         ));
     }
     error.into()
-}
-
-/// The conditions that pick a status from the open and from the finished deliveries.
-pub(in crate::outbox) fn status_conditions(status: Option<Status>) -> [&'static str; 2] {
-    match status {
-        None => ["true", "true"],
-        Some(Status::Pending) => ["state <> 'failed'", "false"],
-        Some(Status::Failed) => ["state = 'failed'", "false"],
-        Some(Status::Success) => ["false", "discard_reason IS NULL"],
-        Some(Status::Discarded) => ["false", "discard_reason IS NOT NULL"],
-    }
 }
 
 /// A checked filter.
@@ -70,8 +73,8 @@ impl<'a> Search<'a> {
         event_id.is_some() || from.is_some() || to.is_some() || receipt.is_some()
     }
 
-    /// Adds all but the status to the WHERE clause on a delivery table that is called `d`.
-    pub fn narrow(&self, query: &mut QueryBuilder<Postgres>) {
+    /// Adds all but the status to the WHERE clause on a source that is called `d`.
+    fn narrow(&self, query: &mut QueryBuilder<Postgres>) {
         let filter = self.filter;
         if let Some(name) = &filter.destination {
             query.push(" AND destination_id = (SELECT id FROM outbox.destination WHERE name = ");
@@ -130,7 +133,7 @@ fn push_key(query: &mut QueryBuilder<Postgres>, key: &str) {
         return;
     }
     query.push("coalesce(");
-    for table in ["open_delivery", "finished_delivery"] {
+    for table in ["log", "open_row", "finished_delivery"] {
         query.push(format!("(SELECT key FROM outbox.{table} WHERE key <> '' AND key = "));
         query.push_bind(key).push(" LIMIT 1), ");
     }

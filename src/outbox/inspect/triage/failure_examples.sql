@@ -2,7 +2,7 @@
 SELECT example, outbox.error_pattern(example)
 FROM (
     SELECT n, coalesce(
-        (SELECT last_error FROM outbox.open_delivery WHERE id = wanted),
+        (SELECT last_error FROM outbox.open_row WHERE id = wanted),
         (SELECT last_error FROM outbox.finished_delivery WHERE id = wanted),
         ''
     ) AS example

@@ -43,7 +43,8 @@ pub async fn failure_groups(
 pub async fn blocked_keys(pool: &PgPool, page: &PageRequest) -> Result<Page<BlockedKey>, Error> {
     let keyset = Keyset::new(page)?;
     let query = sqlx::query_as(include_str!("blocked_keys.sql")).bind(keyset.before).bind(keyset.limit + 1);
-    let mut tx = search::begin(pool).await?;
+    let mut tx = search::begin_routed(pool).await?;
+    search::look_up(&mut tx).await?;
     if !keyset.is_first() {
         search::read_on(&mut tx).await?;
     }
@@ -70,7 +71,7 @@ pub async fn unrouted(pool: &PgPool, page: &PageRequest) -> Result<Page<Unrouted
         query
             .bind(skip)
             .bind(count)
-            .fetch_all(&mut *search::begin(pool).await?)
+            .fetch_all(&mut *search::begin_routed(pool).await?)
             .await
             .map_err(search::explain)
     };

@@ -2,7 +2,7 @@
 -- delivery stays the one that awaits it.
 INSERT INTO outbox.receipt (event_id, destination_id, delivery_id, published_at)
 SELECT event_id, destination_id, id, finished_at
-FROM (SELECT * FROM outbox.finished_delivery WHERE id = ANY ($1) OFFSET 0) AS settled
-WHERE discard_reason IS NULL
+FROM (SELECT * FROM outbox.delivery WHERE id = ANY ($1) OFFSET 0) AS settled
+WHERE state = 'success'
 ORDER BY event_id, id
 ON CONFLICT DO NOTHING

@@ -20,10 +20,19 @@ SELECT lane, token, NULL::bigint FROM held
 UNION ALL
 SELECT lane, token, CASE WHEN is_orphan THEN (
     SELECT coalesce(max(pos), 0) FROM (
-        SELECT pos FROM outbox.open_delivery
-        WHERE state = 'ready' AND destination_id = $1 AND lane = claimed.lane AND pos > floor
-        ORDER BY pos
-        LIMIT $4
+        (
+            SELECT pos FROM outbox.open_row
+            WHERE state = 'ready' AND destination_id = $1 AND lane = claimed.lane AND pos > floor
+            ORDER BY pos
+            LIMIT $4
+        )
+        UNION ALL
+        (
+            SELECT pos FROM outbox.ready_member
+            WHERE destination_id = $1 AND lane = claimed.lane AND pos_block >= outbox.block_of(floor) AND last_pos > floor
+            ORDER BY pos_block, pos
+            LIMIT $4
+        )
     ) AS first_window
 ) END
 FROM claimed

@@ -1,7 +1,7 @@
 -- $1 deliveries in rising order. For each: $2 seconds until the next attempt, or NULL for FAILED, $3 retry
 -- count, $4 outage count, $5 suspicion, $6 error, $7 outcome, $8 duration. $9 relay.
 WITH changed AS (
-    UPDATE outbox.open_delivery
+    UPDATE outbox.open_row
     SET (state, due_at, retry_count, outage_count, suspicion, last_error, last_attempt_at, cause) = (
         SELECT CASE WHEN ($2::float8[])[n] IS NULL THEN 'failed' ELSE 'waiting' END,
                statement_timestamp() + make_interval(secs => $2[n]),

@@ -1,14 +1,14 @@
 -- $1 destination, $2 worker. Stuck deliveries come first in the index, so a lane without any takes one look.
 SELECT lane, token, floor, discarded, paused, outage_error, coalesce(is_stuck, false) AS has_stuck,
-       coalesce(CASE WHEN is_stuck THEN (
-           SELECT due_at FROM outbox.open_delivery AS d
+       date_part('epoch', CASE WHEN is_stuck THEN (
+           SELECT due_at FROM outbox.open_row AS d
            WHERE d.destination_id = $1 AND d.lane = lane.lane AND outage_count = 0 AND due_at IS NOT NULL
            ORDER BY due_at
            LIMIT 1
-       ) ELSE first.due_at END <= now(), false) AS has_due
+       ) ELSE first.due_at END - now()) AS due_in_secs
 FROM outbox.destination, outbox.lane
 LEFT JOIN LATERAL (
-    SELECT outage_count > 0 AS is_stuck, due_at FROM outbox.open_delivery AS d
+    SELECT outage_count > 0 AS is_stuck, due_at FROM outbox.open_row AS d
     WHERE d.destination_id = $1 AND d.lane = lane.lane AND due_at IS NOT NULL
     ORDER BY outage_count DESC, due_at
     LIMIT 1

@@ -1,4 +1,4 @@
--- Every worker runs this, so it skips the rows that another is removing.
+-- Every relay runs this, so it skips the rows that another is removing.
 WITH old_workers AS (
     DELETE FROM outbox.worker WHERE id = ANY (ARRAY(
         SELECT id FROM outbox.worker

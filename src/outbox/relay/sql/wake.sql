@@ -1,16 +1,17 @@
--- $1 destination, $2 lanes. A scheduled delivery joins the end of its key's line; a waiting one keeps its place.
--- A stuck one is never woken: it is attempted from where it waits.
+-- $1 destination, $2 lanes, $3 whether the log's tail has been routed. Only then can a scheduled delivery join the end
+-- of its key's line; a waiting one keeps its place. A stuck one is never woken: it is attempted from where it waits.
 WITH due AS MATERIALIZED (
     SELECT id, CASE WHEN state = 'scheduled' THEN nextval('outbox.position') ELSE pos END AS pos
     FROM unnest($2::smallint[]) AS held (lane),
     LATERAL (
-        SELECT id, pos, state FROM outbox.open_delivery
+        SELECT id, pos, state FROM outbox.open_row
         WHERE destination_id = $1 AND lane = held.lane AND outage_count = 0 AND due_at <= now()
+          AND ($3 OR state = 'waiting')
         ORDER BY due_at, id
         LIMIT 1000
     ) AS earliest
 ), woken AS (
-    UPDATE outbox.open_delivery
+    UPDATE outbox.open_row
     SET state = 'ready', due_at = NULL, pos = ((SELECT jsonb_object_agg(id, pos) FROM due) -> id::text)::bigint
     WHERE id = ANY (ARRAY(SELECT id FROM due))
     RETURNING lane, pos

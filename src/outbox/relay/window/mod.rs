@@ -9,6 +9,8 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use foldhash::fast::RandomState;
+
 use super::ticket::{Detour, Job, Suspicion, Ticket};
 use crate::model::DeliveryId;
 use crate::outbox::Destination;
@@ -70,10 +72,10 @@ struct Line {
 #[derive(Default)]
 pub(super) struct Window {
     max_rows: usize,
-    lines: HashMap<LineId, Line>,
+    lines: HashMap<LineId, Line, RandomState>,
     /// The lines with a queue and nothing in flight, in the order of their turns.
     runnable: VecDeque<LineId>,
-    ids: HashSet<DeliveryId>,
+    ids: HashSet<DeliveryId, RandomState>,
     bytes: usize,
     /// How many of its deliveries are on each [`Detour`].
     detours: [usize; 2],
@@ -178,6 +180,10 @@ impl Window {
     pub fn room(&self) -> Room {
         let bytes = WINDOW_BYTES.saturating_sub(self.bytes);
         Room { rows: self.free_rows(), bytes, in_hand: self.ids.iter().copied().collect() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
     }
 
     pub fn has_runnable(&self) -> bool {

@@ -3,6 +3,7 @@
 //! Attempts and settles run beside it, but it takes in their results only between its own steps. A poll
 //! therefore skips every delivery that may be settled while it runs, and never returns a stale view of one.
 
+mod cadence;
 mod recovery;
 
 use std::mem::take;
@@ -12,17 +13,15 @@ use std::time::{Duration, Instant};
 use tokio::task::JoinError;
 use tokio_util::sync::CancellationToken;
 
+use self::cadence::Cadence;
 use super::attempt::Ended;
 use super::launch::Launcher;
-use super::lease::Leases;
-use super::pace::poll_interval;
+use super::lease::{Leases, renewal_interval};
 use super::settler::{Settled, Settler};
 use super::shelve::Shelving;
-use super::store::{Fence, SILENCE_LIMIT, Store, unless_silent};
+use super::store::{Fence, PAUSE_AFTER_ERROR, SILENCE_LIMIT, Store, unless_silent};
 use super::window::Window;
 use crate::outbox::error::describe;
-
-const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(500);
 
 /// How long a shutdown waits for the database, after the attempts in flight have had their timeout.
 const LEAVE_LIMIT: Duration = Duration::from_secs(5);
@@ -35,8 +34,7 @@ pub(super) struct Worker {
     settler: Settler,
     shelving: Shelving,
     due_lanes: Vec<Fence>,
-    /// How many lanes seemed to have more than the last poll read.
-    full_lanes: usize,
+    cadence: Cadence,
     shown_outage: Option<String>,
     renew_at: Instant,
     /// Since when its renewals have come without a long gap.
@@ -44,14 +42,12 @@ pub(super) struct Worker {
     is_failing: bool,
     /// When the database first and last refused its work, as opposed to being out of reach.
     refusals: Option<(Instant, Instant)>,
-    polled_at: Instant,
-    busy_at: Instant,
     is_stopping: bool,
 }
 
 impl Worker {
-    pub fn new(store: Store) -> Self {
-        let (store, now) = (Arc::new(store), Instant::now());
+    pub fn new(store: Arc<Store>) -> Self {
+        let now = Instant::now();
         Self {
             launcher: Launcher::new(store.clone()),
             settler: Settler::new(store.clone()),
@@ -60,14 +56,12 @@ impl Worker {
             leases: Leases::new(),
             shelving: Shelving::default(),
             due_lanes: Vec::new(),
-            full_lanes: 0,
+            cadence: Cadence::new(now),
             shown_outage: None,
             renew_at: now,
             steady_since: now,
             is_failing: false,
             refusals: None,
-            polled_at: now,
-            busy_at: now,
             is_stopping: false,
         }
     }
@@ -86,6 +80,9 @@ impl Worker {
 
     async fn work(&mut self, stop: &CancellationToken) {
         while !self.is_stopping || !self.launcher.in_flight.is_empty() {
+            if self.may_nap() {
+                self.nap(stop).await;
+            }
             let step = async { if self.is_failing { self.recover().await } else { self.tick(stop).await } };
             if let Err(error) = unless_silent(SILENCE_LIMIT, step).await {
                 self.note_failure(&error).await;
@@ -101,17 +98,35 @@ impl Worker {
         }
     }
 
+    fn may_nap(&self) -> bool {
+        let has_work = !self.window.is_empty() || self.has_chores() || self.launcher.awaits_poll;
+        let is_well = !self.is_failing && self.refusals.is_none();
+        self.cadence.may_nap() && !has_work && is_well && self.leases.values().all(|lease| !lease.is_surplus)
+    }
+
+    /// Leaves its lease to the keeper, and waits for news.
+    async fn nap(&mut self, stop: &CancellationToken) {
+        let (bell, until) = (&self.store.bell, self.cadence.poll_at(true, true, &self.store.shared));
+        *bell.nap() = Some(self.renew_at);
+        stop.run_until_cancelled(tokio::time::timeout_at(until.into(), bell.wait())).await;
+        self.renew_at = bell.nap().take().unwrap_or(self.renew_at);
+        self.cadence.has_news = true;
+    }
+
     /// Waits until there is something to do, and does it.
     async fn tick(&mut self, stop: &CancellationToken) -> sqlx::Result<()> {
         let wake_at = self.wake_at(Instant::now());
         if wake_at > Instant::now() {
             tokio::select! {
+                biased;
                 Some(ended) = self.launcher.in_flight.join_next() => self.land(ended)?,
                 Some(settled) = self.settler.running.join_next() => self.land_settled(settled)?,
+                () = self.store.bell.wait() => {}
                 () = tokio::time::sleep_until(wake_at.into()) => {}
                 () = stop.cancelled(), if !self.is_stopping => {}
             }
         }
+        self.cadence.has_news |= self.store.bell.take_ring();
         self.is_stopping = stop.is_cancelled();
         self.land_all()?;
         if let Some(settled) = self.settler.running.try_join_next() {
@@ -136,11 +151,14 @@ impl Worker {
     }
 
     fn wake_at(&self, now: Instant) -> Instant {
-        let has_chores = !self.shelving.is_empty() || !self.due_lanes.is_empty();
-        let tend_at = if has_chores { Some(now) } else { self.settle_at() };
+        let tend_at = if self.has_chores() { Some(now) } else { self.settle_at() };
         let launch_at = self.launcher.held_until(now).filter(|_| self.window.has_runnable());
         let times = [tend_at.filter(|_| !self.are_lanes_locked()), launch_at];
         times.into_iter().flatten().fold(self.renew_at.min(self.poll_at()), Instant::min)
+    }
+
+    fn has_chores(&self) -> bool {
+        !self.shelving.is_empty() || !self.due_lanes.is_empty()
     }
 
     /// Until the shelving is done, a poll would only read the same rows again.
@@ -149,15 +167,15 @@ impl Worker {
     }
 
     fn poll_at(&self) -> Instant {
-        let longest = self.store.shared.idle_poll;
-        match self.wants_rows() {
-            _ if self.launcher.awaits_poll => self.polled_at,
-            true if self.full_lanes > 0 => self.polled_at,
-            true => {
-                self.polled_at
-                    + poll_interval(self.polled_at.saturating_duration_since(self.busy_at), longest)
-            }
-            false => self.polled_at + longest,
+        match self.launcher.awaits_poll {
+            true => self.cadence.polled_at,
+            false => self.cadence.poll_at(self.wants_rows(), false, &self.store.shared),
+        }
+    }
+
+    fn note_trouble(&mut self, is_trouble: bool) {
+        if is_trouble {
+            self.cadence.trouble_at = Instant::now();
         }
     }
 
@@ -171,8 +189,8 @@ impl Worker {
     }
 
     fn land(&mut self, ended: Result<Ended, JoinError>) -> sqlx::Result<()> {
-        self.busy_at = Instant::now();
         let ended = ended.map_err(|error| self.start_over(error))?;
+        self.note_trouble(!ended.is_plain());
         self.launcher.land(&mut self.window, &mut self.settler, ended)
     }
 
@@ -184,8 +202,8 @@ impl Worker {
     }
 
     fn land_settled(&mut self, settled: Result<Settled, JoinError>) -> sqlx::Result<()> {
-        self.busy_at = Instant::now();
         let settled = settled.map_err(|error| self.start_over(error))?;
+        self.note_trouble(!settled.is_plain);
         self.settler.land(&mut self.window, settled)
     }
 
@@ -202,13 +220,20 @@ impl Worker {
         // A worker whose settle hangs must lose its lease, so that another can take over.
         self.finish_settle().await?;
         let is_steady = self.steady_since.elapsed() > self.store.patience() && !self.is_late();
+        let before = self.fences();
         unless_silent(self.read_limit(), self.store.renew(&mut self.leases, is_steady)).await?;
         if self.is_late() {
             self.steady_since = Instant::now();
         }
-        self.renew_at = Instant::now() + (self.store.lease / 10).min(Duration::from_secs(1));
+        self.renew_at = Instant::now() + renewal_interval(self.store.lease);
+        self.cadence.has_news |= self.fences() != before;
         self.window.forget_queued(|lane| self.leases.get(&lane).is_none_or(|lease| lease.is_surplus));
         Ok(())
+    }
+
+    /// The lanes that it reads.
+    fn fences(&self) -> Vec<Fence> {
+        self.leases.values().filter(|lease| !lease.is_surplus).map(|lease| lease.fence).collect()
     }
 
     fn is_late(&self) -> bool {
@@ -221,11 +246,12 @@ impl Worker {
             // A settle unshelves nothing while its key has more queued, so whatever is queued must be ready.
             self.window.note_shelving(|key| self.shelving.has_key(key));
             self.store.shelve(take(&mut self.shelving)).await?;
-            (self.busy_at, self.full_lanes) = (Instant::now(), self.full_lanes.max(1));
+            self.cadence.full_lanes = self.cadence.full_lanes.max(1);
+            self.note_trouble(true);
         }
         if !self.due_lanes.is_empty() {
             self.store.wake(take(&mut self.due_lanes)).await?;
-            self.busy_at = Instant::now();
+            self.note_trouble(true);
         }
         let spare =
             self.leases.extract_if(.., |&lane, lease| lease.is_surplus && !self.window.uses_lane(lane));
@@ -244,36 +270,33 @@ impl Worker {
     }
 
     async fn poll(&mut self) -> sqlx::Result<()> {
-        let fences: Vec<Fence> =
-            self.leases.values().filter(|lease| !lease.is_surplus).map(|lease| lease.fence).collect();
-        let sharers = if self.full_lanes > 0 { self.full_lanes } else { fences.len().max(1) };
+        let (fences, full_lanes) = (self.fences(), self.cadence.full_lanes);
+        let sharers = if full_lanes > 0 { full_lanes } else { fences.len().max(1) };
         let lane_limit = if self.wants_rows() { self.window.free_rows().div_ceil(sharers) } else { 0 };
         self.launcher.awaits_poll = false;
         let searches = self.launcher.searches(&self.window, Instant::now()).filter(|_| !self.is_stopping);
         let poll =
             self.store.poll(&fences, &self.window, lane_limit, searches.as_deref().unwrap_or_default());
         let polled = unless_silent(self.read_limit(), poll).await?;
-        self.polled_at = Instant::now();
+        let now = Instant::now();
+        self.cadence.note(&polled, lane_limit > 0, now);
 
-        let admitted = self.window.admit(polled.jobs, self.polled_at);
-        if admitted > 0 {
-            self.busy_at = self.polled_at;
-        }
+        let admitted = self.window.admit(polled.jobs, now);
         if let Some((searches, found)) = searches.zip(polled.found) {
-            self.launcher.take_up(&mut self.window, &searches, found, self.polled_at);
+            self.launcher.take_up(&mut self.window, &searches, found, now);
         }
         if lane_limit > 0 {
-            self.full_lanes = if admitted > 0 { polled.full_lanes } else { 0 };
+            self.cadence.full_lanes = if admitted > 0 { polled.full_lanes } else { 0 };
         }
         self.shelving.add(polled.blocked);
-        self.shelving.add(self.window.cut_hogs(self.polled_at));
-        self.due_lanes = polled.lanes.iter().filter(|lane| lane.has_due).map(|lane| lane.fence).collect();
+        self.shelving.add(self.window.cut_hogs(now));
+        self.due_lanes = polled.lanes.iter().filter(|lane| lane.has_due()).map(|lane| lane.fence).collect();
         for lane in polled.lanes {
             let Some(lease) = self.leases.get_mut(&lane.fence.lane) else { continue };
             // What was read before a pause or a discard must not be sent after it.
             if std::mem::replace(&mut lease.discarded, lane.discarded) != lane.discarded || lane.paused {
                 self.window.forget_queued(|number| number == lane.fence.lane);
-                self.busy_at = if lane.paused { self.busy_at } else { self.polled_at };
+                self.note_trouble(!lane.paused);
             }
             self.shown_outage = lane.outage_error;
         }

@@ -5,19 +5,16 @@ use std::time::{Duration, Instant};
 use tokio::task::JoinError;
 
 use super::Worker;
+use super::cadence::Cadence;
 use crate::outbox::clean_error;
 use crate::outbox::error::{describe, is_connection_error};
 use crate::outbox::relay::breaker::Outage;
 use crate::outbox::relay::launch::Launcher;
 use crate::outbox::relay::settler::Settler;
 use crate::outbox::relay::shelve::Shelving;
-use crate::outbox::relay::store::{SILENCE_LIMIT, unless_silent};
+use crate::outbox::relay::store::{READ_LIMIT, SILENCE_LIMIT, unless_silent};
 use crate::outbox::relay::sweep;
 use crate::outbox::relay::window::Window;
-
-/// A poll or a renewal waits for no lock, so one that takes this long is probably on a dead connection. The try
-/// after it gets all the time that a statement may take.
-const READ_LIMIT: Duration = Duration::from_secs(8);
 
 /// How long the database may refuse this worker's statements before people are shown that.
 const REFUSAL_LIMIT: Duration = Duration::from_secs(2);
@@ -42,7 +39,7 @@ impl Worker {
         }
         self.launcher.abandon_launch(&mut self.window);
         self.window.forget_queued(|_| true);
-        self.shelving = Shelving::default();
+        (self.shelving, self.cadence) = (Shelving::default(), Cadence::new(Instant::now()));
         if !is_connection_error(error) {
             unless_silent(SILENCE_LIMIT, self.answer_refusal(error)).await.ok();
         }

@@ -3,7 +3,7 @@ WITH judged AS MATERIALIZED (
     SELECT turn, delivery_id, CASE
         WHEN open.state = 'failed' THEN 'failed'
         WHEN open.state = 'parked' AND (
-            SELECT state = 'failed' FROM outbox.open_delivery
+            SELECT state = 'failed' FROM outbox.open_row
             WHERE state IN ('waiting', 'parked', 'failed') AND key = open.key AND destination_id = open.destination_id
             ORDER BY pos
             LIMIT 1
@@ -14,7 +14,7 @@ WITH judged AS MATERIALIZED (
     END AS outcome
     FROM outbox.replay_item
     LEFT JOIN LATERAL (
-        SELECT state, key, destination_id FROM outbox.open_delivery WHERE id = delivery_id LIMIT 1
+        SELECT state, key, destination_id FROM outbox.open_row WHERE id = delivery_id LIMIT 1
     ) AS open ON true
     WHERE replay_id = $1 AND turn <= $2
 ), removed AS (

@@ -2,7 +2,7 @@
 SELECT replay.*, coalesce(blocked, 0) AS blocked, ARRAY(
     SELECT name FROM outbox.destination
     WHERE finished_at IS NULL AND id = ANY (ARRAY(
-        SELECT (SELECT destination_id FROM outbox.open_delivery WHERE id = delivery_id)
+        SELECT (SELECT destination_id FROM outbox.open_row WHERE id = delivery_id)
         FROM outbox.replay_item WHERE replay_id = replay.id AND turn <= released
     ))
     ORDER BY name

@@ -10,9 +10,9 @@ JOIN (
 WHERE erased_at IS NULL
   AND NOT EXISTS (SELECT FROM mileage.entry WHERE event_id = event.id)
   AND NOT EXISTS (SELECT FROM outbox.unrouted WHERE event_id = event.id)
-  AND NOT EXISTS (SELECT FROM outbox.open_delivery WHERE event_id = event.id AND destination_id = (TABLE destination))
+  AND NOT EXISTS (SELECT FROM outbox.tail WHERE event_id = event.id)
   AND coalesce(
-      (SELECT bool_and(discard_reason IS NULL) FROM outbox.finished_delivery
+      (SELECT bool_and(state = 'success') FROM outbox.delivery
        WHERE event_id = event.id AND destination_id = (TABLE destination)),
       created_at > since AND extract(epoch FROM now() - created_at) < (SELECT retention_secs FROM outbox.setting)
   )

@@ -1,0 +1,85 @@
+//! The log's tail and its batches. `docs/architecture.md` has the picture.
+
+use std::time::{Duration, Instant};
+
+use sqlx::{AssertSqlSafe, PgConnection, PgPool, PgTransaction, Row};
+
+use super::Error;
+use crate::model::DeliveryId;
+
+/// How long a person waits for the router to get through a backlog.
+const CATCH_UP_LIMIT: Duration = Duration::from_secs(3);
+
+/// Opens a statement that takes the deliveries in `$1`, in rising order, out of their ready batches, as `member`.
+macro_rules! taking {
+    ($rest:expr) => {
+        concat!(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/outbox/log/take.sql")), $rest)
+    };
+}
+pub(super) use taking;
+
+/// What a call to the router found.
+#[derive(sqlx::FromRow)]
+pub(super) struct Round {
+    pub latest: i64,
+    pub has_more: bool,
+    /// The destinations that have had work since the round that the caller knew. `None` stands for any.
+    pub news: Option<Vec<i32>>,
+}
+
+/// Routes the next part of the tail, in one round trip.
+pub(super) async fn route(
+    conn: &mut PgConnection,
+    seen: Option<i64>,
+    close_gaps: bool,
+) -> sqlx::Result<Round> {
+    let seen = seen.map_or("NULL".to_owned(), |seen| seen.to_string());
+    // Whatever depends on a round commits after it, and so flushes it too.
+    let route = format!(
+        "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = off;
+         SET LOCAL statement_timeout = '30s'; SELECT * FROM outbox.route({seen}, {close_gaps})"
+    );
+    // Only the end of the answer tells that it has committed.
+    sqlx::FromRow::from_row(&sqlx::raw_sql(AssertSqlSafe(route)).fetch_all(conn).await?[0])
+}
+
+/// Routes a round if any event waits for that, and says whether all that were committed before the call now are.
+pub(super) async fn is_routed(pool: &PgPool) -> sqlx::Result<bool> {
+    let route = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = off;
+         SET LOCAL statement_timeout = '3s'; SET LOCAL enable_seqscan = off; SET LOCAL jit = off;
+         SELECT CASE WHEN EXISTS (SELECT FROM outbox.tail) THEN NOT (outbox.route()).has_more ELSE true END";
+    sqlx::raw_sql(route).fetch_all(pool).await?[0].try_get(0)
+}
+
+/// Routes the events that have been committed, so that their deliveries can be listed and changed though no relay runs.
+///
+/// Where nothing can be written, as on a standby or a full disk, they stay as they are.
+pub(super) async fn catch_up(pool: &PgPool) -> Result<(), Error> {
+    let began_at = Instant::now();
+    while began_at.elapsed() < CATCH_UP_LIMIT {
+        match is_routed(pool).await {
+            Ok(true) => return Ok(()),
+            Ok(false) => {}
+            Err(error) => match error.as_database_error().and_then(|error| error.code()).as_deref() {
+                Some("25006" | "53100") => return Ok(()),
+                Some("57014") => break,
+                _ => return Err(error.into()),
+            },
+        }
+    }
+    Err(Error::TimedOut("The latest events are still being routed. Try again in a moment.".to_owned()))
+}
+
+/// Gives each of these deliveries that is in a ready batch a row of its own, which can then change. Their lanes must
+/// be locked.
+pub(super) async fn unpack(
+    tx: &mut PgTransaction<'_>,
+    mut ids: Vec<DeliveryId>,
+    state: &'static str,
+) -> sqlx::Result<()> {
+    ids.sort_unstable();
+    if !ids.is_empty() {
+        sqlx::query(taking!(include_str!("unpack.sql"))).bind(ids).bind(state).execute(&mut **tx).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! The one loop of a relay that watches the log's tail. It routes for every destination of the database, and wakes
+//! those of its own workers that have new work, whichever relay routed it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::pace::{IDLE_POLL, watch_interval};
+use super::store::{PAUSE_AFTER_ERROR, READ_LIMIT, SILENCE_LIMIT, Store, unless_silent};
+use super::warm::Warm;
+use crate::outbox::error::{describe, is_connection_error};
+use crate::outbox::log::{self, Round};
+
+pub(super) async fn run(warm: &Warm, stores: &[Arc<Store>]) {
+    let mut by_destination: HashMap<i32, Vec<&Store>> = HashMap::new();
+    for store in stores {
+        by_destination.entry(store.destination_id).or_default().push(store);
+    }
+    let (mut seen, mut is_failing) = (None, false);
+    let (mut busy_at, mut closed_at) = (Instant::now(), Instant::now());
+    loop {
+        let close_gaps = closed_at.elapsed() > IDLE_POLL * 10;
+        let limit = if is_failing { SILENCE_LIMIT } else { READ_LIMIT };
+        let round = match unless_silent(limit, route(warm, seen, close_gaps)).await {
+            Ok(round) => round,
+            Err(error) => {
+                // The workers already report a database that is out of reach.
+                if !std::mem::replace(&mut is_failing, true) && !is_connection_error(&error) {
+                    tracing::warn!(error = describe(&error), "cannot route events; trying again");
+                }
+                // A crash may have undone the rounds that it has seen.
+                seen = None;
+                tokio::time::sleep(PAUSE_AFTER_ERROR).await;
+                continue;
+            }
+        };
+        (seen, is_failing) = (Some(round.latest), false);
+        if close_gaps {
+            closed_at = Instant::now();
+        }
+        let woken: Vec<&Store> = match round.news {
+            Some(news) => news.iter().filter_map(|id| by_destination.get(id)).flatten().copied().collect(),
+            None => stores.iter().map(|store| &**store).collect(),
+        };
+        if !woken.is_empty() {
+            busy_at = Instant::now();
+        }
+        woken.iter().for_each(|store| store.bell.ring());
+        if !round.has_more {
+            tokio::time::sleep(watch_interval(busy_at.elapsed())).await;
+        }
+    }
+}
+
+async fn route(warm: &Warm, seen: Option<i64>, close_gaps: bool) -> sqlx::Result<Round> {
+    let mut connection = warm.take().await?;
+    let round = log::route(&mut connection, seen, close_gaps).await?;
+    warm.keep(connection);
+    Ok(round)
+}
