@@ -45,15 +45,20 @@ impl Backlog {
         format!(r#"rpad('{{"{field}":' || n || ',"pad":"', {padded}, 'x') || '"}}'"#)
     }
 
-    /// Writes the rows that the triggers would, several times as fast as they do. None is routed yet.
     pub async fn load(&self, database: &Database) -> Result<()> {
+        self.load_as(database, &format!("'{}'", self.event_type)).await
+    }
+
+    /// Writes the rows that the triggers would, several times as fast as they do. None is routed yet. `type_sql` gives
+    /// the type of event `n`.
+    pub async fn load_as(&self, database: &Database, type_sql: &str) -> Result<()> {
         let (key, payload, last) = (self.key_sql(), self.payload_sql(), self.count - 1);
-        let Self { event_type, payload_bytes, .. } = self;
+        let payload_bytes = self.payload_bytes;
         let load = format!(
             "ALTER TABLE outbox.event DISABLE TRIGGER check_event, DISABLE TRIGGER route_event;
              WITH stored AS (
                  INSERT INTO outbox.event (type, key, payload)
-                 SELECT '{event_type}', {key}, ({payload})::json FROM generate_series(0, {last}) AS n
+                 SELECT {type_sql}, {key}, ({payload})::json FROM generate_series(0, {last}) AS n
                  RETURNING ctid AS address, id, type, key, created_at
              )
              INSERT INTO outbox.log (id, event_address, event_id, type, key, created_at, payload_bytes)

@@ -102,11 +102,16 @@ impl Queue {
     pub async fn stream(&self, database: &Database) -> Result<(Vec<i64>, Delivered)> {
         let mut worker = self.spawn(database, "follow")?;
         worker.process.line("ready").await?;
-        let mut producer = self.spawn(database, "produce")?;
         // Single enqueues are far slower than a drain: some peers manage only a few hundred a second.
         let delivering = self.await_all(database, worker, patience(self.backlog.count * 20));
-        let ((), delivered) = tokio::try_join!(producer.process.finish(), delivering)?;
-        Ok((arrivals::check(&producer.read_log()?, self.backlog.count, None)?, delivered))
+        tokio::try_join!(self.produce(database), delivering)
+    }
+
+    /// Gives the time of each call to enqueue.
+    pub async fn produce(&self, database: &Database) -> Result<Vec<i64>> {
+        let mut producer = self.spawn(database, "produce")?;
+        producer.process.finish().await?;
+        arrivals::check(&producer.read_log()?, self.backlog.count, None)
     }
 
     /// Waits until every event is handled and recorded as finished, and checks what arrived.
@@ -119,8 +124,10 @@ impl Queue {
             }
             System::PgBoss => "SELECT NOT EXISTS (SELECT FROM pgboss.job WHERE state < 'completed')",
             _ if is_peer => "SELECT NOT EXISTS (SELECT FROM graphile_worker._private_jobs)",
-            // With one destination and no rollback, each position is one delivery.
-            _ => "SELECT sum(succeeded) = (SELECT last_value FROM outbox.position) FROM outbox.lane",
+            // With one destination and no rollback, each position is one delivery. A purge counts in lanes below 0.
+            _ => {
+                "SELECT sum(succeeded) = (SELECT last_value FROM outbox.position) FROM outbox.lane WHERE lane >= 0"
+            }
         };
         let mut settled_at = 0;
         let has_all = tokio::time::timeout(limit, worker.process.line("all")).await;

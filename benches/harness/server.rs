@@ -31,6 +31,10 @@ pub fn destination(settings: &str) -> String {
     format!("[[destinations]]\nname = '{DESTINATION}'\ntypes = ['{EVENT_TYPE}']\n{settings}")
 }
 
+pub fn webhook(name: &str, event_type: &str, url: &str) -> String {
+    format!("[[destinations]]\nname = '{name}'\ntypes = ['{event_type}']\nkind = 'webhook'\nurl = '{url}'\n")
+}
+
 impl Sendoff {
     pub fn new(bench: &Bench, config: &str) -> Result<Self> {
         let program = &bench.options.server;

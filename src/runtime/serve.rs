@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use sqlx::PgPool;
 use tokio_util::sync::CancellationToken;
 
@@ -56,6 +57,10 @@ pub(super) async fn run(arguments: Serve, applications: Applications) -> Result<
         !demo || listen.ip().is_loopback(),
         "The demo has no logins, so --listen takes only a loopback address such as 127.0.0.1:3000, not {listen}."
     );
+    // Each send to a receiver that hangs holds a descriptor, and the usual soft limit is only 1,024.
+    getrlimit(Resource::RLIMIT_NOFILE)
+        .and_then(|(_, hard)| setrlimit(Resource::RLIMIT_NOFILE, hard, hard))
+        .ok();
     let listener = bind(listen).await?;
     let reach = Reach { listen: listener.local_addr()?, public_url: config.public_url.clone() };
     let stop = signals::stop_request()?;

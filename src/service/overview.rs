@@ -8,11 +8,14 @@ use crate::outbox::{self, Error};
 
 const MAX_AGE: Duration = Duration::from_millis(250);
 
-/// Counting this many unfinished deliveries takes long enough to notice. The counts may then be older, and
-/// are read again before a viewer needs them.
+/// Counting this many unfinished deliveries takes long enough to notice. The counts are then read again before a
+/// viewer needs them, after a rest of this many times what the last read took.
 const LARGE_BACKLOG: i64 = 50_000;
-const LARGE_MAX_AGE: Duration = Duration::from_secs(1);
-const READ_AHEAD_AGE: Duration = Duration::from_millis(600);
+const REST_FACTOR: u32 = 50;
+const SHORTEST_REST: Duration = Duration::from_millis(600);
+const LONGEST_REST: Duration = Duration::from_secs(4);
+/// How long a viewer goes on with the old counts while the new ones are read.
+const READ_TIME: Duration = Duration::from_secs(1);
 
 const LATEST_ROWS: u32 = 5;
 
@@ -26,14 +29,15 @@ pub(super) struct Readings {
 }
 
 impl Service {
-    /// The outbox as it was at most 250 ms ago, or 1 s under a large backlog. All viewers share one read.
+    /// The outbox as it was at most 250 ms ago, or up to 5 s under a large backlog. All viewers share one read.
     pub(crate) async fn overview(&self) -> Result<Overview, Error> {
         match self.readings.overview.latest() {
-            Some(Reading { at, value: Some(Overview { stats, .. }) })
+            Some(Reading { at, took, value: Some(Overview { stats, .. }) })
                 if stats.pending + stats.failed >= LARGE_BACKLOG =>
             {
-                self.read_ahead(at + READ_AHEAD_AGE);
-                self.overview_within(LARGE_MAX_AGE).await
+                let rest = (took * REST_FACTOR).clamp(SHORTEST_REST, LONGEST_REST);
+                self.read_ahead(at, rest);
+                self.overview_within(rest + READ_TIME).await
             }
             _ => self.overview_within(MAX_AGE).await,
         }
@@ -84,13 +88,13 @@ impl Service {
         Ok(overview)
     }
 
-    fn read_ahead(&self, at: Instant) {
+    fn read_ahead(&self, last_at: Instant, rest: Duration) {
         let Ok(alone) = self.readings.reading_ahead.clone().try_lock_owned() else { return };
         let service = self.clone();
         tokio::spawn(async move {
-            tokio::time::sleep_until(at.into()).await;
+            tokio::time::sleep_until((last_at + rest).into()).await;
             // The next viewer meets the same error, and reports it.
-            service.overview_within(READ_AHEAD_AGE).await.ok();
+            service.overview_within(rest).await.ok();
             drop(alone);
         });
     }

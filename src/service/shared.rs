@@ -11,6 +11,7 @@ const READ_LIMIT: Duration = Duration::from_secs(10);
 #[derive(Clone)]
 pub(super) struct Reading<T> {
     pub at: Instant,
+    pub took: Duration,
     /// `None` if the database could not be reached.
     pub value: Option<T>,
 }
@@ -71,10 +72,10 @@ impl<T: Clone> Shared<T> {
     async fn renew(&self, read: impl Future<Output = Result<T, Error>>) -> Result<Reading<T>, Error> {
         let began_at = Instant::now();
         let reading = match tokio::time::timeout(READ_LIMIT, read).await {
-            Ok(Ok(value)) => Reading { at: began_at, value: Some(value) },
+            Ok(Ok(value)) => Reading { at: began_at, took: began_at.elapsed(), value: Some(value) },
             Ok(Err(error)) if !error.is_unavailable() => return Err(error),
             // An outage is dated by its end, so that those who queued meanwhile do not each wait in turn.
-            _ => Reading { at: Instant::now(), value: None },
+            _ => Reading { at: Instant::now(), took: Duration::ZERO, value: None },
         };
         *self.latest.lock().unwrap_or_else(PoisonError::into_inner) = Some(reading.clone());
         Ok(reading)

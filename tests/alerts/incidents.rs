@@ -71,7 +71,7 @@ async fn old_backlog_names_its_cause_and_a_channel_added_later_hears_of_it() {
     let (database, orders, hook) = (Database::empty().await, Hook::start(200).await, Hook::start(200).await);
     Sendoff::on(&database).config(&orders.as_orders()).output(&["migrate"]).await;
     place_orders(&database, 2).await;
-    database.execute("UPDATE outbox.open_delivery SET waiting_since = now() - interval '6 min'").await;
+    database.execute("UPDATE outbox.log SET waiting_since = now() - interval '6 min'").await;
     let first = Sendoff::on(&database).config(QUICK).serve(&[]).await;
     eventually("it opens", async || !first.items("incidents").await.is_empty()).await;
 

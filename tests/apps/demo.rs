@@ -70,9 +70,7 @@ async fn slow_destination_stalls_a_whole_batch_without_timing_out() {
     generate(&server, 100).await;
     assert_eq!(server.settled().await, (100, 0));
     assert_eq!(database.count("SELECT count(*) FROM outbox.attempt").await, 0);
-    assert!(
-        database.count("SELECT count(*) FROM outbox.finished_delivery WHERE duration_ms >= 1500").await > 0
-    );
+    assert!(database.count("SELECT count(*) FROM outbox.delivery WHERE duration_ms >= 1500").await > 0);
 }
 
 #[tokio::test]

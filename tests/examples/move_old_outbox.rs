@@ -67,7 +67,7 @@ async fn rerun_moves_only_new_rows_even_after_a_purge() {
     let (database, arrivals, _relay) = prepare().await;
     database.execute(RECIPE).await;
     drain(&database).await;
-    database.execute("DELETE FROM outbox.finished_delivery; DELETE FROM outbox.event").await;
+    database.execute("DELETE FROM outbox.sent_batch; DELETE FROM outbox.log; DELETE FROM outbox.event").await;
     database
         .execute("INSERT INTO old_outbox VALUES (31, 'order.placed', NULL, '31', 'PENDING', '2024-03-02')")
         .await;

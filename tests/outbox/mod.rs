@@ -4,6 +4,7 @@ mod declarations;
 mod enqueue;
 mod failures;
 pub mod fixture;
+mod log;
 mod neighbours;
 mod operate;
 mod order;

@@ -1,9 +1,11 @@
 //! Sessions with `session_replication_role = replica`, and rows that a restore or a hand has left where they are not
 //! looked for.
 
+use std::time::Duration;
+
 use sendoff::outbox;
 
-use super::fixture::{Fixture, Kind, assert_in_key_order, for_both_kinds};
+use super::fixture::{Fixture, Kind, assert_in_key_order, event, for_both_kinds};
 use crate::support::tester;
 
 for_both_kinds! {
@@ -59,6 +61,23 @@ async fn a_sequence_that_was_set_back_loses_and_reorders_nothing(kind: Kind) {
         assert_eq!(arrived.len(), 100 + new as usize);
         assert_in_key_order(&arrived);
     }
+}
+
+/// The first format let that happen after a sequence was set back.
+#[tokio::test]
+async fn an_open_delivery_with_the_id_of_a_finished_one_gets_another() {
+    let f = Fixture::new(Kind::Handler).await;
+    f.commit(&["K1", "K2"].map(|label| event(label).delay(Duration::from_secs(3600)))).await;
+    f.db.execute("SELECT outbox.route(); UPDATE outbox.open_row SET due_at = now() WHERE id = 1").await;
+    let relay = f.relay().await;
+    f.reaches(1, 1, 0).await;
+    relay.shutdown().await;
+    f.db.execute("UPDATE outbox.open_row SET id = 1, due_at = now()").await;
+
+    let _relay = f.relay().await;
+    f.reaches(0, 2, 0).await;
+    assert_eq!(f.arrived().await, ["K1", "K2"]);
+    assert_eq!(f.db.count("SELECT count(DISTINCT id) FROM outbox.finished_delivery").await, 2);
 }
 
 #[tokio::test]

@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::support::Api;
+use crate::support::{Api, Database};
 
 /// Runs the checks, which must all come to an end, and gives each difference as "check subject", sorted.
 pub async fn differences(api: &Api) -> Vec<String> {
@@ -43,4 +43,14 @@ pub fn smuggle(count: u32, signed_up_at: &str) -> String {
          SELECT email, email, 'Smuggled', {signed_up_at}
          FROM (SELECT gen_random_uuid() || '@example.com' FROM generate_series(1, {count})) AS made_up (email)"
     )
+}
+
+/// Removes every trace of the PENDING deliveries that meet an SQL condition.
+pub async fn lose(database: &Database, condition: &str) {
+    let lose = format!(
+        "SELECT outbox.route();
+         WITH lost AS (DELETE FROM outbox.log WHERE {condition} RETURNING id)
+         DELETE FROM outbox.ready_batch WHERE ids <@ ARRAY(TABLE lost)"
+    );
+    database.execute(&lose).await;
 }

@@ -108,7 +108,7 @@ async fn orders_that_no_delivery_will_credit_are_found_and_paid_once() {
     server.post(&format!("deliveries/{discarded}/discard"), json!({ "reason": "A test" })).await;
     assert_eq!(differences(&server).await, NONE);
 
-    database.execute("DELETE FROM outbox.open_delivery WHERE key = 'lost'").await;
+    lose(&database, "key = 'lost'").await;
     assert_eq!(differences(&server).await.len(), 1, "the two are for one order");
     assert_eq!(repair_all(&server).await, ["Credit 20 points to its member."]);
     assert_eq!(statement(&server, "x").await, ["earn 1 1", "earn 20 21"]);

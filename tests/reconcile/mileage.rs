@@ -53,7 +53,7 @@ async fn open_and_discarded_deliveries_are_no_difference_even_after_the_purge() 
     })
     .await;
     assert_eq!(differences(&server).await, NONE);
-    database.execute("DELETE FROM outbox.open_delivery WHERE id = 1").await;
+    lose(&database, "id = 1").await;
     assert_eq!(differences(&server).await, ["signups 1"]);
 }
 

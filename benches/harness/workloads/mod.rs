@@ -1,11 +1,14 @@
 mod console;
 mod drain;
+mod fleet;
 mod footprint;
 mod kafka;
 mod mileage;
 mod reconcile;
 mod signup;
+mod soak;
 mod stream;
+mod wal;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -29,8 +32,16 @@ pub enum Workload {
     Mileage,
     /// From enqueue to handler at 600 events a second
     Latency,
+    /// From enqueue to Kafka at 600 events a second, against Debezium
+    KafkaLatency,
     /// The signup transaction, against one with a plain outbox table
     Signup,
+    /// The write-ahead log of an event's whole life, against a plain insert
+    Wal,
+    /// 1,000 webhook destinations, 10 of them busy and 50 hanging
+    Fleet,
+    /// Ten minutes of producers, a relay and a short retention
+    Soak,
     /// A drain under an old snapshot
     Snapshot,
     /// A drain of 2,000,000 events, against one of 200,000
@@ -52,7 +63,11 @@ impl Workload {
         bench.postgres.set_wal_level("replica").await?;
         match self {
             Self::Drain => drain::against_peers(bench).await,
-            Self::Kafka => kafka::run(bench).await,
+            Self::Kafka => kafka::drain(bench).await,
+            Self::KafkaLatency => kafka::latency(bench).await,
+            Self::Wal => wal::run(bench).await,
+            Self::Fleet => fleet::run(bench).await,
+            Self::Soak => soak::run(bench).await,
             Self::Mileage => mileage::run(bench).await,
             Self::Latency => stream::latency(bench).await,
             Self::Signup => signup::run(bench).await,

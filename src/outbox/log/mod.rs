@@ -1,9 +1,12 @@
 //! The log's tail and its batches. `docs/architecture.md` has the picture.
 
+mod compact;
+
 use std::time::{Duration, Instant};
 
 use sqlx::{AssertSqlSafe, PgConnection, PgPool, PgTransaction, Row};
 
+pub(super) use self::compact::compact;
 use super::Error;
 use crate::model::DeliveryId;
 

@@ -1,23 +1,24 @@
-//! The work that a relay does for no destination in particular: replays, the purge and the sweep.
+//! The work that a relay does for no destination in particular: replays, the purge, the sweep and compaction.
 
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
 use sqlx::PgPool;
 
 use super::sweep::sweep;
 use crate::outbox::retention::purge_some;
-use crate::outbox::{Error, lane, replay};
+use crate::outbox::{Error, lane, log, replay};
 
 const REPLAY_STEP: Duration = Duration::from_millis(250);
 const PURGE_INTERVAL: Duration = Duration::from_secs(10);
 /// The rest between two full batches, which leaves the lanes to the deliveries most of the time.
-const PURGE_REST: Duration = Duration::from_millis(50);
+const BATCH_REST: Duration = Duration::from_millis(50);
 const SWEEP_INTERVAL: Duration = Duration::from_secs(5);
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
 pub(super) async fn run(pool: &PgPool) {
     let replays = repeat("replay", || async { replay::advance(pool).await.map(|()| REPLAY_STEP) });
-    let rest = |(_, has_more)| if has_more { PURGE_REST } else { PURGE_INTERVAL };
+    let rest = |(_, has_more)| if has_more { BATCH_REST } else { PURGE_INTERVAL };
     let purges = repeat("purge", || async { Ok(rest(purge_some(pool).await?)) });
     // Under an old snapshot a sweep steps over every dead row, so it rests in proportion.
     let sweep_once = || async {
@@ -30,7 +31,13 @@ pub(super) async fn run(pool: &PgPool) {
         tokio::time::sleep(SWEEP_INTERVAL).await;
         repeat("sweep", sweep_once).await;
     };
-    tokio::join!(replays, purges, sweeps);
+    let next_block = AtomicI64::new(0);
+    let compactions = repeat("compaction", || async {
+        let reached = log::compact(pool, next_block.load(Ordering::Relaxed)).await?;
+        next_block.fetch_max(reached.unwrap_or(0), Ordering::Relaxed);
+        Ok(if reached.is_some() { BATCH_REST } else { SWEEP_INTERVAL })
+    });
+    tokio::join!(replays, purges, sweeps, compactions);
 }
 
 /// With nothing left to send there is no probe, so no worker would ever learn that an outage is over.

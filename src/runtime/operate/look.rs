@@ -34,6 +34,7 @@ fn condition(state: &DestinationState) -> String {
     match state {
         DestinationState { paused: true, .. } => "paused".into(),
         DestinationState { retired: true, .. } => "retired".into(),
+        DestinationState { awaits_upgrade: true, .. } => "waits for an upgraded relay".into(),
         DestinationState { relays: 0, .. } => "no relay".into(),
         DestinationState { outage: Some(outage), .. } => format!("down: {}", outage.error),
         DestinationState { unapplied: count @ 1.., .. } => format!("{count} published but not applied"),

@@ -103,6 +103,7 @@ pub fn obstacle(destination: &DestinationState) -> Option<String> {
     let name = &destination.name;
     match destination {
         DestinationState { paused: true, .. } => Some(format!("The {name} destination is paused.")),
+        DestinationState { awaits_upgrade: true, .. } => Some(format!("{name} waits for an upgraded relay.")),
         DestinationState { relays: 0, .. } => Some(format!("No running relay serves {name}.")),
         DestinationState { outage: Some(_), .. } => {
             Some(format!("The {name} destination is down. Waiting costs no retries."))

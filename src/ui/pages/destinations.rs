@@ -121,7 +121,7 @@ fn destination(both: Memo<(DestinationState, Vec<Throughput>)>) -> AnyView {
                     <span class="first"><h2>{name.clone()}</h2> <Condition state /></span>
                     <span class="second" title=breaker.clone()>{breaker.clone()}</span>
                 </div>
-                <Show when=move || state.with(|state| state.relays == 0 && !state.retired)>
+                <Show when=move || state.with(|state| state.relays == 0 && !state.retired && !state.awaits_upgrade)>
                     <Retire name=state.get_untracked().name />
                 </Show>
                 <PauseButton state />

@@ -1,4 +1,5 @@
-//! Six days of deliveries to a destination that is now paused.
+//! Six days of deliveries to a destination that is now paused. Each finished one has a batch to itself, which is the
+//! most that reading them can cost. The pending ones are as a relay leaves them.
 
 use anyhow::Result;
 
@@ -7,6 +8,8 @@ use crate::backlog::{Backlog, EVENT_TYPE, PAYLOAD_BYTES};
 use crate::postgres::Database;
 
 const FAILED: i64 = 100;
+/// The type of one event in a hundred.
+const RARE_TYPE: &str = "bench.rare";
 
 /// Deliveries are numbered from 1: the finished, then the FAILED, then the pending. Each key has about ten.
 #[derive(Clone, Copy)]
@@ -35,42 +38,50 @@ impl History {
         let (key, payload) = (backlog.key_sql(), backlog.payload_sql());
         let rows = |first: i64, last: i64| {
             format!(
-                "(SELECT n, lpad(to_hex(n), 32, '0')::uuid AS event_id, '{EVENT_TYPE}' AS type, {key} AS key,
+                "(SELECT n, lpad(to_hex(n), 32, '0')::uuid AS event_id, {key} AS key,
+                         CASE n % 100 WHEN 0 THEN '{RARE_TYPE}' ELSE '{EVENT_TYPE}' END AS type,
                          now() - interval '6 days' * (1 - n::float8 / {total}) AS at
-                  FROM (SELECT generate_series({first}, {last}) AS n) AS numbers) AS rows"
+                  FROM (SELECT generate_series({first}::bigint, {last}) AS n) AS numbers) AS rows"
             )
         };
         let events = format!(
             "(id, created_at, type, key, payload) SELECT event_id, at, type, key, ({payload})::json FROM {}",
             rows(1, total)
         );
-        let done = format!(
-            "(id, event_id, created_at, finished_at, last_attempt_at, destination_id, retry_count, duration_ms,
-              lane, relay, type, key)
-             SELECT n, event_id, at, at, at, 1, 0, 1, outbox.lane_of(key, n, 16::smallint), 'bench', type, key
+        let log = format!(
+            "(id, event_id, created_at, payload_bytes, type, key)
+             SELECT n, event_id, at, {PAYLOAD_BYTES}, type, key FROM {} WHERE n - {finished} NOT BETWEEN 1 AND {FAILED}",
+            rows(1, total)
+        );
+        let batch = "block, type_bits, first_created, last_created, destination_id, ids";
+        let sent = format!(
+            "({batch}, first_id, last_id, finished_at, relay, lanes, durations_ms)
+             SELECT outbox.block_of(n), outbox.bits_of(type), at, at, 1, ARRAY[n], n, n, at, 'bench',
+                    ARRAY[outbox.lane_of(key, n)], '{{1}}'
              FROM {}",
             rows(1, finished)
         );
-        let open = format!(
-            "(id, pos, event_id, created_at, waiting_since, destination_id, payload_bytes, lane, type, key, state)
-             SELECT n, n, event_id, at, at, 1, {PAYLOAD_BYTES}, outbox.lane_of(key, n, 16::smallint), type, key, 'ready'
-             FROM {}",
-            rows(finished + 1, total)
-        );
         tokio::try_join!(
             bulk_insert(database, "outbox.event", &events),
-            bulk_insert(database, "outbox.finished_delivery", &done),
-            bulk_insert(database, "outbox.open_delivery", &open),
+            bulk_insert(database, "outbox.log", &log),
+            bulk_insert(database, "outbox.sent_batch", &sent),
         )?;
         let rest = format!(
-            "UPDATE outbox.open_delivery
-             SET state = 'failed', last_error = 'Refused.', cause = 'refused', last_attempt_at = created_at
-             WHERE id <= {finished} + {FAILED};
+            "INSERT INTO outbox.open_row (
+                 id, pos, event_id, created_at, waiting_since, destination_id, payload_bytes, lane, type, key, state,
+                 last_error, cause, last_attempt_at
+             )
+             SELECT n, n, event_id, at, at, 1, {PAYLOAD_BYTES}, outbox.lane_of(key, n), type, key, 'failed', 'Refused.',
+                    'refused', at
+             FROM {};
              UPDATE outbox.lane SET succeeded = counted.count
-             FROM (SELECT lane, count(*) FROM outbox.finished_delivery GROUP BY lane) AS counted
+             FROM (SELECT lanes[1] AS lane, count(*) FROM outbox.sent_batch GROUP BY 1) AS counted
              WHERE counted.lane = lane.lane;
+             UPDATE outbox.round SET ahead = ahead - int8multirange(int8range(NULL, {finished} + {FAILED} + 1));
              UPDATE outbox.destination SET paused = true;
-             SELECT setval('outbox.position', {total})"
+             SELECT setval('outbox.position', {total});
+             DO $$ BEGIN WHILE (outbox.route()).has_more LOOP END LOOP; END $$",
+            rows(finished + 1, finished + FAILED)
         );
         database.execute(&rest).await?;
         database.settle().await

@@ -20,13 +20,14 @@ const VIEWERS: [(u32, &str); 2] =
     [(1, "PostgreSQL with 1 viewer, % of a core"), (50, "PostgreSQL with 50 viewers, % of a core")];
 
 /// Names and paths. Each request has another `{id}`, `{key}` and `{event}`.
-const REQUESTS: [(&str, &str); 11] = [
+const REQUESTS: [(&str, &str); 12] = [
     ("Overview", OVERVIEW),
     ("List of all", "/api/v1/deliveries"),
     ("List of PENDING", "/api/v1/deliveries?status=PENDING"),
     ("List of SUCCESS", "/api/v1/deliveries?status=SUCCESS"),
     ("List of FAILED", "/api/v1/deliveries?status=FAILED"),
     ("List by destination and type", "/api/v1/deliveries?destination=bench&type=bench.event"),
+    ("List by a type of one in a hundred", "/api/v1/deliveries?type=bench.rare"),
     ("List from a deep cursor", "/api/v1/deliveries?cursor={id}"),
     ("Failures by cause", "/api/v1/failures"),
     ("Lookup by id", "/api/v1/deliveries/{id}"),
@@ -58,12 +59,9 @@ pub async fn run(bench: &mut Bench) -> Result<Report> {
         report.add(name, &[*small, *large]);
     }
 
-    let worst =
-        |value: &dyn Fn(&str) -> Option<f64>| timed.iter().filter_map(|name| value(name)).reduce(f64::max);
-    let slowest = worst(&|name| report.median(name, 1));
-    let growth = worst(&|name| Some(report.median(name, 1)? / report.median(name, 0)?));
-    report.goal("The highest p95 when large, ms", slowest, Goal::Under(100.0));
-    report.goal("The highest p95 ratio of large to small", growth, Goal::AtMost(2.0));
+    let slowest = timed.iter().filter_map(|name| report.median(name, 1)).reduce(f64::max);
+    report.goal("The highest p95 when large, ms", slowest, Goal::AtMost(18.0));
+    report.goal("One viewer when large, % of a core", report.median(VIEWERS[0].1, 1), Goal::Under(5.0));
     let crowd = report.ratio(VIEWERS[1].1, VIEWERS[0].1, 1);
     report.goal("Cost of 50 viewers against one, when large", crowd, Goal::AtMost(1.5));
     Ok(report)

@@ -5,7 +5,7 @@ open AS MATERIALIZED (
     SELECT event_id, type, created_at, payload_bytes FROM outbox.open_delivery
     WHERE state = 'ready' AND destination_id = (TABLE destination)
     UNION ALL
-    SELECT event_id, type, created_at, payload_bytes FROM outbox.open_delivery
+    SELECT event_id, type, created_at, payload_bytes FROM outbox.open_row
     WHERE state IN ('waiting', 'parked', 'failed') AND destination_id = (TABLE destination)
     UNION ALL
     SELECT event_id, type, created_at, payload_bytes FROM outbox.open_delivery
