@@ -3,6 +3,7 @@
 mod arrivals;
 mod backlog;
 mod bench;
+mod bulk;
 mod debezium;
 mod driver;
 mod kafka;

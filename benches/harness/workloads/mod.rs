@@ -8,6 +8,7 @@ mod reconcile;
 mod signup;
 mod soak;
 mod stream;
+mod upgrade;
 mod wal;
 
 use anyhow::Result;
@@ -56,6 +57,8 @@ pub enum Workload {
     Sustained,
     /// A reconciliation of 1,000,000 members
     Reconcile,
+    /// Migrating 11,000,000 deliveries from the first storage format, beside a producer
+    Upgrade,
 }
 
 impl Workload {
@@ -76,6 +79,7 @@ impl Workload {
             Self::Console => console::run(bench).await,
             Self::Footprint => footprint::run(bench).await,
             Self::Reconcile => reconcile::run(bench).await,
+            Self::Upgrade => upgrade::run(bench).await,
             Self::Keys => drain::key_patterns(bench).await,
             Self::Sustained => stream::sustained(bench).await,
         }

@@ -42,7 +42,7 @@ use worker::Worker;
 ///
 /// It also carries out replays and purges old deliveries. All its work shares the pool, of whatever size from two
 /// up, and handlers' transactions take three quarters of it at most. It has no use for more than two connections
-/// for each destination, times a handler's concurrency, and five more.
+/// for each destination, times a handler's concurrency, and six more.
 #[must_use]
 pub struct Relay {
     pool: PgPool,

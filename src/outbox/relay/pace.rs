@@ -8,9 +8,10 @@ const MAX_BATCH: usize = 1000;
 /// The longest time between two looks at the log's tail.
 pub(super) const IDLE_POLL: Duration = Duration::from_millis(100);
 
-/// Under traffic the tail is read at each tick of the timer, which is 1 ms. Without any, that slows down.
+/// Under traffic the tail is read 2 ms after the last look, and without any that slows down. Closer looks would save an
+/// event a millisecond at most, and cost half as much processor time again.
 pub(super) fn watch_interval(idle_for: Duration) -> Duration {
-    (idle_for / 10).clamp(Duration::from_micros(1), IDLE_POLL)
+    poll_interval(idle_for, IDLE_POLL)
 }
 
 /// The longest time between two polls of a worker that has work in hand. A relay's workers share its connections, so

@@ -5,6 +5,7 @@ use anyhow::Result;
 
 use crate::arrivals::Keys;
 use crate::backlog::{Backlog, EVENT_TYPE, PAYLOAD_BYTES};
+use crate::bulk;
 use crate::postgres::Database;
 
 const FAILED: i64 = 100;
@@ -62,9 +63,9 @@ impl History {
             rows(1, finished)
         );
         tokio::try_join!(
-            bulk_insert(database, "outbox.event", &events),
-            bulk_insert(database, "outbox.log", &log),
-            bulk_insert(database, "outbox.sent_batch", &sent),
+            bulk::insert(database, "outbox.event", &events),
+            bulk::insert(database, "outbox.log", &log),
+            bulk::insert(database, "outbox.sent_batch", &sent),
         )?;
         let rest = format!(
             "INSERT INTO outbox.open_row (
@@ -86,17 +87,4 @@ impl History {
         database.execute(&rest).await?;
         database.settle().await
     }
-}
-
-/// Inserts without triggers, and builds the indexes afterwards. At `wal_level=minimal` it writes no log, since
-/// the table is emptied in the same transaction.
-async fn bulk_insert(database: &Database, table: &str, rows: &str) -> Result<()> {
-    let (remove, restore): (String, String) = sqlx::query_as(include_str!("obstacles.sql"))
-        .bind(table)
-        .fetch_one(&mut database.connect().await?)
-        .await?;
-    let settings = "SET maintenance_work_mem = '1GB'";
-    database
-        .execute(&format!("{settings}; {remove}; TRUNCATE {table}; INSERT INTO {table} {rows}; {restore}"))
-        .await
 }
