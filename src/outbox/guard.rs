@@ -18,14 +18,15 @@ pub(crate) fn opening(timeout: Duration, min_idle: Duration) -> AssertSqlSafe<St
 }
 
 /// Runs a receiver under a timeout, and turns a panic into a failure.
-pub(crate) async fn run<T>(
+pub(crate) fn run<T>(
     timeout: Duration,
     receive: impl Future<Output = Result<T, Failure>>,
-) -> Result<T, Failure> {
-    match tokio::time::timeout(timeout, AssertUnwindSafe(receive).catch_unwind()).await {
+) -> impl Future<Output = Result<T, Failure>> {
+    // As an `async fn` it would hold `receive` twice, for each send in flight.
+    tokio::time::timeout(timeout, AssertUnwindSafe(receive).catch_unwind()).map(move |answer| match answer {
         Ok(answer) => answer.unwrap_or_else(|panic| Err(Failure::from_panic(&*panic))),
         Err(_) => Err(Failure::Unanswered(format!("No answer within {timeout:?}."))),
-    }
+    })
 }
 
 /// Runs `statement` after a handler has returned `Ok`, and fails the handler if it left `tx` aborted. A

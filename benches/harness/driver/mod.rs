@@ -44,8 +44,6 @@ pub async fn run(command: &str) -> Result<()> {
     let database = Database { url: env::var("DATABASE_URL")? };
     match command {
         "produce" => produce(&database).await?,
-        // For profiling by hand.
-        "prepare" => return prepare(&database).await,
         _ => relay(&database).await?,
     }
     log::flush()

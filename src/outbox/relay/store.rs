@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::TryFutureExt;
 use sqlx::{PgPool, PgTransaction};
 use tokio::sync::Semaphore;
 use uuid::Uuid;
@@ -21,13 +22,12 @@ pub(super) const READ_LIMIT: Duration = Duration::from_secs(8);
 
 pub(super) const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(500);
 
-/// Gives up on `work` if the database has been silent for `limit`.
-pub(super) async fn unless_silent<T>(
+/// Gives up on `work` if the database has been silent for `limit`. As an `async fn` it would hold `work` twice.
+pub(super) fn unless_silent<T>(
     limit: Duration,
     work: impl Future<Output = sqlx::Result<T>>,
-) -> sqlx::Result<T> {
-    let answer = tokio::time::timeout(limit, work).await;
-    answer.unwrap_or_else(|elapsed| Err(sqlx::Error::Io(elapsed.into())))
+) -> impl Future<Output = sqlx::Result<T>> {
+    tokio::time::timeout(limit, work).unwrap_or_else(|elapsed| Err(sqlx::Error::Io(elapsed.into())))
 }
 
 /// A lane's number, and the token under which this worker leased it.

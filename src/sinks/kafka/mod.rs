@@ -51,7 +51,8 @@ impl KafkaSink {
         let defaults = [
             ("enable.idempotence", "true"),
             ("partitioner", "murmur2_random"),
-            ("linger.ms", "1"),
+            // Records that wait for the broker form batches anyway.
+            ("linger.ms", "0"),
             // The topic's limit decides what is too large. This is just under a broker's for a request.
             ("message.max.bytes", "100000000"),
             ("reconnect.backoff.max.ms", "2000"),

@@ -60,7 +60,8 @@ impl Connections {
             Err(error) if error.is_timeout() || self.may_have_kept_one(started) => {
                 let build =
                     async || builder(&self.certificates, self.timeout).pool_max_idle_per_host(0).build();
-                request(self.fresh.get_or_try_init(build).await?).send().await
+                // Boxed, since every send would otherwise carry the room for it.
+                Box::pin(async { request(self.fresh.get_or_try_init(build).await?).send().await }).await
             }
             Err(error) => Err(error),
         }

@@ -32,7 +32,7 @@ const LONGEST_LINE: usize = 500;
 /// Enough that a handler's next batch is read while one runs, and that a sink stays busy while its reports
 /// gather and are settled.
 pub(super) fn max_rows(destination: &Destination) -> usize {
-    (destination.concurrency * 4).max(2500)
+    (destination.concurrency * 3).max(2500)
 }
 
 /// What a poll may add.

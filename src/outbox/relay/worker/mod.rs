@@ -78,11 +78,21 @@ impl Worker {
         }
     }
 
+    /// What is boxed here takes no memory while it naps, which most of a thousand workers do.
     async fn work(&mut self, stop: &CancellationToken) {
-        while !self.is_stopping || !self.launcher.in_flight.is_empty() {
+        while !self.is_done() {
             if self.may_nap() {
                 self.nap(stop).await;
             }
+            Box::pin(self.work_until_nap(stop)).await;
+        }
+        if let Ok(Err(error)) = tokio::time::timeout(LEAVE_LIMIT, Box::pin(self.leave())).await {
+            tracing::warn!(error = describe(&error), "stopped without handing back the lanes");
+        }
+    }
+
+    async fn work_until_nap(&mut self, stop: &CancellationToken) {
+        loop {
             let step = async { if self.is_failing { self.recover().await } else { self.tick(stop).await } };
             if let Err(error) = unless_silent(SILENCE_LIMIT, step).await {
                 self.note_failure(&error).await;
@@ -92,10 +102,14 @@ impl Worker {
                 }
             }
             self.is_stopping = stop.is_cancelled();
+            if self.is_done() || self.may_nap() {
+                return;
+            }
         }
-        if let Ok(Err(error)) = tokio::time::timeout(LEAVE_LIMIT, self.leave()).await {
-            tracing::warn!(error = describe(&error), "stopped without handing back the lanes");
-        }
+    }
+
+    fn is_done(&self) -> bool {
+        self.is_stopping && self.launcher.in_flight.is_empty()
     }
 
     fn may_nap(&self) -> bool {
