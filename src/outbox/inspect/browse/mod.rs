@@ -49,7 +49,7 @@ async fn newest(
 ) -> sqlx::Result<Vec<DeliveryId>> {
     let (before, wanted) = (keyset.before, keyset.limit as usize + 1);
     let mut sources = search.sources(status, false);
-    if sources.contains(&Source::Log) {
+    if sources.contains(&Source::Log) || !keyset.is_first() {
         search::look_up(conn).await?;
     }
     if !keyset.is_first() {
@@ -60,17 +60,15 @@ async fn newest(
     for source in sources {
         let after = ids.get(wanted - 1).map_or(0, |id| id.0);
         let mut query = QueryBuilder::new("SELECT id ");
-        search.push_rows(&mut query, source, status);
-        query.push(format!(" AND id > {after} AND id < {before} "));
-        query.push(match source.is_batches() {
-            true => format!(
-                "AND block BETWEEN outbox.block_of({after}) AND outbox.block_of({before}) ORDER BY block DESC, id DESC"
-            ),
-            false => "ORDER BY id DESC".to_owned(),
-        });
+        let order = if source.is_batches() { "ORDER BY block DESC, id DESC" } else { "ORDER BY id DESC" };
+        search.push_rows_in(&mut query, source, status, order);
+        query.push(format!(" AND id > {after} AND id < {before}"));
+        if source.is_batches() {
+            query.push(format!(" AND block BETWEEN outbox.block_of({after}) AND outbox.block_of({before})"));
+        }
         // These tables swing between empty and huge, so a plan is not worth keeping. Such a statement needs a
         // transaction, or a pooler could prepare it on one server connection and run it on another.
-        let query = query.push(format!(" LIMIT {wanted}")).build_query_scalar::<DeliveryId>();
+        let query = query.push(format!(" {order} LIMIT {wanted}")).build_query_scalar::<DeliveryId>();
         ids.extend(query.persistent(false).fetch_all(&mut *conn).await?);
         ids.sort_unstable_by_key(|id| -id.0);
         ids.truncate(wanted);

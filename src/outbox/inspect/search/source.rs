@@ -16,17 +16,20 @@ pub(in crate::outbox) enum Source {
 }
 
 impl Source {
-    fn relation(self) -> &'static str {
-        match self {
-            Self::ReadyBatches => {
-                "SELECT member.*, entry.*, 'ready' AS state, least(created_at, waiting_since) AS has_status_since
-                 FROM outbox.ready_member AS member,
+    /// `order` sorts the members of batches, before each is looked up in the log.
+    fn relation(self, order: &str) -> String {
+        let members = |view: &str, columns: &str| {
+            format!(
+                "SELECT member.*, entry.*, {columns} FROM (SELECT * FROM outbox.{view} {order}) AS member,
                  LATERAL (SELECT event_id, type, key, created_at FROM outbox.log WHERE id = member.id LIMIT 1) AS entry"
+            )
+        };
+        let relation: &str = match self {
+            Self::ReadyBatches => {
+                &members("ready_member", "'ready' AS state, least(created_at, waiting_since) AS has_status_since")
             }
             Self::SentBatches => {
-                "SELECT member.*, entry.*, 'success' AS state, NULL::bigint AS pos, finished_at AS has_status_since
-                 FROM outbox.sent_member AS member,
-                 LATERAL (SELECT event_id, type, key, created_at FROM outbox.log WHERE id = member.id LIMIT 1) AS entry"
+                &members("sent_member", "'success' AS state, NULL::bigint AS pos, finished_at AS has_status_since")
             }
             Self::Log => {
                 "SELECT *, coalesce(finished_at, least(created_at, waiting_since)) AS has_status_since FROM outbox.logged"
@@ -41,7 +44,8 @@ impl Source {
                         NULL::bigint AS pos, finished_at AS has_status_since
                  FROM outbox.finished_delivery"
             }
-        }
+        };
+        relation.to_owned()
     }
 
     /// The condition that picks a status from it, or `None` if it holds no delivery with that status.
@@ -90,8 +94,19 @@ impl Search<'_> {
 
     /// Adds the FROM and WHERE clauses that find one source's matches, as `d`.
     pub fn push_rows(&self, query: &mut QueryBuilder<Postgres>, source: Source, status: Option<Status>) {
+        self.push_rows_in(query, source, status, "");
+    }
+
+    /// The same, for a query that ends with this ORDER BY clause, and reads only the first few.
+    pub fn push_rows_in(
+        &self,
+        query: &mut QueryBuilder<Postgres>,
+        source: Source,
+        status: Option<Status>,
+        order: &str,
+    ) {
         let condition = source.condition(status).unwrap_or("false");
-        query.push(format!("FROM ({}) AS d WHERE {condition}", source.relation()));
+        query.push(format!("FROM ({}) AS d WHERE {condition}", source.relation(order)));
         self.narrow(query);
         if !source.is_batches() {
             return;
