@@ -67,6 +67,25 @@ async fn healthy_keys_pass_two_hundred_thousand_behind_a_failed_one() {
     assert!((10..1000).contains(&read), "ten deliveries beside the shelved line read {read} rows");
 }
 
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_long_line_that_is_freed_looks_for_what_holds_it_once_in_a_poll() {
+    let f = Fixture::new(Kind::Handler).await;
+    f.reject("K:1");
+    f.flood(10_000, "'K'").await;
+    rows_read_during(&f, async || {
+        let shelved = "SELECT count(*) FROM outbox.open_row WHERE state = 'parked'";
+        eventually("the line is shelved", async || f.db.count(shelved).await > 9000).await;
+    })
+    .await;
+    let looks = "SELECT idx_scan FROM pg_stat_user_indexes WHERE indexrelname = 'open_delivery_held'";
+    let before = f.db.count(looks).await;
+    f.heal();
+    outbox::retry(&f.pool, sendoff::model::DeliveryId(1), &tester()).await.unwrap();
+    rows_read_during(&f, async || succeeded(&f, 10_000).await).await;
+    let looks = f.db.count(looks).await - before;
+    assert!((1..5000).contains(&looks), "{looks} looks for 10,000 deliveries");
+}
+
 async fn healthy_keys_pass_a_slow_key_with_a_long_line(kind: Kind) {
     let f = Fixture::new(kind).await;
     f.script_async(async |label| {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 /// The most events in a handler's batch.
-const MAX_BATCH: usize = 1000;
+pub(super) const MAX_BATCH: usize = 1000;
 
 /// The longest time between two looks at the log's tail.
 pub(super) const IDLE_POLL: Duration = Duration::from_millis(100);

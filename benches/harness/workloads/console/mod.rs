@@ -47,8 +47,10 @@ pub async fn run(bench: &mut Bench) -> Result<Report> {
     }
     // The destination is paused, so nothing has to answer here.
     let listener = std::net::TcpListener::bind("127.0.0.1:0")?;
-    let webhook = format!("kind = 'webhook'\nurl = 'http://{}/'", listener.local_addr()?);
-    let sendoff = Sendoff::new(bench, &server::destination(&webhook))?;
+    let sendoff = Sendoff::new(
+        bench,
+        &server::webhook("bench", "bench.*", &format!("http://{}/", listener.local_addr()?)),
+    )?;
     let mut sizes = Vec::new();
     for history in histories {
         sizes.push(measure(bench, &sendoff, history).await?);

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::fast::RandomState;
 
+use super::pace::MAX_BATCH;
 use super::ticket::{Detour, Job, Suspicion, Ticket};
 use crate::model::DeliveryId;
 use crate::outbox::Destination;
@@ -28,6 +29,9 @@ const MAX_UNSHELVE: usize = 400;
 
 /// A line that is longer than this, for longer than [`PATIENCE`], is shelved.
 const LONGEST_LINE: usize = 500;
+
+/// Unless it gets through this many in that time. Shelving it would then hardly clear the way any sooner.
+const QUICK_LINE: usize = 5000;
 
 /// Enough that a handler's next batch is read while one runs, and that a sink stays busy while its reports
 /// gather and are settled.
@@ -298,6 +302,9 @@ impl Window {
     /// Suspects go one at a time, so the line behind one hardly moves.
     pub fn cut_hogs(&mut self, now: Instant) -> Vec<Ticket> {
         let is_old = |since: Instant| now - since > PATIENCE;
+        for line in self.lines.values_mut().filter(|line| line.finished > MAX_BATCH + QUICK_LINE) {
+            (line.finished, line.since) = (MAX_BATCH, now);
+        }
         let is_full = !self.has_room();
         let is_stalled = is_full && !self.has_runnable() && self.last_admitted.is_some_and(is_old);
         self.cut(|_, line| {
