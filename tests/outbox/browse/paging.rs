@@ -93,6 +93,30 @@ async fn search_that_matches_only_pending_or_only_finished_deliveries_is_read_in
 }
 
 #[tokio::test]
+async fn first_page_reads_little_of_a_history_of_small_batches() {
+    let f = Fixture::new(Kind::Sink).await;
+    f.db.execute(
+        "INSERT INTO outbox.log (id, event_id, created_at, payload_bytes, type)
+         SELECT n, gen_random_uuid(), now(), 2, 'test' FROM generate_series(1, 50000) AS n;
+         INSERT INTO outbox.sent_batch (
+             block, first_id, last_id, type_bits, first_created, last_created, finished_at, destination_id, relay, ids,
+             lanes, durations_ms
+         )
+         SELECT outbox.block_of(id), id, id, -1, now(), now(), now(), 1, 'test', ARRAY[id], '{0}', '{1}' FROM outbox.log;
+         UPDATE outbox.round SET ahead = ahead - '{(,50000]}'",
+    )
+    .await;
+    let meter = Meter::alone_on(&f.db).await;
+    meter.analyze().await;
+    let (before, filter) =
+        (meter.rows().await, DeliveryFilter { status: Some(Status::Success), ..Default::default() });
+    let page = outbox::deliveries(&meter.pool, &filter, &PageRequest::first(50)).await.unwrap();
+    let rows = meter.rows().await - before;
+    assert_eq!((page.items.len(), page.items[0].id.0), (50, 50_000));
+    assert!(rows < 5000, "{rows} rows were read");
+}
+
+#[tokio::test]
 async fn cursor_of_a_ranking_can_be_used_again_and_a_walk_outlasts_changes() {
     let f = with_causes(8).await;
     let page = async |cursor: Option<&str>| {

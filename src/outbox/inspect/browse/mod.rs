@@ -26,9 +26,6 @@ pub async fn deliveries(
     let keyset = Keyset::new(page)?;
     let search = Search::new(filter)?;
     let mut tx = search::begin_routed(pool).await?;
-    if !keyset.is_first() && !search.is_worth_sorting() {
-        search::read_on(&mut tx).await?;
-    }
     let ids = newest(&mut tx, &search, filter.status, &keyset).await.map_err(search::explain)?;
     let rows = select_by_id(&mut tx, &ids).await.map_err(search::explain)?;
     tx.commit().await?;
@@ -61,7 +58,9 @@ async fn newest(
         let after = ids.get(wanted - 1).map_or(0, |id| id.0);
         let mut query = QueryBuilder::new("SELECT id ");
         let order = if source.is_batches() { "ORDER BY block DESC, id DESC" } else { "ORDER BY id DESC" };
-        search.push_rows_in(&mut query, source, status, order);
+        let may_sort = search.is_worth_sorting() || keyset.is_first() && !source.is_batches();
+        search::allow_sorting(conn, may_sort).await?;
+        search.push_rows_in(&mut query, source, status, if may_sort { "" } else { order });
         query.push(format!(" AND id > {after} AND id < {before}"));
         if source.is_batches() {
             query.push(format!(" AND block BETWEEN outbox.block_of({after}) AND outbox.block_of({before})"));

@@ -24,12 +24,14 @@ pub(in crate::outbox) async fn begin_routed(pool: &PgPool) -> Result<PgTransacti
     Ok(begin(pool).await?)
 }
 
-/// Has a page after the first read on from its cursor, in the order of an index.
+/// Without sorting, a page is read in the order of an index, from its cursor on.
 ///
-/// Where the planner expects few matches, it fetches and sorts them all. That suits a first page, but a list
-/// that has a second may be long, and would be sorted again for every page.
-pub(super) async fn read_on(conn: &mut PgConnection) -> sqlx::Result<()> {
-    sqlx::query("SET LOCAL enable_sort = off").execute(conn).await.map(drop)
+/// Where the planner expects few matches, it fetches and sorts them all. That suits a first page of rows, but a list
+/// that has a second may be long, and would be sorted again for every page. How many members of batches match, it cannot
+/// tell at all.
+pub(super) async fn allow_sorting(conn: &mut PgConnection, is_allowed: bool) -> sqlx::Result<()> {
+    let set = if is_allowed { "SET LOCAL enable_sort = on" } else { "SET LOCAL enable_sort = off" };
+    sqlx::query(set).execute(conn).await.map(drop)
 }
 
 /// Has the rest of the transaction find each delivery's batch by its index. The planner would rather read a small table

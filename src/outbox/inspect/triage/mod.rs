@@ -46,7 +46,7 @@ pub async fn blocked_keys(pool: &PgPool, page: &PageRequest) -> Result<Page<Bloc
     let mut tx = search::begin_routed(pool).await?;
     search::look_up(&mut tx).await?;
     if !keyset.is_first() {
-        search::read_on(&mut tx).await?;
+        search::allow_sorting(&mut tx, false).await?;
     }
     let rows: Vec<BlockedKey> = query.persistent(false).fetch_all(&mut *tx).await.map_err(search::explain)?;
     Ok(keyset.page(rows, |row| row.blocker.0))
