@@ -92,7 +92,7 @@ fn condition(state: &DestinationState) -> (&'static str, &'static str) {
     match state {
         DestinationState { paused: true, .. } => ("retried", "Paused"),
         DestinationState { retired: true, .. } => ("discarded", "Retired"),
-        DestinationState { awaits_upgrade: true, .. } => ("retried", "Waits for an upgraded relay"),
+        DestinationState { awaits_upgrade: true, .. } => ("retried", "Old relay"),
         DestinationState { relays: 0, .. } => ("retried", "No relay"),
         DestinationState { outage: Some(_), .. } => ("retried", "Down"),
         DestinationState { unapplied: 1.., .. } => ("failed", "Not applied"),
