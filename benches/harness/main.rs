@@ -6,6 +6,7 @@ mod bench;
 mod bulk;
 mod debezium;
 mod driver;
+mod hook;
 mod kafka;
 mod machine;
 mod postgres;

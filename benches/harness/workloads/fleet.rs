@@ -1,20 +1,15 @@
 //! A thousand webhook destinations, of which a few are busy and some hang.
 
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use axum::Router;
-use axum::body::Bytes;
-use axum::routing::post;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
-use tokio::net::TcpListener;
-use tokio::task::JoinSet;
 
 use super::drain::spread;
-use crate::arrivals::{self, Keys};
-use crate::backlog::{self, Backlog};
+use crate::arrivals::Keys;
+use crate::backlog::Backlog;
 use crate::bench::{Bench, System, patience};
+use crate::hook::Hook;
 use crate::postgres::Database;
 use crate::report::{Goal, Report, grouped};
 use crate::server::{self, Sendoff};
@@ -50,20 +45,11 @@ pub async fn run(bench: &mut Bench) -> Result<Report> {
 }
 
 async fn measure(bench: &Bench, backlog: Backlog, destinations: i64) -> Result<[f64; 4]> {
-    let arrived = Arc::new(Mutex::new(Vec::new()));
-    let receive = {
-        let arrived = arrived.clone();
-        async move |body: Bytes| arrived.lock().unwrap().push((backlog::number(&body).unwrap_or(-1), 0))
-    };
-    let routes = Router::new().route("/hang", post(std::future::pending::<()>)).fallback(receive);
-    let (listener, mut receiver) = (TcpListener::bind("127.0.0.1:0").await?, JoinSet::new());
-    let address = listener.local_addr()?;
-    receiver.spawn(axum::serve(listener, routes).into_future());
-
+    let hook = Hook::start().await?;
     let hanging = BUSY..destinations.min(BUSY + HANGING);
     let webhook = |n| {
         let path = if hanging.contains(&n) { "hang" } else { "" };
-        server::webhook(&format!("hook-{n}"), &format!("type-{n}"), &format!("http://{address}/{path}"))
+        server::webhook(&format!("hook-{n}"), &format!("type-{n}"), &format!("{}{path}", hook.url))
     };
     let sendoff = Sendoff::new(bench, &String::from_iter((0..destinations).map(webhook)))?;
     let database = bench.postgres.fresh().await?;
@@ -86,11 +72,11 @@ async fn measure(bench: &Bench, backlog: Backlog, destinations: i64) -> Result<[
     let has_all = async || {
         let others = "SELECT numbackends - 1 FROM pg_stat_database WHERE datname = current_database()";
         connections = sqlx::query_scalar::<_, i32>(others).fetch_one(&mut connection).await?.max(connections);
-        Ok(arrived.lock().unwrap().len() as i64 >= backlog.count)
+        Ok(hook.count() >= backlog.count)
     };
     server.process.until(Duration::from_millis(50), patience(backlog.count), has_all).await?;
     let rate = backlog.count as f64 / began_at.elapsed().as_secs_f64();
-    arrivals::check(&arrived.lock().unwrap(), backlog.count, Some(backlog.keys))?;
+    hook.check(backlog)?;
     Ok([rate, connections.into(), idle, server.process.peak_megabytes()?])
 }
 

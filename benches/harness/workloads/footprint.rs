@@ -1,18 +1,13 @@
 //! What the server costs while it drains to a webhook, and while it has nothing to do.
 
-use std::sync::{Arc, Mutex};
-
 use anyhow::Result;
-use axum::Router;
-use axum::body::Bytes;
-use axum::extract::DefaultBodyLimit;
-use tokio::net::TcpListener;
 
 use super::MEMORY_GOAL;
 use super::drain::spread;
-use crate::arrivals;
-use crate::backlog::{self, Backlog};
+use crate::backlog::Backlog;
 use crate::bench::{Bench, System};
+use crate::driver::DESTINATION;
+use crate::hook::Hook;
 use crate::report::{Goal, Report, grouped};
 use crate::server::{self, Sendoff, await_drain};
 
@@ -56,22 +51,12 @@ pub async fn run(bench: &mut Bench) -> Result<Report> {
 }
 
 async fn peak_megabytes(bench: &mut Bench, backlog: Backlog) -> Result<f64> {
-    let arrived = Arc::new(Mutex::new(Vec::new()));
-    let receive = {
-        let arrived = arrived.clone();
-        async move |body: Bytes| arrived.lock().unwrap().push((backlog::number(&body).unwrap_or(-1), 0))
-    };
-    let listener = TcpListener::bind("127.0.0.1:0").await?;
-    let webhook =
-        server::destination(&format!("kind = 'webhook'\nurl = 'http://{}/'", listener.local_addr()?));
-    let mut receiver = tokio::task::JoinSet::new();
-    let routes = Router::new().fallback(receive).layer(DefaultBodyLimit::disable());
-    receiver.spawn(axum::serve(listener, routes).into_future());
-
+    let hook = Hook::start().await?;
+    let webhook = server::webhook(DESTINATION, backlog.event_type, &hook.url);
     let sendoff = Sendoff::new(bench, &format!("payload_limit = {MEBIBYTE}\n{webhook}"))?;
     let database = sendoff.loaded(bench, "webhook", &backlog).await?;
     let mut server = sendoff.serve(&database).await?;
     await_drain(&mut server.process, &database, backlog.count).await?;
-    arrivals::check(&arrived.lock().unwrap(), backlog.count, Some(backlog.keys))?;
+    hook.check(backlog)?;
     server.process.peak_megabytes()
 }

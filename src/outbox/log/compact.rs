@@ -1,5 +1,5 @@
-//! A backlog that grows while a relay runs is routed an event at a time, into as many batches. Merged, they are ten
-//! times as quick to count, and quicker to drain.
+//! A backlog that grows while a relay runs is routed an event at a time, into as many batches. Merged, they are far
+//! fewer rows to count and to drain.
 
 use sqlx::PgPool;
 

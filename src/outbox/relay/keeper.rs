@@ -9,7 +9,7 @@ use sqlx::PgPool;
 use uuid::Uuid;
 
 use super::lease::{Standing, renewal_interval};
-use super::store::{READ_LIMIT, Store, unless_silent};
+use super::store::{READ_LIMIT, Store, idle_limit, unless_silent};
 use crate::outbox::lane;
 
 /// Each worker's row is written anew, so with many of them the turns are further apart.
@@ -39,7 +39,7 @@ pub(super) async fn run(pool: &PgPool, lease: Duration, stores: &[Arc<Store>]) {
 
 /// Gives the workers that need nothing else. It also tidies up, and moves the horizon on.
 async fn renew(pool: &PgPool, lease: Duration, workers: Vec<Uuid>) -> sqlx::Result<HashSet<Uuid>> {
-    let mut tx = lane::begin(pool, lease.mul_f64(0.8)).await?;
+    let mut tx = lane::begin(pool, idle_limit(lease)).await?;
     let renew =
         sqlx::query_as(concat!(include_str!("sql/renew_napping.sql"), include_str!("sql/standing.sql")));
     let standings: Vec<Standing> = renew.bind(workers).bind(lease.as_secs_f64()).fetch_all(&mut *tx).await?;

@@ -22,6 +22,11 @@ pub(super) const READ_LIMIT: Duration = Duration::from_secs(8);
 
 pub(super) const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(500);
 
+/// A frozen relay has to lose its locks before its lease ends, or nobody could take over.
+pub(super) fn idle_limit(lease: Duration) -> Duration {
+    lease.mul_f64(0.8)
+}
+
 /// Gives up on `work` if the database has been silent for `limit`. As an `async fn` it would hold `work` twice.
 pub(super) fn unless_silent<T>(
     limit: Duration,
@@ -77,9 +82,8 @@ pub(super) struct Store {
 }
 
 impl Store {
-    /// A frozen relay has to lose its locks before its lease ends, or nobody could take over.
     pub fn idle_limit(&self) -> Duration {
-        self.lease.mul_f64(0.8)
+        idle_limit(self.lease)
     }
 
     /// A database that is not UTF8 refuses most characters, and with them the whole batch of reports.
