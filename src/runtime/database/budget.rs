@@ -27,8 +27,8 @@ impl Budget {
         let alerts = 1 + u32::from(has_channels);
         let apps = apps as u32;
         let rest = max_connections - SENTINEL - CHECKS - alerts - apps;
-        // A destination polls while it settles, and there are the router, the leases and the chores.
-        let wanted = 2 * destinations as u32 + 4;
+        // A destination polls while it settles, and the router, the leases and the chores share two more.
+        let wanted = 2 * destinations as u32 + 2;
         let relay = wanted.min(rest - MOST_FOR_REQUESTS.min(rest / 2));
         Self { requests: MOST_FOR_REQUESTS.min(rest - relay), relay, checks: CHECKS, alerts, apps }
     }
