@@ -2,7 +2,7 @@
 
 use chrono::{Datelike, TimeDelta, Timelike};
 
-use crate::model::{Timestamp, Wait};
+use crate::model::{PastEvents, Timestamp, Wait};
 
 /// `1,234,567`
 pub fn number(value: i64) -> String {
@@ -81,6 +81,16 @@ pub fn wait_reason(wait: Wait, now: Timestamp) -> String {
         Wait::Outage => "destination down".into(),
         Wait::NoRelay => "no relay running".into(),
     }
+}
+
+/// What a backfill would find, and where the retention ends.
+pub(crate) fn past_events(past: &PastEvents) -> String {
+    let found =
+        past.count.map_or("Too many past events to count".into(), |n| count(n, "past event", "past events"));
+    format!(
+        "{found}, before any filter. Events that finished before {} are past the retention.",
+        minute(past.retained_since)
+    )
 }
 
 #[cfg(test)]

@@ -24,6 +24,8 @@ mod alerts;
 mod api;
 mod apps;
 #[cfg(feature = "ssr")]
+mod definitions;
+#[cfg(feature = "ssr")]
 mod demo;
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
 mod format;

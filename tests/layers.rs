@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 /// Each of these imports only itself and those before it.
-const UPWARDS: [&str; 16] = [
+const UPWARDS: [&str; 17] = [
     "model",
     "format",
     "secret",
@@ -12,6 +12,7 @@ const UPWARDS: [&str; 16] = [
     "outbox",
     "table",
     "sinks",
+    "definitions",
     "inbox",
     "reconcile",
     "access",

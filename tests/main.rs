@@ -15,6 +15,8 @@ mod hr;
 mod inbox;
 mod layers;
 #[cfg(feature = "ssr")]
+mod live;
+#[cfg(feature = "ssr")]
 mod mileage;
 mod outbox;
 mod receipts;

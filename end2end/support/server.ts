@@ -18,7 +18,8 @@ export interface Server {
 
 /** Runs `sendoff serve` on a free port, and waits for it to print its address. */
 export async function serve(args: string[]): Promise<Server> {
-  const child = spawn(BINARY, ["serve", "--listen", "127.0.0.1:0", ...args], { stdio: ["ignore", "pipe", "pipe"] });
+  const env = { ...process.env, SENDOFF_SECRET_KEY: Buffer.alloc(32, 1).toString("base64") };
+  const child = spawn(BINARY, ["serve", "--listen", "127.0.0.1:0", ...args], { env, stdio: ["ignore", "pipe", "pipe"] });
   let log = "";
   child.stderr.on("data", (chunk: Buffer) => (log += chunk.toString()));
   let printed = "";

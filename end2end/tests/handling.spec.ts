@@ -35,7 +35,7 @@ for (const javaScriptEnabled of [true, false]) {
          )
          INSERT INTO outbox.lane (destination_id, lane) SELECT id, 0 FROM gone`,
       );
-      await (javaScriptEnabled ? open(page, "/destinations") : page.goto("/destinations"));
+      await (javaScriptEnabled ? open(page, "/destinations/gone") : page.goto("/destinations/gone"));
       const retired = () => sql(database.url, "SELECT name FROM outbox.destination WHERE retired");
       await panel(page, "gone").getByRole("button", { name: "Retire…" }).click();
       await expect(page.getByRole("heading", { name: "Retire gone?" })).toBeVisible();

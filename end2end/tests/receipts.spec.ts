@@ -32,6 +32,7 @@ test("what is published but not applied shows until its receipt comes", async ({
   await expect(last).toContainText("Receipt from the consumer");
 
   await goTo(page, "Destinations");
+  await page.getByRole("link", { name: "orders", exact: true }).click();
   await page.getByRole("button", { name: "Give up…" }).click();
   await page.getByLabel("Reason").fill("The order was cancelled");
   await page.getByRole("button", { name: "Give up 1 receipt" }).click();

@@ -96,9 +96,10 @@ test("the destinations page names an old transaction, and an admin erases a key"
   await addMembers(request, 1);
   await waitForStats(request, { success: 1 });
 
-  await open(page, "/destinations");
+  await open(page, "/destinations/mileage");
   await expect(panel(page, "mileage").locator(".count.success b")).toHaveText("1");
-  await expect(panel(page, "Relays")).toContainText("16 lanes of mileage");
+  await open(page, "/destinations");
+  await expect(panel(page, "Relays")).toContainText("32 lanes of 2 destinations");
   await expect(panel(page, "Database")).toContainText(
     new RegExp(`s old: backend ${String(found[0]?.pid)}, .*nightly report, idle in transaction`),
   );

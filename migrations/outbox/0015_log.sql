@@ -3,6 +3,14 @@
 -- A delivery to which nothing unusual happens is a row of the log, which never changes, and a member of one batch:
 -- first a ready one, then a sent one. Any other is taken out of both, and gets a row in outbox.open_row.
 
+-- A destination with a tenant takes only the events whose `tenant` header names it. `version` is that of its latest
+-- definition, if it has one, and elsewhere that of the definition under which an attempt was made.
+ALTER TABLE outbox.destination
+    ADD tenant text COLLATE "C", ADD version integer, ADD is_filtered boolean NOT NULL DEFAULT false;
+CREATE INDEX destination_tenant ON outbox.destination (tenant);
+ALTER TABLE outbox.finished_delivery ADD version integer;
+ALTER TABLE outbox.attempt ADD version integer;
+
 CREATE TABLE outbox.log (
     -- The position drawn at commit, which is also the id of the event's delivery to its first destination.
     id             bigint PRIMARY KEY,
@@ -20,7 +28,8 @@ CREATE TABLE outbox.log (
     -- Where the event's row was put, which is quicker to read by than its id. A rewrite of the table outdates it.
     event_address  tid,
     type           text COLLATE "C" NOT NULL,
-    key            text COLLATE "C"
+    key            text COLLATE "C",
+    tenant         text COLLATE "C"
 ) WITH (autovacuum_vacuum_scale_factor = 0.05, vacuum_truncate = false);
 
 CREATE INDEX log_event ON outbox.log (event_id);
@@ -38,8 +47,8 @@ RETURN (1::bigint << (hashtext(type) & 63)) | (1::bigint << (hashtext(type) >> 6
 CREATE TABLE outbox.ready_batch (
     block          bigint NOT NULL,
     pos_block      bigint NOT NULL,
-    -- These four are bounds, and stay as they are when members leave.
     last_pos       bigint NOT NULL,
+    -- These three are bounds, and stay as they are when members leave.
     type_bits      bigint NOT NULL,
     first_created  timestamptz NOT NULL,
     last_created   timestamptz NOT NULL,
@@ -66,6 +75,7 @@ CREATE TABLE outbox.sent_batch (
     last_created   timestamptz NOT NULL,
     finished_at    timestamptz NOT NULL,
     destination_id integer NOT NULL,
+    version        integer,
     relay          text NOT NULL,
     ids            bigint[] NOT NULL,
     lanes          smallint[] NOT NULL,
@@ -87,7 +97,8 @@ CREATE TABLE outbox.round (
     number       bigint PRIMARY KEY,
     -- The positions that are not routed yet. Those below the last range are gaps, which a commit may still fill.
     ahead        int8multirange NOT NULL,
-    -- The destinations that have new work.
+    -- The destinations that have new work. Here and in a nudge, -1 stands for the filters, -2 for the backfills,
+    -- and -3 for a new definition.
     destinations integer[] NOT NULL
 ) WITH (vacuum_truncate = false);
 
@@ -97,11 +108,35 @@ CREATE TABLE outbox.nudge (
     destination_id integer NOT NULL
 );
 
--- The destinations of each type that the router has met, in rising order. It forgets them whenever one changes.
-CREATE TABLE outbox.type_route (
-    type         text COLLATE "C" PRIMARY KEY,
-    destinations integer[] NOT NULL
+-- The destinations of each route that the router has met, in rising order. It forgets them whenever one changes.
+CREATE TABLE outbox.known_route (
+    route        text COLLATE "C" PRIMARY KEY,
+    destinations integer[] NOT NULL,
+    has_filter   boolean NOT NULL
 );
+
+-- An event's route is its type, and after a space its tenant if some destination has that.
+CREATE VIEW outbox.entry AS
+SELECT *, coalesce(
+    CASE WHEN tenant IS NOT NULL THEN
+        (SELECT log.type || ' ' || log.tenant FROM outbox.destination WHERE destination.tenant = log.tenant LIMIT 1)
+    END,
+    type
+) AS route
+FROM outbox.log;
+
+-- The deliveries that a filter has yet to judge. No poll reads one, or any after it in its lane.
+CREATE TABLE outbox.unsifted (
+    id             bigint PRIMARY KEY,
+    pos            bigint NOT NULL,
+    event_id       uuid NOT NULL,
+    destination_id integer NOT NULL,
+    version        integer NOT NULL,
+    payload_bytes  integer NOT NULL,
+    lane           smallint NOT NULL
+) WITH (autovacuum_vacuum_scale_factor = 0.05, vacuum_truncate = false);
+
+CREATE INDEX unsifted_line ON outbox.unsifted (destination_id, lane, pos);
 
 -- The highest position that the router has passed. Producers read it, which in a sequence costs them no query.
 CREATE SEQUENCE outbox.position_passed MINVALUE 0;
@@ -132,7 +167,7 @@ LATERAL (
         SELECT destination_id, lanes[n] AS lane, 'success' COLLATE "C" AS state, finished_at, relay,
                durations_ms[n] AS duration_ms, topics[topic_numbers[n]] AS broker_topic,
                CASE WHEN topic_numbers[n] > 0 THEN partitions[n] END AS broker_partition,
-               CASE WHEN topic_numbers[n] > 0 THEN offsets[n] END AS broker_offset
+               CASE WHEN topic_numbers[n] > 0 THEN offsets[n] END AS broker_offset, version
         FROM (SELECT *, array_position(ids, log.id) AS n FROM outbox.sent_batch) AS batch
         WHERE block = outbox.block_of(log.id) AND first_id <= log.id AND last_id >= log.id AND n > 0
         ORDER BY first_id DESC
@@ -140,15 +175,15 @@ LATERAL (
     )
     UNION ALL
     (
-        SELECT destination_id, lane, 'ready', NULL, NULL, NULL, NULL, NULL, NULL FROM outbox.ready_batch
+        SELECT destination_id, lane, 'ready', NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM outbox.ready_batch
         WHERE block = outbox.block_of(log.id) AND log.id = ANY (ids)
         LIMIT 1
     )
     UNION ALL
     (
-        SELECT id, NULL, 'new', NULL, NULL, NULL, NULL, NULL, NULL FROM outbox.destination
+        SELECT id, NULL, 'new', NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM outbox.destination
         WHERE log.id <@ (SELECT ahead FROM outbox.round ORDER BY number DESC LIMIT 1)
-          AND NOT retired AND log.type LIKE ANY (patterns)
+          AND NOT retired AND log.type LIKE ANY (patterns) AND (tenant IS NULL OR tenant = log.tenant)
         ORDER BY id
     )
 ) AS place;
@@ -161,13 +196,17 @@ GROUP BY destination_id
 UNION ALL
 SELECT destination.id, sum(count)::bigint, min(waiting_since)
 FROM (
-    SELECT type, count(*), min(coalesce(due_at, waiting_since, created_at)) AS waiting_since FROM outbox.tail GROUP BY type
+    SELECT type, tenant AS of_tenant, count(*), min(coalesce(due_at, waiting_since, created_at)) AS waiting_since
+    FROM outbox.tail
+    GROUP BY type, tenant
 ) AS new
-JOIN outbox.destination ON NOT retired AND type LIKE ANY (patterns)
+JOIN outbox.destination ON NOT retired AND type LIKE ANY (patterns) AND (tenant IS NULL OR tenant = of_tenant)
 GROUP BY destination.id;
 
 -- How many events no destination wants, with those in the tail.
 CREATE VIEW outbox.unrouted_count AS
 SELECT (SELECT count(*) FROM outbox.unrouted) + coalesce(sum(count), 0)::bigint AS count
-FROM (SELECT type, count(*) FROM outbox.tail GROUP BY type OFFSET 0) AS new
-WHERE NOT EXISTS (SELECT FROM outbox.destination WHERE NOT retired AND type LIKE ANY (patterns));
+FROM (SELECT type, tenant AS of_tenant, count(*) FROM outbox.tail GROUP BY type, tenant OFFSET 0) AS new
+WHERE NOT EXISTS (
+    SELECT FROM outbox.destination WHERE NOT retired AND type LIKE ANY (patterns) AND (tenant IS NULL OR tenant = of_tenant)
+);

@@ -1,10 +1,10 @@
 -- The router turns the log's tail into ready batches, a round at a time. It is in the database so that a round is
 -- one statement: a relay that freezes or is cut off can then never be left holding its lock.
 
-CREATE FUNCTION outbox.entries(spans int8multirange) RETURNS SETOF outbox.log LANGUAGE sql STABLE AS $$
+CREATE FUNCTION outbox.entries(spans int8multirange) RETURNS SETOF outbox.entry LANGUAGE sql STABLE AS $$
     SELECT entry.*
     FROM unnest(spans) AS span,
-    LATERAL (SELECT * FROM outbox.log WHERE id >= lower(span) AND id < upper(span) ORDER BY id) AS entry
+    LATERAL (SELECT * FROM outbox.entry WHERE id >= lower(span) AND id < upper(span) ORDER BY id) AS entry
 $$;
 
 -- Adds a copy of these entries for each destination after the first, and gives the copies' ids. Those of one
@@ -23,7 +23,7 @@ BEGIN
         FROM (
             SELECT event_id, created_at, waiting_since, due_at, id, further, payload_bytes, event_address, type, key
             FROM outbox.entries(taken) AS entry,
-                 unnest((SELECT destinations[2:] FROM outbox.type_route WHERE type = entry.type)) AS further
+                 unnest((SELECT destinations[2:] FROM outbox.known_route WHERE route = entry.route)) AS further
             ORDER BY further, id
         ) AS ordered
         RETURNING id
@@ -33,16 +33,18 @@ BEGIN
 END $$;
 
 -- Takes out of the log the entries that are delayed or that no destination wants. Gives the former's destinations.
-CREATE FUNCTION outbox.set_aside(taken int8multirange, types text[], firsts integer[]) RETURNS integer[]
+-- `firsts` has the first destination of each of the `routes`, which are in rising order.
+CREATE FUNCTION outbox.set_aside(taken int8multirange, routes text[], firsts integer[]) RETURNS integer[]
 LANGUAGE plpgsql AS $$
 DECLARE
     destinations integer[];
 BEGIN
     WITH gone AS (
-        DELETE FROM outbox.log WHERE id = ANY (ARRAY(
-            SELECT id FROM outbox.entries(taken) WHERE due_at IS NOT NULL OR firsts[width_bucket(type, types)] IS NULL
+        DELETE FROM outbox.entry WHERE id = ANY (ARRAY(
+            SELECT id FROM outbox.entries(taken)
+            WHERE due_at IS NOT NULL OR coalesce(destination_id, firsts[width_bucket(route, routes)]) IS NULL
         ))
-        RETURNING *, coalesce(destination_id, firsts[width_bucket(type, types)]) AS destination
+        RETURNING *, coalesce(destination_id, firsts[width_bucket(route, routes)]) AS destination
     ), unwanted AS (
         INSERT INTO outbox.unrouted SELECT event_id, id, created_at, type FROM gone WHERE destination IS NULL
     ), scheduled AS (
@@ -62,6 +64,46 @@ END $$;
 CREATE FUNCTION outbox.lane_of(key text, id bigint) RETURNS smallint LANGUAGE sql IMMUTABLE
 RETURN coalesce(hashtext(key) & 2147483647, id) % 16;
 
+-- Puts these entries in ready batches, or sets them aside, and gives the destinations that have work from them.
+CREATE FUNCTION outbox.place(taken int8multirange, routes text[], firsts integer[], has_filter boolean, has_odd boolean)
+RETURNS integer[] LANGUAGE plpgsql AS $$
+DECLARE
+    busy integer[];
+BEGIN
+    IF has_filter THEN
+        INSERT INTO outbox.unsifted (id, pos, event_id, destination_id, version, payload_bytes, lane)
+        SELECT entry.id, coalesce(pos, entry.id), event_id, target.id, version, payload_bytes, outbox.lane_of(key, entry.id)
+        FROM outbox.entries(taken) AS entry,
+        LATERAL (
+            SELECT id, version FROM outbox.destination
+            WHERE id = coalesce(destination_id, firsts[width_bucket(route, routes)]) AND is_filtered
+            LIMIT 1
+        ) AS target;
+        busy := '{-1}';
+    END IF;
+    IF has_odd THEN
+        busy := busy || outbox.set_aside(taken, routes, firsts);
+    END IF;
+    WITH packed AS (
+        INSERT INTO outbox.ready_batch (
+            destination_id, lane, block, pos_block, last_pos, type_bits, first_created, last_created,
+            waiting_since, ids, positions, waits
+        )
+        SELECT destination, lane, outbox.block_of(id), outbox.block_of(pos), max(pos), bit_or(outbox.bits_of(type)),
+               min(created_at), max(created_at), min(since), array_agg(id), array_agg(pos), array_agg(since)
+        FROM (
+            SELECT id, coalesce(pos, id) AS pos, type, created_at, coalesce(waiting_since, created_at) AS since,
+                   coalesce(destination_id, firsts[width_bucket(route, routes)]) AS destination,
+                   outbox.lane_of(key, id) AS lane
+            FROM outbox.entries(taken)
+        ) AS delivery
+        GROUP BY 1, 2, 3, 4
+        RETURNING destination_id
+    )
+    SELECT busy || array_agg(DISTINCT destination_id) INTO busy FROM packed;
+    RETURN busy;
+END $$;
+
 -- Routes the lowest visible positions among `ahead`. Where guarantee 4 puts A before B, A has the lower position and is
 -- visible whenever B is, so B is never routed first. Gives the positions that it has dealt with, their destinations,
 -- and the position from which more may be waiting.
@@ -70,34 +112,48 @@ LANGUAGE plpgsql AS $$
 DECLARE
     max_deliveries CONSTANT integer := 8192;
     events integer;
-    types text[] COLLATE "C";
-    has_delay boolean;
+    routes text[] COLLATE "C";
     firsts integer[];
     fan_out integer;
+    has_filter boolean;
+    has_odd boolean;
 BEGIN
-    WITH first AS MATERIALIZED (SELECT id, type, due_at FROM outbox.entries(ahead) LIMIT max_deliveries)
+    WITH first AS MATERIALIZED (SELECT id, route, due_at FROM outbox.entries(ahead) LIMIT max_deliveries)
     SELECT CASE WHEN max(high) - min(low) = sum(count) - 1 THEN int8multirange(int8range(min(low), max(high) + 1))
                ELSE (SELECT range_agg(int8range(id, id + 1)) FROM first)
            END,
-           sum(count), array_agg(type), bool_or(delayed > 0), array_agg(destinations[1]),
-           CASE WHEN every(destinations IS NOT NULL) THEN max(cardinality(destinations)) END
-    INTO taken, events, types, has_delay, firsts, fan_out
+           sum(count), array_agg(route), array_agg(destinations[1]),
+           CASE WHEN every(destinations IS NOT NULL) THEN max(cardinality(destinations)) END,
+           bool_or(is_filtered), bool_or(delayed > 0 OR destinations = '{}')
+    INTO taken, events, routes, firsts, fan_out, has_filter, has_odd
     FROM (
-        SELECT *, (SELECT destinations FROM outbox.type_route WHERE type = by_type.type)
-        FROM (SELECT type, count(*), count(due_at) AS delayed, min(id) AS low, max(id) AS high FROM first GROUP BY type) AS by_type
-        ORDER BY type
+        SELECT *
+        FROM (SELECT route, count(*), count(due_at) AS delayed, min(id) AS low, max(id) AS high FROM first GROUP BY route) AS met
+        LEFT JOIN LATERAL (
+            SELECT destinations, known.has_filter AS is_filtered FROM outbox.known_route AS known WHERE route = met.route LIMIT 1
+        ) AS known ON true
+        ORDER BY route
     ) AS matched;
 
     -- The usual round passes this by.
-    IF fan_out IS DISTINCT FROM 1 OR events = max_deliveries OR has_delay OR array_position(firsts, NULL) > 0 THEN
+    IF fan_out IS DISTINCT FROM 1 OR events = max_deliveries THEN
         IF taken IS NULL THEN
             taken := '{}';
             RETURN;
         ELSIF fan_out IS NULL THEN
-            INSERT INTO outbox.type_route
-            SELECT new, ARRAY(SELECT id FROM outbox.destination WHERE NOT retired AND new LIKE ANY (patterns) ORDER BY id)
-            FROM unnest(types) AS new
-            ON CONFLICT DO NOTHING;
+            INSERT INTO outbox.known_route
+            SELECT new, takers.*
+            FROM unnest(routes) AS new,
+            LATERAL (
+                SELECT coalesce(array_agg(id ORDER BY id), '{}'), coalesce(bool_or(is_filtered), false)
+                FROM (
+                    SELECT * FROM outbox.destination WHERE tenant IS NULL
+                    UNION ALL
+                    SELECT * FROM outbox.destination WHERE tenant = substring(new FROM ' (.*)')
+                ) AS candidate
+                WHERE NOT retired AND split_part(new, ' ', 1) LIKE ANY (patterns)
+            ) AS takers
+            WHERE (SELECT 1 FROM outbox.known_route WHERE route = new) IS NULL;
             SELECT * INTO taken, busy, rest FROM outbox.pack(ahead);
             RETURN;
         END IF;
@@ -108,28 +164,8 @@ BEGIN
         IF fan_out > 1 THEN
             taken := taken + outbox.copy_entries(taken);
         END IF;
-        IF has_delay OR array_position(firsts, NULL) > 0 THEN
-            busy := outbox.set_aside(taken, types, firsts);
-        END IF;
     END IF;
-
-    WITH packed AS (
-        INSERT INTO outbox.ready_batch (
-            destination_id, lane, block, pos_block, last_pos, type_bits, first_created, last_created,
-            waiting_since, ids, positions, waits
-        )
-        SELECT destination, lane, outbox.block_of(id), outbox.block_of(pos), max(pos), bit_or(outbox.bits_of(type)),
-               min(created_at), max(created_at), min(since), array_agg(id), array_agg(pos), array_agg(since)
-        FROM (
-            SELECT id, coalesce(pos, id) AS pos, type, created_at, coalesce(waiting_since, created_at) AS since,
-                   coalesce(destination_id, firsts[width_bucket(type, types)]) AS destination,
-                   outbox.lane_of(key, id) AS lane
-            FROM outbox.entries(taken)
-        ) AS delivery
-        GROUP BY 1, 2, 3, 4
-        RETURNING destination_id
-    )
-    SELECT busy || array_agg(DISTINCT destination_id) INTO busy FROM packed;
+    busy := outbox.place(taken, routes, firsts, has_filter, has_odd);
 END $$;
 
 -- Makes a round if there is anything to route, and with close_gaps gives up the gaps that the horizon has passed.
@@ -178,7 +214,7 @@ BEGIN
     INTO latest, has_more, news, closed;
     -- Types that hold an id would otherwise pile up.
     IF latest % 100000 = 0 THEN
-        DELETE FROM outbox.type_route;
+        DELETE FROM outbox.known_route;
     END IF;
 END $$;
 
@@ -189,7 +225,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF current_setting('sendoff.has_routed', true) IS DISTINCT FROM 'yes' THEN
         WHILE (outbox.route()).has_more LOOP END LOOP;
-        DELETE FROM outbox.type_route;
+        DELETE FROM outbox.known_route;
         SET LOCAL sendoff.has_routed = 'yes';
     END IF;
     RETURN coalesce(NEW, OLD);
@@ -199,4 +235,4 @@ END $$;
 CREATE FUNCTION outbox.is_position_behind() RETURNS boolean LANGUAGE sql VOLATILE
 RETURN coalesce(pg_sequence_last_value('outbox.position_passed'), 0) > coalesce(pg_sequence_last_value('outbox.position'), -1);
 
-REVOKE ALL ON FUNCTION outbox.pack, outbox.copy_entries, outbox.set_aside, outbox.route_before_change FROM PUBLIC;
+REVOKE ALL ON FUNCTION outbox.pack, outbox.place, outbox.copy_entries, outbox.set_aside, outbox.route_before_change FROM PUBLIC;

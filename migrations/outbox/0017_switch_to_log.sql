@@ -39,7 +39,8 @@ FROM (
     SELECT tail.id, tail.id, event_id, tail.created_at, coalesce(due_at, waiting_since, tail.created_at), destination.id,
            payload_bytes, outbox.lane_of(key, tail.id), due_at, type, key
     FROM outbox.tail
-    JOIN outbox.destination ON NOT retired AND type LIKE ANY (patterns)
+    JOIN outbox.destination
+      ON NOT retired AND type LIKE ANY (patterns) AND (destination.tenant IS NULL OR destination.tenant = tail.tenant)
 ) AS logged;
 
 DO $$
@@ -58,18 +59,19 @@ END $$;
 CREATE VIEW outbox.delivery AS
 SELECT id, pos, event_id, destination_id, lane, type, key, created_at, state, retry_count, last_error, last_attempt_at,
        due_at, NULL::timestamptz AS finished_at, NULL AS discard_reason, NULL AS relay, NULL::real AS duration_ms,
-       NULL AS broker_topic, NULL::integer AS broker_partition, NULL::bigint AS broker_offset, first_at, first_pos
+       NULL AS broker_topic, NULL::integer AS broker_partition, NULL::bigint AS broker_offset, first_at, first_pos,
+       NULL::integer AS version
 FROM outbox.open_row
 UNION ALL
 SELECT id, NULL, event_id, destination_id, lane, type, key, created_at,
        CASE WHEN discard_reason IS NULL THEN 'success' ELSE 'discarded' END COLLATE "C", retry_count, last_error,
        last_attempt_at, NULL, finished_at, discard_reason, relay, duration_ms, broker_topic, broker_partition,
-       broker_offset, first_at, first_pos
+       broker_offset, first_at, first_pos, version
 FROM outbox.finished_delivery
 UNION ALL
 SELECT id, CASE WHEN finished_at IS NULL THEN pos END, event_id, destination_id, lane, type, key, created_at, state, 0,
        NULL, finished_at, NULL, finished_at, NULL, relay, duration_ms, broker_topic, broker_partition, broker_offset,
-       NULL, nullif(pos, id)
+       NULL, nullif(pos, id), version
 FROM outbox.logged;
 
 -- Positions -------------------------------------------------------------------------------------------------
@@ -105,12 +107,12 @@ BEGIN
     IF outbox.is_position_behind() THEN
         PERFORM outbox.catch_up_position();
     END IF;
-    INSERT INTO outbox.log (id, event_id, created_at, waiting_since, due_at, payload_bytes, event_address, type, key)
+    INSERT INTO outbox.log (id, event_id, created_at, waiting_since, due_at, payload_bytes, event_address, type, key, tenant)
     VALUES (
         nextval('outbox.position'), NEW.id, NEW.created_at,
         nullif(least(greatest(NEW.deliver_at, NEW.created_at), now), NEW.created_at),
         CASE WHEN NEW.deliver_at > now THEN NEW.deliver_at END, octet_length(NEW.payload::text), NEW.ctid, NEW.type,
-        NEW.key
+        NEW.key, left(NEW.headers ->> 'tenant', 256)
     );
     RETURN NULL;
 END $$;
@@ -158,5 +160,5 @@ CREATE TRIGGER refuse_old_purge BEFORE DELETE ON outbox.attempt FOR EACH STATEME
 CREATE TRIGGER route_before_coming_or_going BEFORE INSERT OR DELETE ON outbox.destination
     FOR EACH ROW EXECUTE FUNCTION outbox.route_before_change();
 CREATE TRIGGER route_before_change BEFORE UPDATE ON outbox.destination
-    FOR EACH ROW WHEN ((NEW.patterns, NEW.retired) IS DISTINCT FROM (OLD.patterns, OLD.retired))
+    FOR EACH ROW WHEN ((NEW.patterns, NEW.retired, NEW.version) IS DISTINCT FROM (OLD.patterns, OLD.retired, OLD.version))
     EXECUTE FUNCTION outbox.route_before_change();

@@ -9,6 +9,7 @@ mod credential;
 mod hashing;
 mod name;
 mod password;
+mod scope;
 mod sessions;
 mod setup;
 mod throttle;

@@ -5,7 +5,7 @@ use sqlx::PgExecutor;
 use super::callers::Access;
 use super::credential::{digest, random_secret};
 use super::{name, password, sessions, users};
-use crate::model::Grant;
+use crate::model::{Grant, Scope};
 use crate::outbox::{Actor, Error};
 use crate::secret::Secret;
 
@@ -41,7 +41,7 @@ impl Access {
         // Of two people who passed the check above together, the second finds an admin here.
         check(&mut *tx, code).await?;
         let by = Actor::new(&name).because("The first admin, by the setup link");
-        users::insert(&mut tx, &name, Grant::ADMIN, &hash, &by).await?;
+        users::insert(&mut tx, &name, Grant::ADMIN, &Scope::default(), &hash, &by).await?;
         let session = sessions::start(&mut tx, &name).await?;
         tx.commit().await?;
         Ok(session)

@@ -2,8 +2,8 @@ use serde::Serialize;
 
 use super::callers::Access;
 use super::credential::{digest, random_secret};
-use super::name;
-use crate::model::{Grant, Page, PageRequest, Token};
+use super::{name, scope};
+use crate::model::{Grant, Page, PageRequest, Scope, Token};
 use crate::outbox::{Actor, Error, Keyset, audit};
 
 /// A token with its secret, which is shown this once.
@@ -27,14 +27,17 @@ impl Access {
         &self,
         name: &str,
         grant: Grant,
+        scope: &Scope,
         creator: &str,
     ) -> Result<NewToken, Error> {
         let name = name::check(name)?;
+        scope::check(grant, scope)?;
         // The prefix lets a scanner find a token that was committed or pasted by mistake.
         let secret = format!("sendoff_{}", random_secret(43));
         let mut tx = self.pool.begin().await?;
         let token = sqlx::query_as(
-            "INSERT INTO outbox.token (name, role, sees_data, digest, created_by) VALUES ($1, $2, $3, $4, $5)
+            "INSERT INTO outbox.token (name, role, sees_data, digest, created_by, tenant, destinations)
+             VALUES ($1, $2, $3, $4, $5, $6, $7)
              ON CONFLICT (name) DO NOTHING RETURNING *",
         )
         .bind(&name)
@@ -42,10 +45,13 @@ impl Access {
         .bind(grant.shows_data())
         .bind(digest(&secret))
         .bind(creator)
+        .bind(&scope.tenant)
+        .bind(&scope.destinations)
         .fetch_optional(&mut *tx)
         .await?
         .ok_or_else(|| Error::Conflict(format!("There is already a token named {name}.")))?;
-        audit(&mut tx, &Actor::new(creator), "token.create", &format!("token {name} as {grant}")).await?;
+        audit(&mut tx, &Actor::new(creator), "token.create", &format!("token {name} as {grant}{scope}"))
+            .await?;
         tx.commit().await?;
         Ok(NewToken { token, secret })
     }

@@ -1,8 +1,8 @@
 use sqlx::{PgExecutor, PgPool, PgTransaction};
 
 use super::callers::Access;
-use super::{name, password, throttle};
-use crate::model::{Grant, Page, PageRequest, Role, User};
+use super::{name, password, scope, throttle};
+use crate::model::{Grant, Page, PageRequest, Role, Scope, User};
 use crate::outbox::{Actor, Error, Keyset, audit};
 use crate::secret::Secret;
 
@@ -19,19 +19,28 @@ impl Access {
         &self,
         name: &str,
         grant: Grant,
+        scope: &Scope,
         password: &Secret,
         by: &Actor,
     ) -> Result<User, Error> {
         let name = name::check(name)?;
         check_role(grant)?;
+        scope::check(grant, scope)?;
         let hash = password::hash(password).await?;
         let mut tx = lock(&self.pool).await?;
-        let user = insert(&mut tx, &name, grant, &hash, by).await?;
+        let user = insert(&mut tx, &name, grant, scope, &hash, by).await?;
         tx.commit().await?;
         Ok(user)
     }
 
-    pub(crate) async fn set_role(&self, name: &str, grant: Grant, by: &Actor) -> Result<User, Error> {
+    /// Without a `scope`, the user keeps the one that they have.
+    pub(crate) async fn set_role(
+        &self,
+        name: &str,
+        grant: Grant,
+        scope: Option<Scope>,
+        by: &Actor,
+    ) -> Result<User, Error> {
         let name = name::check(name)?;
         check_role(grant)?;
         let mut tx = lock(&self.pool).await?;
@@ -40,10 +49,23 @@ impl Access {
         } else {
             spare_last_admin(&mut tx, &name).await?;
         }
-        let update = "UPDATE outbox.console_user SET role = $2, sees_data = $3 WHERE name = $1 RETURNING *";
-        let user = sqlx::query_as(update).bind(&name).bind(grant.role).bind(grant.shows_data());
-        let user = user.fetch_optional(&mut *tx).await?.ok_or_else(|| unknown(&name))?;
-        audit(&mut tx, by, "user.set_role", &format!("{} as {grant}", target(&name))).await?;
+        let before = sqlx::query_as("SELECT tenant, destinations FROM outbox.console_user WHERE name = $1")
+            .bind(&name);
+        let before = before.fetch_optional(&mut *tx).await?.ok_or_else(|| unknown(&name))?;
+        let scope = scope.unwrap_or(before);
+        scope::check(grant, &scope)?;
+        let user = sqlx::query_as(
+            "UPDATE outbox.console_user SET role = $2, sees_data = $3, tenant = $4, destinations = $5 WHERE name = $1
+             RETURNING *",
+        );
+        let user = user
+            .bind(&name)
+            .bind(grant.role)
+            .bind(grant.shows_data())
+            .bind(&scope.tenant)
+            .bind(&scope.destinations);
+        let user = user.fetch_one(&mut *tx).await?;
+        audit(&mut tx, by, "user.set_role", &format!("{} as {grant}{scope}", target(&name))).await?;
         self.commit(tx).await?;
         Ok(user)
     }
@@ -96,20 +118,23 @@ pub(super) async fn insert(
     tx: &mut PgTransaction<'_>,
     name: &str,
     grant: Grant,
+    scope: &Scope,
     hash: &str,
     by: &Actor,
 ) -> Result<User, Error> {
     let user = sqlx::query_as(
-        "INSERT INTO outbox.console_user (name, role, sees_data, password_hash) VALUES ($1, $2, $3, $4)
+        "INSERT INTO outbox.console_user (name, role, sees_data, password_hash, tenant, destinations)
+         VALUES ($1, $2, $3, $4, $5, $6)
          ON CONFLICT (name) DO NOTHING RETURNING *",
     );
-    let user = user.bind(name).bind(grant.role).bind(grant.shows_data()).bind(hash).fetch_optional(&mut **tx);
+    let user = user.bind(name).bind(grant.role).bind(grant.shows_data()).bind(hash);
+    let user = user.bind(&scope.tenant).bind(&scope.destinations).fetch_optional(&mut **tx);
     let user =
         user.await?.ok_or_else(|| Error::Conflict(format!("There is already a user named {name}.")))?;
     if grant.role == Role::Admin {
         void_setup_links(tx).await?;
     }
-    audit(tx, by, "user.add", &format!("{} as {grant}", target(name))).await?;
+    audit(tx, by, "user.add", &format!("{} as {grant}{scope}", target(name))).await?;
     Ok(user)
 }
 

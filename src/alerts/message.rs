@@ -5,7 +5,7 @@ use uuid::Uuid;
 use crate::model::{AlertKind, IncidentKind, IncidentPage, Timestamp};
 
 /// Where a message's links lead.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Console {
     /// Without a final slash.
     pub url: String,

@@ -1,13 +1,13 @@
 use axum::Json;
 use axum::http::StatusCode;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::problem::{Body, Problem, Segment};
 use super::query::Parameters;
-use crate::model::{AuditEntry, Caller, Grant, Page, PageRequest, Token, User};
+use crate::model::{AuditEntry, Caller, Grant, Page, PageRequest, Role, Scope, Token, User};
 use crate::secret::Secret;
 use crate::service::NewToken;
 use crate::service::Service;
@@ -24,10 +24,26 @@ pub(super) fn routes() -> OpenApiRouter {
         .routes(routes!(list_audit_log))
 }
 
+/// Flattening the scope would change the form of this schema, from which clients have been generated.
+#[derive(Serialize, ToSchema)]
+#[schema(as = Caller, description = "The user or token on whose behalf something is done.")]
+struct Me {
+    /// As in the audit log: a user's name, or `token:NAME`.
+    name: String,
+    role: Role,
+    /// Whether they may see payloads and personal data.
+    sees_data: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tenant: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    destinations: Option<Vec<String>>,
+}
+
 /// Tell who the caller is, and what they may do
-#[utoipa::path(get, path = "/api/v1/me", tag = "access", responses((status = OK, body = Caller)))]
-async fn show_caller(service: Service) -> Json<Caller> {
-    Json(service.caller)
+#[utoipa::path(get, path = "/api/v1/me", tag = "access", responses((status = OK, body = Me)))]
+async fn show_caller(service: Service) -> Json<Me> {
+    let Caller { name, role, sees_data, scope: Scope { tenant, destinations } } = service.caller;
+    Json(Me { name, role, sees_data, tenant, destinations })
 }
 
 /// List users, newest first
@@ -46,6 +62,8 @@ struct NewUser {
     password: Secret,
     #[serde(flatten)]
     grant: Grant,
+    #[serde(flatten)]
+    scope: Scope,
 }
 
 /// Add a user
@@ -54,7 +72,10 @@ struct NewUser {
     request_body = NewUser, responses((status = CREATED, body = User)),
 )]
 async fn add_user(service: Service, Body(user): Body<NewUser>) -> Result<(StatusCode, Json<User>), Problem> {
-    Ok((StatusCode::CREATED, Json(service.add_user(&user.name, user.grant, &user.password).await?)))
+    Ok((
+        StatusCode::CREATED,
+        Json(service.add_user(&user.name, user.grant, &user.scope, &user.password).await?),
+    ))
 }
 
 /// Remove a user, unless they are the last admin
@@ -67,7 +88,23 @@ async fn remove_user(service: Service, Segment(name): Segment<String>) -> Result
     Ok(StatusCode::NO_CONTENT)
 }
 
+#[derive(Deserialize)]
+struct NewRole {
+    #[serde(flatten)]
+    grant: Grant,
+    #[serde(default, deserialize_with = "given")]
+    tenant: Option<Option<String>>,
+    #[serde(default, deserialize_with = "given")]
+    destinations: Option<Option<Vec<String>>>,
+}
+
+fn given<'de, T: Deserialize<'de>, D: serde::Deserializer<'de>>(value: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(value).map(Some)
+}
+
 /// Set a user's role, unless that leaves no admin
+///
+/// The user keeps their limit, unless the body also has `tenant` or `destinations`. Null lifts it.
 #[utoipa::path(
     put, path = "/api/v1/users/{name}/role", tag = "access",
     params(("name" = String, Path)), request_body = Grant, responses((status = OK, body = User)),
@@ -75,9 +112,11 @@ async fn remove_user(service: Service, Segment(name): Segment<String>) -> Result
 async fn set_role(
     service: Service,
     Segment(name): Segment<String>,
-    Body(grant): Body<Grant>,
+    Body(NewRole { grant, tenant, destinations }): Body<NewRole>,
 ) -> Result<Json<User>, Problem> {
-    Ok(Json(service.set_role(&name, grant).await?))
+    let is_given = tenant.is_some() || destinations.is_some();
+    let scope = is_given.then(|| Scope { tenant: tenant.flatten(), destinations: destinations.flatten() });
+    Ok(Json(service.set_role(&name, grant, scope).await?))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -114,6 +153,8 @@ struct TokenRequest {
     name: String,
     #[serde(flatten)]
     grant: Grant,
+    #[serde(flatten)]
+    scope: Scope,
 }
 
 /// Create a token. Only this answer holds its secret
@@ -123,9 +164,9 @@ struct TokenRequest {
 )]
 async fn create_token(
     service: Service,
-    Body(TokenRequest { name, grant }): Body<TokenRequest>,
+    Body(TokenRequest { name, grant, scope }): Body<TokenRequest>,
 ) -> Result<(StatusCode, Json<NewToken>), Problem> {
-    Ok((StatusCode::CREATED, Json(service.create_token(&name, grant).await?)))
+    Ok((StatusCode::CREATED, Json(service.create_token(&name, grant, &scope).await?)))
 }
 
 /// Revoke a token

@@ -7,7 +7,9 @@ use utoipa_axum::routes;
 
 use super::problem::{Body, Problem, Segment};
 use super::query::Parameters;
-use crate::model::{Delivery, DeliveryDetail, DeliveryFilter, DeliveryId, Page, PageRequest, Stats};
+use crate::model::{
+    Delivery, DeliveryDetail, DeliveryFilter, DeliveryId, EventDetail, EventId, Page, PageRequest, Stats,
+};
 use crate::service::Service;
 
 pub(super) fn routes() -> OpenApiRouter {
@@ -17,6 +19,8 @@ pub(super) fn routes() -> OpenApiRouter {
         .routes(routes!(show_delivery))
         .routes(routes!(retry_delivery))
         .routes(routes!(discard_delivery))
+        .routes(routes!(amend_delivery))
+        .routes(routes!(show_event))
 }
 
 /// Count deliveries by status
@@ -84,4 +88,35 @@ async fn discard_delivery(
 ) -> Result<StatusCode, Problem> {
     service.discard(id, &reason).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Correction {
+    /// JSON as text, which is sent as it is written.
+    payload: String,
+    reason: String,
+}
+
+/// Give a FAILED delivery a new run with another payload, in its place in its key's line
+#[utoipa::path(
+    post, path = "/api/v1/deliveries/{id}/amend", tag = "deliveries",
+    params(("id" = i64, Path)), request_body = Correction, responses((status = NO_CONTENT)),
+)]
+async fn amend_delivery(
+    service: Service,
+    Segment(id): Segment<DeliveryId>,
+    Body(Correction { payload, reason }): Body<Correction>,
+) -> Result<StatusCode, Problem> {
+    service.amend(id, &payload, &reason).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Read an event, and why each destination got it or did not
+#[utoipa::path(
+    get, path = "/api/v1/events/{id}", tag = "deliveries",
+    params(("id" = String, Path, format = Uuid)), responses((status = OK, body = EventDetail)),
+)]
+async fn show_event(service: Service, Segment(id): Segment<EventId>) -> Result<Json<EventDetail>, Problem> {
+    Ok(Json(service.event(id).await?))
 }

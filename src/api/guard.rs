@@ -46,7 +46,8 @@ async fn admit(
         check_host(&request, reach)?;
         check_origin(&request, reach)?;
         check_address(&request)?;
-        match uploads.contains(&request.uri.path()) {
+        // An amendment is as large as a payload.
+        match uploads.contains(&request.uri.path()) || request.uri.path().ends_with("/amend") {
             true => Ok(None),
             false => body::read(&mut stream, body::MAX_BYTES).await.map(Some),
         }

@@ -30,6 +30,9 @@ async fn metrics(service: Service) -> Response {
     let Ok(overview) = service.overview().await else { return database_down() };
     let mut registry = registry(true);
     add_destinations(&mut registry, &overview);
+    if service.is_limited() {
+        return respond(&registry);
+    }
 
     // What cannot be read is left out, since zero would say that all is well.
     let (incidents, apps) = tokio::join!(service.open_incidents(), service.apps_reading());

@@ -2,7 +2,9 @@
 
 mod access;
 mod alerts;
+mod backfills;
 pub(crate) mod body;
+mod definitions;
 mod deliveries;
 mod demo;
 mod destinations;
@@ -44,6 +46,8 @@ fn own_routes() -> OpenApiRouter {
     OpenApiRouter::new()
         .merge(deliveries::routes())
         .merge(destinations::routes())
+        .merge(definitions::routes())
+        .merge(backfills::routes())
         .merge(receipts::routes())
         .merge(inbox::routes())
         .merge(alerts::routes())

@@ -1,7 +1,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::Role;
+use super::{DestinationState, Role};
 
 /// The user, token or command on whose behalf something is done.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +14,42 @@ pub struct Caller {
     pub role: Role,
     /// Whether they may see payloads and personal data.
     pub sees_data: bool,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "engine", sqlx(flatten))]
+    pub scope: Scope,
+}
+
+/// The deliveries that a user or a token is limited to. With neither field, there is no limit.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "engine", derive(sqlx::FromRow))]
+#[non_exhaustive]
+pub struct Scope {
+    /// Only those of this tenant's destinations.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tenant: Option<String>,
+    /// Only those of these destinations.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub destinations: Option<Vec<String>>,
+}
+
+impl Scope {
+    pub fn is_limited(&self) -> bool {
+        self.tenant.is_some() || self.destinations.is_some()
+    }
+
+    pub fn covers(&self, destination: &DestinationState) -> bool {
+        (self.tenant.is_none() || self.tenant == destination.tenant)
+            && self.destinations.as_ref().is_none_or(|names| names.contains(&destination.name))
+    }
+}
+
+/// Nothing, or the limit after a space.
+impl std::fmt::Display for Scope {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.tenant.iter().try_for_each(|tenant| write!(f, " for the tenant {tenant}"))?;
+        self.destinations.iter().try_for_each(|names| write!(f, " for {}", names.join(", ")))
+    }
 }
 
 /// What a user or a token is allowed.
@@ -56,6 +92,9 @@ pub struct User {
     #[serde(flatten)]
     #[cfg_attr(feature = "engine", sqlx(flatten))]
     pub grant: Grant,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "engine", sqlx(flatten))]
+    pub scope: Scope,
     pub created_at: DateTime<Utc>,
     pub last_login_at: Option<DateTime<Utc>>,
 }
@@ -71,6 +110,9 @@ pub struct Token {
     #[serde(flatten)]
     #[cfg_attr(feature = "engine", sqlx(flatten))]
     pub grant: Grant,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "engine", sqlx(flatten))]
+    pub scope: Scope,
     pub created_by: String,
     pub created_at: DateTime<Utc>,
     /// To the minute.

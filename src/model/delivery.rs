@@ -128,6 +128,28 @@ pub struct DeliveryDetail {
     /// From the commit to the effect, each step after its cause.
     #[serde(default)]
     pub timeline: Vec<Moment>,
+    /// The payloads that people have had it send in place of the event's, oldest first.
+    #[serde(default)]
+    pub amendments: Vec<Amendment>,
+}
+
+impl DeliveryDetail {
+    /// The payload that its next attempt would start from.
+    pub fn current_payload(&self) -> &str {
+        self.amendments.last().map_or(&self.payload, |amendment| &amendment.payload)
+    }
+}
+
+/// A corrected payload for one delivery.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "engine", derive(sqlx::FromRow))]
+#[non_exhaustive]
+pub struct Amendment {
+    pub at: DateTime<Utc>,
+    pub actor: String,
+    pub reason: String,
+    pub payload: String,
 }
 
 /// One entry in a delivery's history: an attempt, or a person's Retry.
@@ -143,6 +165,9 @@ pub struct Attempt {
     pub relay: Option<String>,
     pub duration_ms: Option<f32>,
     pub error: Option<String>,
+    /// The version of the destination's definition under which it was made.
+    #[serde(default)]
+    pub version: Option<i32>,
 }
 
 /// How an entry in a delivery's history ended.

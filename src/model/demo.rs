@@ -44,3 +44,18 @@ pub struct DemoState {
     /// The current or latest run.
     pub generation: Option<Generation>,
 }
+
+/// A webhook that the demo's own receiver took.
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
+pub(crate) struct Arrival {
+    /// How many it has taken, with this one.
+    pub number: i64,
+    pub at: chrono::DateTime<chrono::Utc>,
+    #[serde(rename = "type")]
+    pub event_type: String,
+    pub is_signed: bool,
+    /// Its first 500 bytes.
+    pub body: String,
+}

@@ -33,6 +33,41 @@ pub struct DestinationState {
     /// How many of its SUCCESS deliveries are published but not applied: their receipts are overdue.
     #[serde(default)]
     pub unapplied: i64,
+    /// It gets only the events whose `tenant` header is this.
+    #[serde(default)]
+    pub tenant: Option<String>,
+    /// That of its latest definition. `None` for one that a program declares.
+    #[serde(default)]
+    pub version: Option<i32>,
+    #[serde(default)]
+    pub source: Option<Source>,
+}
+
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+impl DestinationState {
+    /// Sorts those in trouble first, and the retired last. A pause is meant, and so moves nothing.
+    pub(crate) fn rank(&self) -> u8 {
+        match self {
+            Self { outage: Some(_), .. } | Self { relays: 0, pending: 1.., .. } => 0,
+            Self { failed: 1.., .. } | Self { unapplied: 1.., .. } => 1,
+            Self { retired: true, .. } => 4,
+            Self { relays: 0, .. } => 2,
+            _ => 3,
+        }
+    }
+}
+
+/// Where a destination's definition came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "engine", derive(sqlx::Type), sqlx(type_name = "text", rename_all = "lowercase"))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Source {
+    /// A configuration file, which alone may change it.
+    File,
+    /// The console, the API or a command.
+    Api,
 }
 
 /// A time during which a destination cannot be reached.

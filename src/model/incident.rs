@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub struct Incident {
     pub id: i64,
     pub kind: IncidentKind,
-    /// Set for the kinds that concern one destination.
+    /// Set for the kinds that concern one destination, unless many have the same trouble at once.
     pub destination: Option<String>,
     /// What is wrong, or what was at its worst.
     pub title: String,
@@ -73,7 +73,12 @@ impl IncidentKind {
         match self {
             Self::Failed => vec![rows("FAILED"), ("Find the cause", format!("/failures?destination={name}"))],
             Self::Backlog | Self::DestinationDown => {
-                vec![rows("PENDING"), ("Check the destination", "/destinations".into())]
+                vec![
+                    rows("PENDING"),
+                    destination.map_or(("Check the destinations", "/destinations".into()), |name| {
+                        ("Check the destination", format!("/destinations/{name}"))
+                    }),
+                ]
             }
             Self::Unapplied => {
                 vec![("See the deliveries", format!("/deliveries?destination={name}&receipt=overdue"))]

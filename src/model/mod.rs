@@ -3,12 +3,18 @@
 mod access;
 mod audit;
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
+mod backfill;
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
 mod concerns;
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+mod definition;
 mod delivery;
 mod demo;
 mod destination;
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
 mod erasure;
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+mod event;
 mod filter;
 mod health;
 mod id;
@@ -24,13 +30,13 @@ mod time;
 mod timeline;
 mod triage;
 
-pub use access::{Caller, Grant, Token, User};
+pub use access::{Caller, Grant, Scope, Token, User};
 pub use audit::{AuditEntry, Role};
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
 pub(crate) use concerns::{Concerns, Note};
-pub use delivery::{Attempt, Delivery, DeliveryDetail, Outcome, Status, Wait};
+pub use delivery::{Amendment, Attempt, Delivery, DeliveryDetail, Outcome, Status, Wait};
 pub use demo::{DemoState, Fault, FaultMode, Generation};
-pub use destination::{DestinationState, Outage};
+pub use destination::{DestinationState, Outage, Source};
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
 pub(crate) use erasure::ErasureScope;
 pub use filter::DeliveryFilter;
@@ -50,6 +56,13 @@ pub use replay::{Replay, ReplayAction, ReplayPreview, ReplayRequest, ReplayState
 pub(crate) use time::read_time;
 pub use timeline::{Moment, Step};
 pub use triage::{BlockedKey, FailureGroup, UnroutedGroup};
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+pub(crate) use {
+    backfill::{Backfill, PastEvents},
+    definition::{JsonChange, Sample, Trial, Version},
+    demo::Arrival,
+    event::{EventDetail, Fate, TurnedDown},
+};
 
 #[doc(hidden)]
 pub use crate::apps::released::*;

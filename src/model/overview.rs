@@ -29,6 +29,9 @@ pub struct Overview {
     /// What reconciliation found, and nobody has repaired since.
     #[serde(default)]
     pub differences: i64,
+    /// What keeps an instance from doing as it was told, such as a mistake in its file.
+    #[serde(default)]
+    pub complaints: Vec<String>,
     pub destinations: Vec<DestinationState>,
     /// The last five minutes in 60 steps of five seconds, oldest first. The last step is still filling.
     pub throughput: Vec<Throughput>,

@@ -12,6 +12,16 @@ pub struct Moment {
     pub at: Option<DateTime<Utc>>,
     #[serde(flatten)]
     pub step: Step,
+    /// For an attempt or a body: the version of the destination's definition.
+    #[serde(default, rename = "definition_version", skip_serializing_if = "Option::is_none")]
+    pub version: Option<i32>,
+}
+
+impl Moment {
+    #[cfg_attr(not(feature = "engine"), allow(dead_code))]
+    pub(crate) fn new(at: Option<DateTime<Utc>>, step: Step) -> Self {
+        Self { at, step, version: None }
+    }
 }
 
 /// What happened on the way from the commit to the effect.
@@ -30,6 +40,15 @@ pub enum Step {
         relay: Option<String>,
         duration_ms: Option<f32>,
         error: Option<String>,
+    },
+    /// A person corrected its payload, and gave it a new run.
+    Amended {
+        by: String,
+        reason: String,
+    },
+    /// What the attempts after this sent, where that is not the event's payload.
+    Body {
+        text: String,
     },
     /// The broker stored it here.
     Stored(Position),

@@ -11,6 +11,7 @@ use crate::model::EventId;
 
 /// The payload limit of a new database, in bytes: just under what a stock Kafka broker takes.
 pub const DEFAULT_PAYLOAD_LIMIT: u32 = 1_000_000;
+pub(crate) const MAX_PAYLOAD_LIMIT: u32 = 64 << 20;
 
 /// An event to [`enqueue`].
 #[derive(Clone, Debug)]
@@ -106,7 +107,7 @@ pub async fn enqueue_all(tx: &mut PgTransaction<'_>, events: &[NewEvent]) -> Res
 
 /// Sets the largest payload that any producer of this database may enqueue, from 1 byte to 64 MiB.
 pub async fn set_payload_limit(pool: &PgPool, bytes: u32) -> Result<(), Error> {
-    if !(1..=64 << 20).contains(&bytes) {
+    if !(1..=MAX_PAYLOAD_LIMIT).contains(&bytes) {
         return Err(Error::Invalid(format!("The payload limit must be 1 to 67108864 bytes, not {bytes}.")));
     }
     sqlx::query("UPDATE outbox.setting SET max_payload_bytes = $1 WHERE max_payload_bytes <> $1")

@@ -45,7 +45,11 @@ impl From<MigrateError> for Error {
 }
 
 impl Error {
-    pub(super) fn no_destination(name: &str) -> Self {
+    pub(crate) fn no_delivery(id: DeliveryId) -> Self {
+        Self::NotFound(format!("There is no delivery {id}."))
+    }
+
+    pub(crate) fn no_destination(name: &str) -> Self {
         Self::NotFound(format!("There is no destination named {name:?}."))
     }
 

@@ -3,7 +3,10 @@
 //! Producers call [`enqueue`] inside their own transaction. A [`Relay`] delivers each committed event to
 //! every [`Destination`] that wants its type: a [`Handler`] once, and a [`Sink`] at least once.
 
+#[cfg(feature = "ssr")]
+mod amend;
 mod audit;
+mod backfill;
 mod destination;
 mod enqueue;
 mod erasure;
@@ -60,3 +63,15 @@ pub(crate) use schema::{Schema, schema};
 #[cfg(feature = "ssr")]
 pub(crate) use unrouted::{Order, Routed, discard_unrouted_up_to, route_in_order};
 pub use unrouted::{discard_unrouted, route};
+#[cfg(feature = "ssr")]
+pub(crate) use {
+    amend::amend,
+    backfill::{backfills, count_past_events, start_backfill},
+    destination::{Definition, begin as begin_declaring, record as record_destination},
+    enqueue::MAX_PAYLOAD_LIMIT,
+    inspect::browse::{deliveries_within, ids_within},
+    inspect::event::{event, event_as_sent, recent_events, turned_down},
+    inspect::overview::throughput_of,
+    log::Topic,
+    relay::{Crew, Filters},
+};

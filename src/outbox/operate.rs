@@ -84,7 +84,7 @@ async fn change(
     Ok(tx.commit().await?)
 }
 
-async fn refusal(tx: &mut PgTransaction<'_>, id: DeliveryId, action: &'static str) -> Error {
+pub(super) async fn refusal(tx: &mut PgTransaction<'_>, id: DeliveryId, action: &'static str) -> Error {
     match browse::find(tx, id).await {
         Ok(delivery) => Error::WrongStatus { id, status: delivery.status, action },
         Err(error) => error,

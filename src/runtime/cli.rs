@@ -1,7 +1,7 @@
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 use super::application::{Application, Applications};
-use super::{migrate, operate, serve};
+use super::{config, migrate, operate, serve};
 
 /// A transactional outbox for PostgreSQL, with an operator's console.
 #[derive(Parser)]
@@ -11,6 +11,9 @@ enum Command {
     Serve(serve::Serve),
     /// Create or update the schemas, and record the configured destinations
     Migrate(migrate::Migrate),
+    /// Work with the configuration file
+    #[command(subcommand)]
+    Config(config::check::Command),
     #[command(flatten)]
     Operate(Box<operate::Operation>),
 }
@@ -35,6 +38,7 @@ pub(super) async fn run(arguments: ArgMatches, applications: Applications) -> an
     match Command::from_arg_matches(&arguments)? {
         Command::Serve(arguments) => serve::run(arguments, applications).await,
         Command::Migrate(arguments) => migrate::run(arguments, applications).await,
+        Command::Config(command) => config::check::run(command, applications),
         Command::Operate(operation) => operate::run(*operation, applications).await,
     }
 }

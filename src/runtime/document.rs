@@ -1,10 +1,14 @@
 //! A TOML file whose mistakes are told with their line.
 
+use std::io::Read;
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// What is wrong in the file, and where. It never quotes the line, which may hold a secret.
 pub(crate) struct Mistake {
@@ -53,10 +57,10 @@ impl Mistake {
 pub(crate) struct Table<'a>(Spanned<DeTable<'a>>);
 
 impl<'a> Table<'a> {
-    /// Parses a file, and puts each variable's value in place of `{ env = "NAME" }`.
+    /// Parses a file, and puts the text that each `{ env = "NAME" }` or `{ file = "PATH" }` names in its place.
     pub(crate) fn from_text(text: &'a str) -> Result<Self, Mistake> {
         let mut table = DeTable::parse(text).map_err(|error| Mistake::from_toml(error, 0..0))?;
-        table.get_mut().iter_mut().try_for_each(|(_, value)| fill_from_environment(value))?;
+        table.get_mut().iter_mut().try_for_each(|(key, value)| fill(key.get_ref(), value))?;
         Ok(Self(table))
     }
 
@@ -67,6 +71,20 @@ impl<'a> Table<'a> {
     pub(crate) fn parse<T: DeserializeOwned>(self) -> Result<T, Mistake> {
         let span = self.span();
         T::deserialize(Deserializer::from(self.0)).map_err(|error| Mistake::from_toml(error, span))
+    }
+
+    pub(crate) fn to_json(&self) -> Result<Value, Mistake> {
+        Self(self.0.clone()).parse().map(crate::definitions::json_of)
+    }
+
+    /// The place of the last of these nested keys that it has.
+    pub(crate) fn span_of(&self, path: &[String]) -> Range<usize> {
+        let (mut span, mut table) = (self.span(), Some(self.0.get_ref()));
+        for key in path {
+            let Some((key, value)) = table.and_then(|table| table.get_key_value(key.as_str())) else { break };
+            (span, table) = (key.span(), value.get_ref().as_table());
+        }
+        span
     }
 
     pub(crate) fn text(&self, key: &str) -> Option<String> {
@@ -96,19 +114,38 @@ impl<'a> Table<'a> {
     }
 }
 
-fn fill_from_environment(value: &mut Spanned<DeValue<'_>>) -> Result<(), Mistake> {
-    let span = value.span();
-    let only_env =
-        value.get_ref().as_table().filter(|table| table.len() == 1).and_then(|table| table.get("env"));
-    if let Some(name) = only_env.and_then(|name| name.get_ref().as_str()) {
-        let text = std::env::var(name).ok().filter(|text| !text.is_empty());
-        let text =
-            text.ok_or_else(|| Mistake::new(span, format!("the environment variable {name} is not set")))?;
-        *value.get_mut() = DeValue::String(text.into());
+fn fill(key: &str, value: &mut Spanned<DeValue<'_>>) -> Result<(), Mistake> {
+    let lone = value.get_ref().as_table().filter(|table| table.len() == 1);
+    let named = |source| lone?.get(source)?.get_ref().as_str();
+    let text = match (named("env"), named("file")) {
+        (Some(name), _) => Some(variable(name)),
+        // These tables' keys are the user's own, and one may be `file`.
+        (_, Some(path)) if !["headers", "properties"].contains(&key) => Some(file(path)),
+        _ => None,
+    };
+    if let Some(text) = text {
+        *value.get_mut() = DeValue::String(text.map_err(|why| Mistake::new(value.span(), why))?.into());
     }
     match value.get_mut() {
-        DeValue::Table(table) => table.iter_mut().try_for_each(|(_, value)| fill_from_environment(value)),
-        DeValue::Array(items) => items.iter_mut().try_for_each(fill_from_environment),
+        DeValue::Table(table) => table.iter_mut().try_for_each(|(key, value)| fill(key.get_ref(), value)),
+        DeValue::Array(items) => items.iter_mut().try_for_each(|item| fill("", item)),
         _ => Ok(()),
+    }
+}
+
+fn variable(name: &str) -> Result<String, String> {
+    let text = std::env::var(name).ok().filter(|text| !text.is_empty());
+    text.ok_or_else(|| format!("the environment variable {name} is not set"))
+}
+
+/// Without the byte order mark and the last line break that an editor adds.
+fn file(path: &str) -> Result<String, String> {
+    let text =
+        std::fs::File::open(path).and_then(|file| std::io::read_to_string(file.take(MAX_FILE_BYTES + 1)));
+    let text = text.map_err(|error| format!("cannot read {path}: {error}"))?;
+    match text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']) {
+        _ if text.len() as u64 > MAX_FILE_BYTES => Err(format!("the file {path} is over 1 MiB")),
+        "" => Err(format!("the file {path} is empty")),
+        text => Ok(text.to_owned()),
     }
 }

@@ -1,7 +1,8 @@
 //! Stands in front of every route, and gives each request a [`Service`] that acts for its caller.
 //!
 //! A route needs a login or a token unless it is listed here, and one that changes something needs an
-//! operator. The operations check their own roles again, and some ask for more.
+//! operator. The operations check their own roles again, and some ask for more. A caller who is limited to a tenant
+//! or to destinations gets only the routes that are listed as keeping to such a limit.
 
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::request::Parts;
@@ -11,7 +12,7 @@ use axum::response::Response;
 use super::application::Applications;
 use super::http::Client;
 use crate::access::{Credential, SessionCookie};
-use crate::model::{Caller, Role};
+use crate::model::{Caller, Role, Scope};
 use crate::outbox::Error;
 use crate::service::Service;
 use crate::{api, ui};
@@ -30,6 +31,36 @@ const ENTRANCE: [&str; 7] = [
 const VIEWERS_ACTIONS: [&str; 2] = ["/console/log-out", "/console/change-password"];
 /// The one route that a consumer's token opens.
 const RECEIPTS: &str = "/api/v1/receipts";
+/// The empty route is the page for an unknown address.
+const LIMITED_READS: [&str; 26] = [
+    "",
+    "/",
+    "/access",
+    "/deliveries",
+    "/deliveries/{id}",
+    "/destinations",
+    "/destinations/{name}",
+    "/metrics",
+    "/console/access",
+    "/console/deliveries",
+    "/console/delivery",
+    "/console/delivery-rows",
+    "/console/destination",
+    "/console/destinations",
+    "/console/follow-up",
+    "/console/nothing",
+    "/console/overview",
+    "/console/summary",
+    "/api/v1/deliveries",
+    "/api/v1/deliveries/{id}",
+    "/api/v1/destinations",
+    "/api/v1/destinations/{name}",
+    "/api/v1/destinations/{name}/history",
+    "/api/v1/me",
+    "/api/v1/openapi.json",
+    "/api/v1/stats",
+];
+const LIMITED_ACTIONS: [&str; 3] = ["/api/v1/deliveries/{id}/retry", "/console/retry", RECEIPTS];
 
 #[derive(Clone)]
 pub(super) struct Gate {
@@ -65,7 +96,7 @@ impl Gate {
         let caller = if self.service.demo.is_some() {
             Caller::admin("demo")
         } else if PROBES.contains(&route) {
-            Caller { name: "probe".to_owned(), role: Role::Viewer, sees_data: false }
+            Caller { name: "probe".to_owned(), role: Role::Viewer, sees_data: false, scope: Scope::default() }
         } else {
             let Some(caller) = self.identify(request).await? else { return Ok(false) };
             caller
@@ -77,6 +108,13 @@ impl Gate {
         if service.caller.role >= Role::Viewer {
             // Even a refusal has the frame of a page.
             request.extensions.insert(service.clone());
+        }
+        let keeps_to_limits = match request.method.is_safe() {
+            true => LIMITED_READS.contains(&route),
+            false => LIMITED_ACTIONS.contains(&route) || VIEWERS_ACTIONS.contains(&route),
+        };
+        if !keeps_to_limits {
+            service.require_unlimited()?;
         }
         if route == RECEIPTS {
             service.require_reporter()?;

@@ -1,5 +1,6 @@
 use std::io::Write;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -45,7 +46,7 @@ pub(super) async fn run(arguments: Migrate, applications: Applications) -> Resul
 /// Migrates, and records the payload limit and the destinations.
 pub(crate) async fn prepare(pool: &PgPool, config: Config) -> Result<()> {
     apply(pool, schemas(&config.apps)).await?;
-    record_settings(pool, &config).await?;
+    record_settings(pool, config.payload_limit, config.retention).await?;
     Ok(outbox::declare(pool, &config.destinations).await?)
 }
 
@@ -89,11 +90,15 @@ pub(crate) async fn require_current(pool: &PgPool, schemas: Vec<Schema>) -> Resu
 }
 
 /// A configuration that names no payload limit or retention leaves the database's as it is.
-pub(super) async fn record_settings(pool: &PgPool, config: &Config) -> Result<()> {
-    if let Some(bytes) = config.payload_limit {
+pub(super) async fn record_settings(
+    pool: &PgPool,
+    payload_limit: Option<u32>,
+    retention: Option<Duration>,
+) -> Result<()> {
+    if let Some(bytes) = payload_limit {
         outbox::set_payload_limit(pool, bytes).await.context("Cannot set payload_limit")?;
     }
-    if let Some(retention) = config.retention {
+    if let Some(retention) = retention {
         outbox::set_retention(pool, retention).await.context("Cannot set retention")?;
     }
     Ok(())

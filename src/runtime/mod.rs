@@ -7,6 +7,7 @@ pub(crate) mod database;
 pub(crate) mod document;
 mod gate;
 pub(crate) mod http;
+mod live;
 mod local;
 pub(crate) mod migrate;
 pub(crate) mod operate;

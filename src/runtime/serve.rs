@@ -1,10 +1,13 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use sqlx::PgPool;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::application::Applications;
@@ -12,16 +15,19 @@ use super::config::Config;
 use super::database::{Budget, Database, DatabaseChoice, Purpose, Source};
 use super::gate::{self, Gate};
 use super::http::{answer_requests, bind, parse_address};
+use super::live::{Live, Origin, Served, Staff, Watched};
 use super::terminal::say;
 use super::{migrate, purge, signals};
 use crate::access::{Access, SessionCookie};
 use crate::alerts::Console;
 use crate::alerts::stall::Probe;
 use crate::api::{self, Reach};
+use crate::definitions::FilterCache;
 use crate::demo::Demo;
 use crate::outbox::{Relay, RunningRelay};
 use crate::secret::Secret;
 use crate::service::Service;
+use crate::sinks::egress;
 use crate::ui;
 
 #[derive(Args)]
@@ -51,7 +57,9 @@ pub(super) async fn run(arguments: Serve, applications: Applications) -> Result<
     if demo {
         signals::stop_with_terminal()?;
     }
-    let mut config = Config::load(config.as_deref(), demo, applications)?;
+    let hangups = signal(SignalKind::hangup())?;
+    let origin = Origin { path: config, is_demo: demo, applications };
+    let mut config = origin.load()?;
     let source = Source::choose(database, demo)?;
     ensure!(
         !demo || listen.ip().is_loopback(),
@@ -69,8 +77,9 @@ pub(super) async fn run(arguments: Serve, applications: Applications) -> Result<
     let Some(database) = stop.run_until_cancelled(Database::open(source)).await else { return Ok(()) };
     let mut database = database?;
     let outcome = async {
-        let started = stop.run_until_cancelled(start(&mut database, config, demo, no_migrate, &stop)).await;
-        let Some(Started { service, relay, relay_pool, alert_pool, setup_code }) = started.transpose()?
+        let started = stop.run_until_cancelled(start(&mut database, origin, config, no_migrate, &stop)).await;
+        let Some(Started { service, relay, live, relay_pool, alert_pool, setup_code }) =
+            started.transpose()?
         else {
             return Ok(());
         };
@@ -84,7 +93,7 @@ pub(super) async fn run(arguments: Serve, applications: Applications) -> Result<
         let routes = routes(applications).layer(axum::middleware::from_fn_with_state(gate, gate::pass));
         let uploads = applications.iter().flat_map(|application| application.uploads).copied().collect();
         let relay_stopped = async {
-            stop.cancelled().await;
+            stop.run_until_cancelled(live.run(hangups)).await;
             relay.shutdown().await;
         };
         tokio::join!(
@@ -102,6 +111,7 @@ pub(super) async fn run(arguments: Serve, applications: Applications) -> Result<
 struct Started {
     service: Service,
     relay: RunningRelay,
+    live: Live,
     relay_pool: PgPool,
     alert_pool: PgPool,
     /// For the link that creates the first admin, while there is none.
@@ -110,16 +120,19 @@ struct Started {
 
 async fn start(
     database: &mut Database,
+    origin: Origin,
     config: Config,
-    is_demo: bool,
     no_migrate: bool,
     stop: &CancellationToken,
 ) -> Result<Started> {
+    let (is_demo, keyring) = (origin.is_demo, database.keyring()?);
+    egress::allow(config.egress);
     let has_channels = !config.alerts.channels.is_empty();
     let budget =
         Budget::share(config.max_connections, config.destinations.len(), config.apps.len(), has_channels);
     // With a pool of its own, the relay can never take the connection that a request is waiting for.
     let relay_pool = database.pool(Purpose::Work { connections: budget.relay });
+    let annex_pool = (budget.annex > 0).then(|| database.pool(Purpose::Work { connections: budget.annex }));
     let request_pool = database.pool(Purpose::Requests { connections: budget.requests });
 
     // Whatever can fail the start runs on the relay's pool, before its workers start. They all log in at
@@ -128,7 +141,7 @@ async fn start(
         true => migrate::require_current(&relay_pool, migrate::schemas(&config.apps)).await?,
         false => migrate::apply(&relay_pool, migrate::schemas(&config.apps)).await?,
     }
-    migrate::record_settings(&relay_pool, &config).await?;
+    migrate::record_settings(&relay_pool, config.payload_limit, config.retention).await?;
     for app in &config.apps {
         app.prepare(&relay_pool).await?;
     }
@@ -138,16 +151,21 @@ async fn start(
         false => access.issue_setup_code().await.context("Cannot issue the setup link")?,
     };
 
-    let mut demo = is_demo.then(Demo::default);
+    let demo = is_demo.then(|| Demo::new(request_pool.clone(), &config.alerts.console.url));
+    let (new_alerts, alerts) = watch::channel(Arc::new(config.alerts));
+    let file = Watched::new(origin, config.document, &config.destinations, new_alerts);
     let name = format!("{}:{}", nix::unistd::gethostname()?.display(), std::process::id());
     let mut relay = Relay::new(relay_pool.clone()).name(name).lease(config.lease);
     for destination in config.destinations {
-        relay = relay.destination(match &mut demo {
-            Some(demo) => demo.attach(&request_pool, destination),
+        relay = relay.destination(match &demo {
+            Some(demo) => demo.attach(destination),
             None => destination,
         });
     }
+    let relay = relay.live(Arc::new(FilterCache::default()), annex_pool.clone());
     let relay = relay.start().await.context("Cannot start the relay")?;
+    let staff = Staff { pool: relay_pool.clone(), crew: relay.crew.clone(), demo: demo.clone() };
+    let live = Live::start(staff, file, Served::new(keyring.clone(), config.retry)).await;
     if budget.apps > 0 {
         let pool = database.pool(Purpose::Work { connections: budget.apps });
         for app in config.apps.clone() {
@@ -164,13 +182,27 @@ async fn start(
     tokio::spawn(
         stop.clone().run_until_cancelled_owned(service.reconciler().clone().serve(config.reconcile_every)),
     );
-    (service.demo, service.alerts) = (demo, config.alerts.into());
+    (service.demo, service.alerts, service.keyring) = (demo, alerts, keyring);
     let alert_pool = database.pool(Purpose::Work { connections: budget.alerts });
-    database.keep_watch(Probe::SpaceAndWrites, vec![service.pool.clone(), relay_pool.clone()]);
-    Ok(Started { service, relay, relay_pool, alert_pool, setup_code })
+    database.keep_watch(
+        Probe::SpaceAndWrites,
+        [service.pool.clone(), relay_pool.clone()].into_iter().chain(annex_pool).collect(),
+    );
+    Ok(Started { service, relay, live, relay_pool, alert_pool, setup_code })
 }
 
 /// With a pool of its own, a flood of requests is never taken for a database that is down.
 async fn watch_for_incidents(service: Service, pool: PgPool, relay_pool: PgPool, stop: &CancellationToken) {
-    service.alerts.run(&pool, &relay_pool, async || service.apps_reading().await, stop).await;
+    let mut settings = service.alerts.clone();
+    while !stop.is_cancelled() {
+        let (alerts, outdated) = (settings.borrow_and_update().clone(), stop.child_token());
+        let notice_reload = async {
+            stop.run_until_cancelled(settings.changed()).await;
+            outdated.cancel();
+        };
+        tokio::join!(
+            alerts.run(&pool, &relay_pool, async || service.apps_reading().await, &outdated),
+            notice_reload
+        );
+    }
 }

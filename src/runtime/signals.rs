@@ -8,11 +8,9 @@ use tokio_util::sync::CancellationToken;
 /// A terminal may send its SIGHUP just before it closes.
 const CLOSING_TIME: Duration = Duration::from_secs(1);
 
-/// The token is cancelled at the first SIGINT or SIGTERM. A second one ends the process at once. SIGHUP is
-/// only logged.
+/// The token is cancelled at the first SIGINT or SIGTERM. A second one ends the process at once.
 pub(crate) fn stop_request() -> std::io::Result<CancellationToken> {
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let mut hangup = signal(SignalKind::hangup())?;
     let stop = CancellationToken::new();
     let token = stop.clone();
     tokio::spawn(async move {
@@ -20,10 +18,6 @@ pub(crate) fn stop_request() -> std::io::Result<CancellationToken> {
             tokio::select! {
                 _ = interrupt.recv() => {}
                 _ = terminate.recv() => {}
-                _ = hangup.recv() => {
-                    tracing::info!("SIGHUP changes nothing; restart to read the config file again");
-                    continue;
-                }
             }
             if stop.is_cancelled() {
                 std::process::exit(130);
@@ -32,6 +26,18 @@ pub(crate) fn stop_request() -> std::io::Result<CancellationToken> {
         }
     });
     Ok(token)
+}
+
+/// For a command that cannot reload its file.
+#[cfg(feature = "kafka")]
+pub(crate) fn log_hangups() -> std::io::Result<()> {
+    let mut hangup = signal(SignalKind::hangup())?;
+    tokio::spawn(async move {
+        while hangup.recv().await.is_some() {
+            tracing::info!("SIGHUP changes nothing; restart to read the config file again");
+        }
+    });
+    Ok(())
 }
 
 /// Asks for a stop once the terminal that the process writes to is closed. A demo would otherwise live on

@@ -1,6 +1,6 @@
 use super::Service;
 use crate::access::{Credential, NewToken};
-use crate::model::{AuditEntry, Grant, Page, PageRequest, Role, Token, User};
+use crate::model::{AuditEntry, Grant, Page, PageRequest, Role, Scope, Token, User};
 use crate::outbox::{self, Actor, Error};
 use crate::secret::Secret;
 
@@ -14,12 +14,23 @@ impl Service {
         every_page(|page| async move { self.users(&page).await }).await
     }
 
-    pub(crate) async fn add_user(&self, name: &str, grant: Grant, password: &Secret) -> Result<User, Error> {
-        self.access.add_user(name, grant, password, &self.admin()?).await
+    pub(crate) async fn add_user(
+        &self,
+        name: &str,
+        grant: Grant,
+        scope: &Scope,
+        password: &Secret,
+    ) -> Result<User, Error> {
+        self.access.add_user(name, grant, scope, password, &self.admin()?).await
     }
 
-    pub(crate) async fn set_role(&self, name: &str, grant: Grant) -> Result<User, Error> {
-        self.access.set_role(name, grant, &self.admin()?).await
+    pub(crate) async fn set_role(
+        &self,
+        name: &str,
+        grant: Grant,
+        scope: Option<Scope>,
+    ) -> Result<User, Error> {
+        self.access.set_role(name, grant, scope, &self.admin()?).await
     }
 
     pub(crate) async fn reset_password(&self, name: &str, password: &Secret) -> Result<(), Error> {
@@ -39,9 +50,14 @@ impl Service {
         every_page(|page| async move { self.tokens(&page).await }).await
     }
 
-    pub(crate) async fn create_token(&self, name: &str, grant: Grant) -> Result<NewToken, Error> {
+    pub(crate) async fn create_token(
+        &self,
+        name: &str,
+        grant: Grant,
+        scope: &Scope,
+    ) -> Result<NewToken, Error> {
         self.require(Role::Admin)?;
-        self.access.create_token(name, grant, &self.caller.name).await
+        self.access.create_token(name, grant, scope, &self.caller.name).await
     }
 
     pub(crate) async fn revoke_token(&self, name: &str) -> Result<(), Error> {
@@ -68,7 +84,7 @@ impl Service {
         self.access.change_password(&self.caller.name, current, new).await
     }
 
-    fn admin(&self) -> Result<Actor, Error> {
+    pub(super) fn admin(&self) -> Result<Actor, Error> {
         self.require(Role::Admin).map(|()| self.actor())
     }
 }

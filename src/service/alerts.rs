@@ -1,10 +1,11 @@
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
 use tokio::time::timeout;
 
 use super::Service;
-use crate::alerts::{self, AppsReading};
+use crate::alerts::{self, Alerts, AppsReading};
 use crate::model::{AlertChannel, AlertTest, Incident, Page, PageRequest, Role};
 use crate::outbox::Error;
 
@@ -26,7 +27,7 @@ impl Service {
 
     /// The channels in this instance's configuration.
     pub(crate) async fn alert_channels(&self) -> Result<Vec<AlertChannel>, Error> {
-        let mut states = self.alerts.channel_states(&self.pool).await?;
+        let mut states = self.alerts().channel_states(&self.pool).await?;
         for state in &mut states {
             state.last_error = state.last_error.take().or_else(|| self.left_out(&state.name));
         }
@@ -36,15 +37,19 @@ impl Service {
     /// Sends a test message to every channel, and gives each one's answer.
     pub(crate) async fn test_alerts(&self) -> Result<Vec<AlertTest>, Error> {
         self.require(Role::Operator)?;
-        let mut tests = self.alerts.test(&self.pool, &self.actor()).await?;
+        let mut tests = self.alerts().test(&self.pool, &self.actor()).await?;
         for test in &mut tests {
             test.error = test.error.take().or_else(|| self.left_out(&test.channel));
         }
         Ok(tests)
     }
 
+    fn alerts(&self) -> Arc<Alerts> {
+        self.alerts.borrow().clone()
+    }
+
     fn left_out(&self, channel: &str) -> Option<String> {
-        self.alerts.channels.iter().find(|other| other.name == channel)?.left_out()
+        self.alerts().channels.iter().find(|other| other.name == channel)?.left_out()
     }
 
     /// What the alert rules need to know of the inboxes and the applications. What fails or is slow to read counts as

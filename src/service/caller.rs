@@ -1,5 +1,5 @@
 use super::Service;
-use crate::model::{Caller, Role};
+use crate::model::{Caller, Role, Scope};
 use crate::outbox::{Actor, Error};
 
 /// Stands in for what a caller may not see.
@@ -7,7 +7,7 @@ pub(crate) const HIDDEN: &str = "[hidden]";
 
 impl Caller {
     pub(crate) fn admin(name: impl Into<String>) -> Self {
-        Self { name: name.into(), role: Role::Admin, sees_data: true }
+        Self { name: name.into(), role: Role::Admin, sees_data: true, scope: Scope::default() }
     }
 }
 

@@ -14,6 +14,9 @@ const READ_LIMIT: Duration = Duration::from_millis(500);
 impl Service {
     /// Leaves out what cannot be read just now. All viewers share one read.
     pub(crate) async fn concerns(&self) -> Concerns {
+        if self.is_limited() {
+            return Concerns::default();
+        }
         let read = async { Ok(self.inboxes_within(READ_LIMIT).await.into_iter().flatten().collect()) };
         let notes = join_all(self.apps.iter().map(|app| app.notes(self)));
         let (inboxes, notes) = tokio::join!(self.shared(&self.readings.inboxes, MAX_AGE, read), notes);

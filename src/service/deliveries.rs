@@ -14,28 +14,39 @@ impl Service {
         page: &PageRequest,
     ) -> Result<Page<Delivery>, Error> {
         self.check_filter(filter)?;
-        let mut page = outbox::deliveries(&self.pool, filter, page).await?;
+        let mut page = outbox::deliveries_within(&self.pool, filter, page, &self.caller.scope).await?;
         page.items.iter_mut().for_each(|delivery| self.redact(delivery));
         Ok(page)
     }
 
     pub(crate) async fn deliveries_by_id(&self, ids: &[DeliveryId]) -> Result<Vec<Delivery>, Error> {
-        let mut deliveries = outbox::deliveries_by_id(&self.pool, ids).await?;
+        let mut deliveries = outbox::deliveries_by_id(&self.pool, &self.within_scope(ids).await?).await?;
         deliveries.iter_mut().for_each(|delivery| self.redact(delivery));
         Ok(deliveries)
     }
 
     pub(crate) async fn delivery(&self, id: DeliveryId) -> Result<DeliveryDetail, Error> {
+        self.require_delivery(id).await?;
         let mut detail = outbox::delivery(&self.pool, id).await?;
+        self.add_bodies(&mut detail).await?;
         self.complete_timeline(&mut detail).await;
         self.redact(&mut detail.delivery);
         self.hide(detail.headers.values_mut().chain([&mut detail.payload]).chain(&mut detail.discard_reason));
         self.hide(detail.attempts.iter_mut().flat_map(|attempt| &mut attempt.error));
+        self.hide(
+            detail.amendments.iter_mut().flat_map(|amended| [&mut amended.payload, &mut amended.reason]),
+        );
         Ok(detail)
     }
 
     pub(crate) async fn retry(&self, id: DeliveryId) -> Result<(), Error> {
-        outbox::retry(&self.pool, id, &self.operator()?).await
+        let by = self.operator()?;
+        self.require_delivery(id).await?;
+        outbox::retry(&self.pool, id, &by).await
+    }
+
+    pub(crate) async fn amend(&self, id: DeliveryId, payload: &str, reason: &str) -> Result<(), Error> {
+        outbox::amend(&self.pool, id, payload, &self.operator()?.because(reason)).await
     }
 
     pub(crate) async fn discard(&self, id: DeliveryId, reason: &str) -> Result<(), Error> {

@@ -1,5 +1,5 @@
 use super::Service;
-use crate::demo::Demo;
+use crate::demo::{Demo, Receiver};
 use crate::model::{DemoState, FaultMode};
 use crate::outbox::{self, Error};
 
@@ -33,6 +33,10 @@ impl Service {
         outbox::audit(&mut tx, &by, "demo.damage", &format!("{} rows", done.len())).await?;
         tx.commit().await?;
         Ok(done)
+    }
+
+    pub(crate) fn demo_receiver(&self) -> Result<&Receiver, Error> {
+        Ok(&self.controls()?.receiver)
     }
 
     pub(crate) fn controls(&self) -> Result<&Demo, Error> {

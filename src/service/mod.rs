@@ -5,8 +5,10 @@ mod alerts;
 mod app;
 mod caller;
 mod concerns;
+mod definitions;
 mod deliveries;
 mod demo;
+mod destinations;
 mod entrance;
 mod erasure;
 pub(crate) mod health;
@@ -15,6 +17,7 @@ mod overview;
 mod receipts;
 mod reconciliation;
 mod replays;
+mod scope;
 mod shared;
 mod timeline;
 mod triage;
@@ -22,6 +25,7 @@ mod triage;
 use std::sync::Arc;
 
 use sqlx::PgPool;
+use tokio::sync::watch;
 
 pub(crate) use self::app::{App, Apps, RemoteInbox};
 pub(crate) use self::entrance::Entrance;
@@ -32,6 +36,10 @@ use crate::access::Access;
 pub(crate) use crate::access::{Credential, NewToken, SessionCookie, check_name, check_password};
 use crate::alerts::Alerts;
 pub(crate) use crate::alerts::stall::Stall;
+use crate::definitions::Keyring;
+pub(crate) use crate::definitions::{
+    GENERATE, Saved, changes, from_toml, has_secrets, key_at_fault, to_toml,
+};
 use crate::demo::Demo;
 use crate::model::Caller;
 pub(crate) use crate::outbox::{Error, Order, clean_error, trace};
@@ -44,7 +52,9 @@ pub(crate) struct Service {
     pub access: Access,
     /// Set under `--demo`.
     pub demo: Option<Demo>,
-    pub alerts: Arc<Alerts>,
+    /// They change when the file is read again.
+    pub alerts: watch::Receiver<Arc<Alerts>>,
+    pub keyring: Arc<Keyring>,
     reconciler: Reconciler,
     apps: Apps,
     readings: Arc<overview::Readings>,
@@ -59,7 +69,8 @@ impl Service {
             caller: Caller::admin("sendoff"),
             apps: Apps::new(),
             demo: None,
-            alerts: Arc::default(),
+            alerts: watch::channel(Arc::default()).1,
+            keyring: Arc::default(),
             readings: Arc::default(),
         }
     }

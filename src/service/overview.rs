@@ -52,10 +52,20 @@ impl Service {
     pub(crate) async fn latest_deliveries(&self) -> Result<[Vec<Delivery>; 2], Error> {
         let list = async |status| {
             let filter = DeliveryFilter { status, ..DeliveryFilter::default() };
-            outbox::deliveries(&self.pool, &filter, &PageRequest::first(LATEST_ROWS)).await
+            outbox::deliveries_within(
+                &self.pool,
+                &filter,
+                &PageRequest::first(LATEST_ROWS),
+                &self.caller.scope,
+            )
+            .await
         };
         let read = async { Ok([list(Some(Status::Failed)).await?.items, list(None).await?.items]) };
-        let mut lists = self.shared(&self.readings.latest, MAX_AGE, read).await?;
+        let mut lists = if self.is_limited() {
+            read.await
+        } else {
+            self.shared(&self.readings.latest, MAX_AGE, read).await
+        }?;
         lists.iter_mut().flatten().for_each(|delivery| self.redact(delivery));
         Ok(lists)
     }
@@ -85,7 +95,7 @@ impl Service {
                 .flat_map(|state| &mut state.outage)
                 .map(|outage| &mut outage.error),
         );
-        Ok(overview)
+        self.limit_overview(overview).await
     }
 
     fn read_ahead(&self, last_at: Instant, rest: Duration) {

@@ -10,6 +10,10 @@ impl Service {
         receipts: &[Receipt],
     ) -> Result<ReceiptTally, Error> {
         self.require_reporter()?;
+        self.require_destination(destination).await.map_err(|error| match error {
+            Error::NotFound(_) => self.require_unlimited().err().unwrap_or(error),
+            error => error,
+        })?;
         outbox::record_receipts(&self.pool, destination, receipts, &self.actor()).await
     }
 

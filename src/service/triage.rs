@@ -1,7 +1,6 @@
 use super::Service;
 use crate::model::{
-    BlockedKey, DatabaseHealth, FailureGroup, Page, PageRequest, RelayState, Throughput, Timestamp,
-    UnroutedGroup,
+    BlockedKey, DatabaseHealth, FailureGroup, Page, PageRequest, RelayState, Timestamp, UnroutedGroup,
 };
 use crate::outbox::{self, Error, Order, Routed};
 
@@ -61,10 +60,6 @@ impl Service {
 
     pub(crate) async fn relays(&self) -> Result<Vec<RelayState>, Error> {
         outbox::relays(&self.pool).await
-    }
-
-    pub(crate) async fn history(&self, destination: &str) -> Result<Vec<Throughput>, Error> {
-        outbox::history(&self.pool, destination).await
     }
 
     pub(crate) async fn database_health(&self) -> Result<DatabaseHealth, Error> {

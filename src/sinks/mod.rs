@@ -5,6 +5,7 @@
 //! other side to be up.
 
 pub(crate) mod ca_file;
+pub(crate) mod egress;
 mod envelope;
 #[cfg(feature = "kafka")]
 pub(crate) mod kafka;
@@ -20,6 +21,6 @@ pub use kafka::{KafkaConfig, KafkaSasl, KafkaSink, SaslMechanism};
 #[cfg(feature = "rabbitmq")]
 pub use rabbitmq::{RabbitMqConfig, RabbitMqSink};
 #[cfg(feature = "webhook")]
-pub use webhook::{WebhookConfig, WebhookSink};
+pub use webhook::{AnswerClass, ClientCertificate, OAuth2, WebhookConfig, WebhookSink};
 
 pub use crate::secret::Secret;

@@ -25,8 +25,9 @@ pub struct Site {
     /// Whether the server was built with the console's browser half.
     pub has_wasm: bool,
     pub demo: Option<DemoState>,
-    /// `None` when it could not be read.
+    /// `None` when it could not be read. Of many destinations, it has those in most trouble.
     pub overview: Option<Overview>,
+    pub destination_count: usize,
     /// `None` when the database could not say.
     pub caller: Option<Caller>,
     /// Whether the caller logged in, as opposed to sending a token or using the demo.

@@ -67,7 +67,12 @@ fn any_page(
         let data = RwSignal::new(page.ok());
         // What a role is offered is decided as a page is built.
         let grant = Memo::new(move |before: Option<&Option<_>>| {
-            let now = live.site.read().caller.as_ref().map(|caller| (caller.role, caller.sees_data));
+            let now = live
+                .site
+                .read()
+                .caller
+                .as_ref()
+                .map(|caller| (caller.role, caller.sees_data, caller.scope.is_limited()));
             now.or(before.copied().flatten())
         });
         let content = move || {

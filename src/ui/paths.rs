@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
 use super::problem::Problem;
-use crate::model::{DeliveryFilter, DeliveryId, ReplayAction, Status};
+use crate::model::{DeliveryFilter, DeliveryId, EventId, ReplayAction, Status};
 
 /// The `receipt` of a [`Listing`] of what is published but not applied.
 pub const OVERDUE: &str = "overdue";
@@ -15,6 +15,15 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'
 
 pub fn delivery(id: DeliveryId) -> String {
     format!("/deliveries/{id}")
+}
+
+/// A destination's name holds nothing that would have to be escaped.
+pub fn destination(name: &str) -> String {
+    format!("/destinations/{name}")
+}
+
+pub fn event(id: EventId) -> String {
+    format!("/events/{id}")
 }
 
 pub fn erasure(key: &str) -> String {
@@ -41,8 +50,12 @@ pub fn with_query(path: &str, parameters: &[(&str, &str)]) -> String {
 
 /// The `:id` of the current route, as it was typed.
 pub fn use_id() -> Memo<String> {
+    use_segment("id")
+}
+
+pub fn use_segment(name: &'static str) -> Memo<String> {
     let params = use_params_map();
-    Memo::new(move |_| params.read().get("id").unwrap_or_default())
+    Memo::new(move |_| params.read().get(name).unwrap_or_default())
 }
 
 /// The values of a parameter of the current address. The router's own map decodes each twice.

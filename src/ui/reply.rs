@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::problem::Problem;
@@ -55,6 +56,13 @@ impl Reply {
     pub fn new(tone: Tone, text: impl Into<String>) -> Self {
         Self { tone, text: text.into(), ..Self::default() }
     }
+
+    /// Adds a field, which may be one that the page shows apart from any form.
+    #[cfg(feature = "ssr")]
+    pub fn with(mut self, name: &str, value: impl Into<String>, error: Option<String>) -> Self {
+        self.fields.insert(name.to_owned(), Entry { value: value.into(), error });
+        self
+    }
 }
 
 impl From<Problem> for Reply {
@@ -77,6 +85,11 @@ impl Replies {
     pub fn provide() {
         let first = SharedValue::new(use_context::<Reply>).into_inner();
         provide_context(Self { latest: RwSignal::new(first), acted: Trigger::new() });
+    }
+
+    /// What the latest reply holds as JSON in the field `name`.
+    pub fn data<T: DeserializeOwned>(self, name: &str) -> Option<T> {
+        serde_json::from_str(&self.latest.read().as_ref()?.fields.get(name)?.value).ok()
     }
 
     pub fn get() -> Self {

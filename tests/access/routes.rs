@@ -47,6 +47,20 @@ const EXCEPTIONS: &[(&str, Needs)] = &[
     ("POST /console/end-policy", Admin),
     ("GET /replays/new", Operator),
     ("GET /console/replay-preview", Operator),
+    ("GET /deliveries/{id}/amend", Operator),
+    ("GET /console/amendable", Operator),
+    ("GET /api/v1/destinations/{name}/versions", Data),
+    ("PUT /api/v1/destinations/{name}", Admin),
+    ("POST /api/v1/destinations/{name}/preview", Admin),
+    ("POST /api/v1/destinations/{name}/test", Admin),
+    ("POST /api/v1/destinations/{name}/rotate-secret", Admin),
+    ("POST /api/v1/destinations/{name}/versions/{version}/restore", Admin),
+    ("GET /add-destination", Admin),
+    ("GET /destinations/{name}/edit", Admin),
+    ("GET /console/draft", Admin),
+    ("POST /console/define", Admin),
+    ("POST /console/restore-version", Admin),
+    ("POST /console/rotate-secret", Admin),
     ("GET /erase", Admin),
     ("GET /console/erasure", Admin),
     ("POST /console/erase", Admin),
@@ -75,6 +89,7 @@ pub const NOT_FOUND: &[&str] = &[
     "/api/",
     "/api/{*path}",
     "/api/v1/demo",
+    "/api/v1/demo/receiver",
     "/api/v1/demo/rosters/{file_name}",
     "/setup",
     "/console/setup",
@@ -83,7 +98,7 @@ pub const NOT_FOUND: &[&str] = &[
 /// Sent to every server function. Each takes the arguments that it knows.
 pub const ARGUMENTS: &str = "id=1&ids[0]=1&cursor=&listing[status]=&follow[App][name]=mileage&follow[App][id]=1&code=x&name=spare&token=spare\
     &password=long+enough+to+pass&current=x&new=x&role=viewer&email=spare@example.com&reason=walk\
-    &destination=mileage&paused=false&mode=none&event_type=spare&key=spare&resume=false&rate=1\
+    &draft[name]=spare&version=1&hours=1&from=earliest&payload=1&destination=mileage&paused=false&mode=none&event_type=spare&key=spare&resume=false&rate=1\
     &member=1&spend=1&purpose=&change=1&check=&up_to=1&number=&kind=&site=local&apply=false&file_name=spare&request=%7B%22action%22:%22retry%22%7D";
 
 /// Sent to every route of the API that takes a body.
@@ -109,10 +124,23 @@ pub const OWN_INPUT: &[(&str, &str)] = &[
     ("POST /api/v1/mileage/policies/{id}/versions", POLICY),
     ("POST /api/v1/unrouted/route", "{}"),
     ("POST /api/v1/unrouted/discard", r#"{"type": "not.wanted", "reason": "walk"}"#),
+    ("PUT /api/v1/destinations/{name}", DEFINITION),
+    ("POST /api/v1/destinations/{name}/preview", DEFINITION),
+    ("POST /api/v1/destinations/{name}/test", DEFINITION),
+    ("POST /api/v1/destinations/{name}/rotate-secret", "{}"),
+    ("POST /api/v1/destinations/{name}/backfills", r#"{"from": "earliest"}"#),
+    ("POST /api/v1/destinations/{name}/backfills/preview", r#"{"from": "earliest"}"#),
+    ("POST /api/v1/deliveries/{id}/amend", r#"{"payload": "1", "reason": "walk"}"#),
+    ("GET /console/destination", "name=planned"),
+    ("GET /console/event", "id=00000000-0000-0000-0000-000000000001"),
     ("GET /replays/new", "action=retry&status=FAILED"),
     ("GET /console/replay-preview", "action=retry&listing[status]=FAILED&ids="),
 ];
 
+/// Its filter turns everything down, so nothing is sent.
+pub const DEFINITION: &str = r#"{
+    "kind": "webhook", "types": ["member.*"], "url": "http://127.0.0.1:1", "filter": "key == 'planted-filter'"
+}"#;
 const POSTING: &str = r#"{"points": 1, "idempotency_key": "walk", "reason": "walk"}"#;
 const POLICY: &str = r#"{
     "name": "spare", "event_type": "member.signed_up", "member_field": "member_id", "points": 1, "once_per": "member"
@@ -134,6 +162,8 @@ impl Route {
     pub fn address(&self) -> String {
         let value = |segment| match segment {
             "{name}" if self.path.starts_with("/assets/") => "console.css",
+            "{name}" if self.path.contains("/destinations/") => "planned",
+            "{id}" if self.path.contains("/events/") => "00000000-0000-0000-0000-000000000001",
             "{name}" | "{destination}" => "mileage",
             "{site}" => "local",
             _ if segment.starts_with('{') => "1",

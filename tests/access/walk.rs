@@ -1,14 +1,16 @@
+use std::collections::BTreeSet;
+
 use reqwest::Method;
 use serde_json::json;
 
 use super::fixture::{Browser, PASSWORD, Seen};
-use super::routes::{self, ARGUMENTS, BODY, NOT_FOUND, Needs, OWN_INPUT, ROSTER, Route};
-use crate::support::{Answer, Database, Sendoff, Server, eventually};
+use super::routes::{self, ARGUMENTS, BODY, DEFINITION, NOT_FOUND, Needs, OWN_INPUT, ROSTER, Route};
+use crate::support::{Answer, Database, SECRET_KEY, Sendoff, Server, eventually};
 
+const CONFIG: &str = "apps = ['mileage', 'hr']\negress.allow = ['127.0.0.1']";
 /// Each planted payload and personal datum has this in it.
 const MARK: &str = "planted";
-const PLANTED: &str =
-    "name email payload key header reason error number employee mailbox department cell record";
+const PLANTED: &str = "name email payload key header reason error number employee mailbox department cell record filter amendment";
 
 struct Visitor {
     name: String,
@@ -85,7 +87,7 @@ async fn visitors(server: &Server) -> Vec<Visitor> {
 }
 
 /// Leaves a delivery of each status with the first FAILED, an unrouted event, a member, an employee, a refused
-/// import, a replay and a parked record.
+/// import, a replay, a parked record, an amendment, and a destination that has turned events down.
 async fn plant(database: &Database, server: &Server) {
     database
         .execute(
@@ -108,6 +110,17 @@ async fn plant(database: &Database, server: &Server) {
     let replay = json!({ "action": "retry", "filter": { "key": "planted-key" }, "reason": "planted-reason" });
     server.post("replays", replay).await;
     eventually("it has failed again", async || server.get("replays/1").await.json["failed"] == 1).await;
+    let amendment = json!({ "payload": r#"{"member_id": "planted-error", "a": "planted-amendment"}"#, "reason": "planted-reason" });
+    assert_eq!(server.post("deliveries/1/amend", amendment).await.status, 204);
+    assert_eq!(server.put("destinations/planned", DEFINITION.parse().unwrap()).await.status, 201);
+    database
+        .execute(
+            r#"INSERT INTO outbox.event (id, type, key, payload, headers) VALUES (
+                   '00000000-0000-0000-0000-000000000001', 'member.left', 'planted-key', '"planted-payload"',
+                   '{"tenant": "planted-header"}'
+               )"#,
+        )
+        .await;
     let expected = json!({ "pending": 1, "success": 2, "failed": 1, "discarded": 1, "unrouted": 1 });
     eventually("all is in place", async || server.get("stats").await.json == expected).await;
 }
@@ -115,7 +128,7 @@ async fn plant(database: &Database, server: &Server) {
 #[tokio::test]
 async fn every_route_asks_for_its_role_and_shows_a_viewer_no_data() {
     let database = Database::empty().await;
-    let server = Sendoff::on(&database).config("apps = ['mileage', 'hr']").serve(&[]).await;
+    let server = Sendoff::on(&database).env("SENDOFF_SECRET_KEY", SECRET_KEY).config(CONFIG).serve(&[]).await;
     plant(&database, &server).await;
     let visitors = visitors(&server).await;
     let mut routes = routes::all(&server.get("openapi.json").await.json);
@@ -149,6 +162,64 @@ async fn every_route_asks_for_its_role_and_shows_a_viewer_no_data() {
     for datum in PLANTED.split(' ') {
         assert!(shown_with_allowance.contains(&format!("{MARK}-{datum}")), "no route shows the {datum}");
     }
+}
+
+#[tokio::test]
+async fn limited_caller_sees_nothing_of_others_on_any_route_and_changes_nothing() {
+    let database = Database::empty().await;
+    let server = Sendoff::on(&database).config(CONFIG).serve(&[]).await;
+    plant(&database, &server).await;
+    let own = json!({ "kind": "webhook", "types": ["own.*"], "url": "http://127.0.0.1:1", "tenant": "ours" });
+    server.put("destinations/own-shop", own).await;
+    server.act("destinations/own-shop/pause").await;
+    database.execute(r#"INSERT INTO outbox.event (type, payload, headers) VALUES ('own.made', '"own-payload"', '{"tenant": "ours"}')"#).await;
+    let mut visitors = Vec::new();
+    for (name, limit) in [("tenant", json!("ours")), ("destinations", json!(["own-shop"]))] {
+        let holder = json!({ "name": name, "role": "operator", "password": PASSWORD, name: limit });
+        server.post("users", holder.clone()).await;
+        let token = server.post("tokens", holder).await.json["secret"].as_str().map(str::to_owned);
+        for (browser, token) in
+            [(Browser::logged_in(&server, name).await, None), (Browser::new(&server), token)]
+        {
+            visitors.push(Visitor { name: name.to_owned(), has: Needs::Operator, browser, token });
+        }
+    }
+    let mut routes = routes::all(&server.get("openapi.json").await.json);
+    routes.retain(|route| route.needs != Needs::Nothing && route.path != "/api/v1/openapi.json");
+    routes.sort_by_key(|route| route.path == "/console/log-out");
+    let actions = "SELECT count(*) FROM outbox.audit WHERE action NOT LIKE '%log%'";
+    let (before, mut opened) = (database.count(actions).await, BTreeSet::new());
+
+    for (route, visitor) in
+        routes.iter().flat_map(|route| visitors.iter().map(move |visitor| (route, visitor)))
+    {
+        let mut seen = visitor.ask(route, "").await;
+        if route.path.starts_with("/api/") && seen.text.starts_with(r#"{"items""#) {
+            seen.text += &visitor.ask(route, "format=csv").await.text;
+        }
+        for word in [MARK, "member.signed_up", "\"directory\"", "member.*"] {
+            assert!(
+                !seen.text.contains(word),
+                "{} {} gave {} {word}",
+                route.method,
+                route.path,
+                visitor.name
+            );
+        }
+        assert!(seen.status < 500, "{} {}: {seen:?}", route.method, route.path);
+        opened.extend(
+            (seen.status != 403)
+                .then(|| route.path.trim_start_matches("/api/v1").trim_start_matches("/console")),
+        );
+        if ["/", "/deliveries", "/api/v1/deliveries"].contains(&route.path.as_str()) {
+            assert!(seen.text.contains("own-payload"), "{}", route.path);
+        }
+    }
+    let expected = "/ /access /change-password /deliveries /deliveries/{id} /deliveries/{id}/retry /delivery /delivery-rows \
+        /destination /destinations /destinations/{name} /destinations/{name}/history /follow-up /log-out /me /metrics \
+        /nothing /overview /retry /stats /summary";
+    assert_eq!(Vec::from_iter(opened).join(" "), expected);
+    assert_eq!(database.count(actions).await, before);
 }
 
 #[tokio::test]

@@ -67,6 +67,10 @@ impl Api {
         Answer::to(self.request(Method::POST, path).json(&body)).await
     }
 
+    pub async fn put(&self, path: &str, body: Value) -> Answer {
+        Answer::to(self.request(Method::PUT, path).json(&body)).await
+    }
+
     /// Posts to a route that takes no body.
     pub async fn act(&self, path: &str) -> Answer {
         Answer::to(self.request(Method::POST, path)).await

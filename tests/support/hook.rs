@@ -3,7 +3,7 @@ use std::time::Instant;
 
 use axum::Router;
 use axum::body::Bytes;
-use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use serde_json::Value;
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
@@ -23,6 +23,7 @@ pub struct Hook {
 #[derive(Clone, Debug)]
 pub struct Received {
     pub at: Instant,
+    pub method: Method,
     pub uri: Uri,
     pub headers: HeaderMap,
     pub body: Bytes,
@@ -42,12 +43,17 @@ impl Hook {
         let url = format!("http://{}", listener.local_addr().unwrap());
         let state = Arc::new(Mutex::new((status, Vec::new())));
         let shared = state.clone();
-        let routes = Router::new().fallback(async move |uri: Uri, headers: HeaderMap, body: Bytes| {
-            let (status, received) = &mut *shared.lock().unwrap();
-            let echo = if *status == 200 { String::new() } else { format!("no_service at {uri}") };
-            received.push(Received { at: Instant::now(), uri, headers, body, status: *status });
-            (StatusCode::from_u16(*status).unwrap(), [("retry-after", RETRY_AFTER_SECS.to_string())], echo)
-        });
+        let routes =
+            Router::new().fallback(async move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| {
+                let (status, received) = &mut *shared.lock().unwrap();
+                let echo = if *status == 200 { String::new() } else { format!("no_service at {uri}") };
+                received.push(Received { at: Instant::now(), method, uri, headers, body, status: *status });
+                (
+                    StatusCode::from_u16(*status).unwrap(),
+                    [("retry-after", RETRY_AFTER_SECS.to_string())],
+                    echo,
+                )
+            });
         let task = tokio::spawn(axum::serve(listener, routes).into_future());
         Self { url, state, _task: AbortOnDropHandle::new(task) }
     }

@@ -37,7 +37,7 @@ pub use proxy::{Condition, Proxy};
 #[cfg(feature = "rabbitmq")]
 pub use rabbitmq::RabbitMq;
 #[cfg(feature = "ssr")]
-pub use server::{Sendoff, Server};
+pub use server::{SECRET_KEY, Sendoff, Server};
 pub use wait::eventually;
 
 pub const MONITORING_SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/monitoring");

@@ -10,6 +10,8 @@ use tempfile::{NamedTempFile, TempDir};
 
 use super::{Api, Database, TOKEN, eventually};
 
+/// For `SENDOFF_SECRET_KEY`.
+pub const SECRET_KEY: &str = "AQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQE=";
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Runs the real binary, in an empty folder of its own.

@@ -1,3 +1,4 @@
+mod backfill;
 mod console;
 mod drain;
 mod fleet;
@@ -47,6 +48,8 @@ pub enum Workload {
     Snapshot,
     /// A drain of 2,000,000 events, against one of 200,000
     Backlog,
+    /// 1,000,000 past events for a new destination, against their first drain
+    Backfill,
     /// The console at 10,000,000 deliveries, and with 50 viewers
     Console,
     /// Memory, idle processor time and the size of the wasm
@@ -76,6 +79,7 @@ impl Workload {
             Self::Signup => signup::run(bench).await,
             Self::Snapshot => drain::under_snapshot(bench).await,
             Self::Backlog => drain::deep_backlog(bench).await,
+            Self::Backfill => backfill::run(bench).await,
             Self::Console => console::run(bench).await,
             Self::Footprint => footprint::run(bench).await,
             Self::Reconcile => reconcile::run(bench).await,

@@ -1,5 +1,6 @@
 //! Decides, from a reading and the open incidents, what happens to each incident next.
 
+mod crowd;
 #[cfg(test)]
 mod tests;
 mod trouble;

@@ -126,3 +126,21 @@ fn deliveries_without_a_relay_are_reported_as_soon_as_an_outage() {
     assert_eq!([unserved(Some(15), 15), unserved(None, 300)], [1, 1]);
     assert_eq!([unserved(Some(14), 200), unserved(Some(200), 14), unserved(None, 200)], [0, 0, 0]);
 }
+
+#[test]
+fn many_outages_are_one_incident_and_a_later_one_is_news() {
+    let down_for = |seconds: &[i64]| {
+        let down = |(n, &seconds)| {
+            let (name, outage_since) = (format!("shop-{n}"), Some(ago(seconds)));
+            DestinationReading { name, outage_since, pending: 1, has_relay: true, ..Default::default() }
+        };
+        Reading { destinations: seconds.iter().enumerate().map(down).collect(), ..Reading::default() }
+    };
+    assert_eq!(decide(&down_for(&[15; 4]), &[]).len(), 4);
+    assert!(decide(&down_for(&[14; 100]), &[]).is_empty());
+    assert_eq!(decide(&down_for(&[15, 14, 9, 3, 1]), &[]), ["open: 5 destinations are down"]);
+
+    let crowd = [Open { destination: None, ..open(IncidentKind::DestinationDown) }];
+    assert_eq!(decide(&down_for(&[700]), &crowd), ["update"]);
+    assert_eq!(decide(&down_for(&[700, 20]), &crowd), ["update", "open: The destination shop-1 is down"]);
+}

@@ -1,6 +1,6 @@
 //! What counts as wrong, and the words for it.
 
-use super::{Open, age};
+use super::{Open, age, crowd};
 use crate::alerts::Timings;
 use crate::alerts::reading::{DestinationReading, Reading};
 use crate::format::{count, number, span};
@@ -33,6 +33,9 @@ pub(in crate::alerts) fn title(
     n: i64,
     is_over: bool,
 ) -> Option<String> {
+    if let (None, Some(title)) = (destination, crowd::title(kind, n, is_over)) {
+        return Some(title);
+    }
     let name = destination.unwrap_or_default();
     let is = if is_over { "was" } else { "is" };
     Some(match kind {
@@ -63,6 +66,7 @@ pub(super) fn find(reading: &Reading, open: &[Open], timings: &Timings) -> Vec<T
         let down = case.down().or_else(|| case.partly_down());
         troubles.extend([case.failed(), down, case.backlog(), case.unapplied()].into_iter().flatten());
     }
+    crowd::gather(&mut troubles, reading, open);
 
     let mut add =
         |kind, count, detail: &str| troubles.push(Trouble::new(kind, None, count, detail.to_owned()));
@@ -157,6 +161,9 @@ Trouble { title, ..self.trouble(IncidentKind::DestinationDown, stuck, detail) }
         let repaired_at = self.incident(IncidentKind::Failed).and_then(|incident| incident.improved_at);
         let is_explained = self.destination.outage_since.is_some()
             || self.incident(IncidentKind::DestinationDown).is_some()
+            || self.open.iter().any(|crowd| {
+                crowd.is_about(IncidentKind::DestinationDown, None) && oldest_at <= crowd.opened_at
+            })
             || repaired_at.is_some_and(|at| !is_old(&at));
         if is_explained && !is_unserved && self.incident(IncidentKind::Backlog).is_none() {
             return None;

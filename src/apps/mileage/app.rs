@@ -65,10 +65,11 @@ impl App for MileageApp {
             return Ok(None);
         }
         Ok(service.earning(detail.delivery.event_id).await?.map(|earning| match earning {
-            Earning::Nothing(reason) => Moment { at: None, step: Step::NoEntry { reason } },
+            Earning::Nothing(reason) => Moment::new(None, Step::NoEntry { reason }),
             Earning::Entry(entry) => {
                 let LedgerEntry { id, member_id, points, balance, policy, created_at, .. } = *entry;
                 Moment {
+                    version: None,
                     at: Some(created_at),
                     step: Step::LedgerEntry { id, member_id, points, balance, policy },
                 }

@@ -1,10 +1,15 @@
+mod declare;
+mod definition;
+
 use std::sync::Arc;
 use std::time::Duration;
 
-use sqlx::{PgPool, PgTransaction};
-
+pub use self::declare::declare;
+pub(crate) use self::declare::{begin, record};
+pub(super) use self::declare::{check, warn_of_unserved};
+pub(crate) use self::definition::Definition;
 use super::receiver::{Interceptor, Receiver};
-use super::{Error, Handler, RetryPolicy, Sink};
+use super::{Handler, RetryPolicy, Sink};
 
 /// A named receiver of some event types.
 ///
@@ -22,6 +27,11 @@ pub struct Destination {
     pub(super) rate_limit: Option<f64>,
     pub(super) receipt_grace: Option<Duration>,
     pub(super) interceptor: Option<Arc<dyn Interceptor>>,
+    pub(crate) definition: Option<Arc<Definition>>,
+    /// That of its definition, once this is in the database.
+    pub(crate) version: Option<i32>,
+    /// Set if it was read from the database, which then has the only say in what it collects.
+    pub(crate) stored_id: Option<i32>,
 }
 
 impl Destination {
@@ -76,6 +86,9 @@ impl Destination {
             rate_limit: None,
             receipt_grace: None,
             interceptor: None,
+            definition: None,
+            version: None,
+            stored_id: None,
         }
     }
 
@@ -127,6 +140,22 @@ impl Destination {
         self.timeout
     }
 
+    /// The types and the seconds of grace for receipts that its workers keep the destination to, while they run.
+    pub(super) fn claims(&self) -> (&[String], Option<f64>) {
+        match self.stored_id {
+            Some(_) => (&[], None),
+            None => (&self.types, self.receipt_grace.map(|grace| grace.as_secs_f64())),
+        }
+    }
+
+    pub(super) fn is_outdated_by(&self, version: Option<i32>) -> bool {
+        self.stored_id.is_some() && self.version < version
+    }
+
+    pub(super) fn address(&self) -> Option<&str> {
+        self.definition.as_ref().map(|definition| definition.address.as_str())
+    }
+
     pub(super) fn is_handler(&self) -> bool {
         matches!(self.receiver, Receiver::Handler(_))
     }
@@ -157,62 +186,4 @@ impl Destination {
             return None;
         })
     }
-}
-
-/// Records destinations in the database, so that they collect events even before a relay runs.
-///
-/// [`Relay::start`](super::Relay::start) does this too. Declaring a name again replaces its types, and
-/// brings it back if it was retired. It also keeps the types of each running relay, until that relay has gone.
-pub async fn declare(pool: &PgPool, destinations: &[Destination]) -> Result<(), Error> {
-    let (tx, _) = record(pool, destinations, "configuration").await?;
-    Ok(tx.commit().await?)
-}
-
-/// Declares the destinations in a transaction that is still to be committed, and gives their ids. The audit log
-/// names `actor` for what this changes.
-pub(super) async fn record(
-    pool: &PgPool,
-    destinations: &[Destination],
-    actor: &str,
-) -> Result<(PgTransaction<'static>, Vec<i32>), Error> {
-    for (index, destination) in destinations.iter().enumerate() {
-        let is_repeat = destinations[..index].iter().any(|other| other.name == destination.name);
-        if let Some(fault) = destination.fault().or_else(|| is_repeat.then(|| "it is declared twice".into()))
-        {
-            return Err(Error::Invalid(format!("Destination {:?}: {fault}.", destination.name)));
-        }
-    }
-    // They appear together, or an event could reach one of them and miss the next. The lock keeps relays
-    // that list them in different orders from deadlocking.
-    let mut tx = pool
-        .begin_with(
-            "BEGIN ISOLATION LEVEL READ COMMITTED;
-             SET LOCAL idle_in_transaction_session_timeout = '5s';
-             SELECT pg_advisory_xact_lock(hashtext('sendoff destinations'))",
-        )
-        .await?;
-    sqlx::query("SELECT set_config('sendoff.actor', $1, true)").bind(actor).execute(&mut *tx).await?;
-    let mut ids = Vec::new();
-    for destination in destinations {
-        let declared = sqlx::query_scalar(include_str!("declare.sql"))
-            .bind(&destination.name)
-            .bind(destination.kind)
-            .bind(&destination.types)
-            .bind(destination.receipt_grace.map(|grace| grace.as_secs_f64()));
-        ids.push(declared.fetch_one(&mut *tx).await?);
-    }
-    Ok((tx, ids))
-}
-
-/// A destination that was renamed, or taken out of the configuration, goes on collecting with nobody to send.
-pub(super) async fn warn_of_unserved(pool: &PgPool) -> sqlx::Result<()> {
-    let unserved: Vec<(String, i64)> = sqlx::query_as(include_str!("unserved.sql")).fetch_all(pool).await?;
-    for (destination, waiting) in unserved {
-        tracing::warn!(
-            destination,
-            waiting,
-            "deliveries wait for a destination that no running relay serves: configure it again, or retire it and discard them"
-        );
-    }
-    Ok(())
 }

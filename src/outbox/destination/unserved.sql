@@ -3,6 +3,10 @@
 WITH unserved AS MATERIALIZED (
     SELECT id, name FROM outbox.destination
     WHERE NOT EXISTS (SELECT FROM outbox.worker WHERE destination_id = destination.id AND leased_until > now())
+      -- Every server takes these up as it starts.
+      AND NOT EXISTS (
+          SELECT FROM outbox.definition WHERE destination_id = destination.id AND version = destination.version AND source = 'api'
+      )
 )
 SELECT name, sum(count)::bigint
 FROM (

@@ -4,9 +4,12 @@ WITH deliveries AS (
     UPDATE outbox.finished_delivery SET last_error = '[erased]' WHERE id = ANY ($2) AND last_error IS NOT NULL
 ), attempts AS (
     UPDATE outbox.attempt SET error = '[erased]' WHERE delivery_id = ANY ($2) AND error IS NOT NULL
+), amendments AS (
+    UPDATE outbox.amendment SET payload = '"[erased]"' WHERE delivery_id = ANY ($2)
 ), events AS (
     UPDATE outbox.event SET payload = '"[erased]"', headers = NULL, idempotency_key = NULL, erased_at = now()
-    WHERE id = ANY ($3) AND (erased_at IS NULL OR idempotency_key IS NOT NULL)
+    WHERE id = ANY ($3 || ARRAY(SELECT event_id FROM outbox.turned_down WHERE key <> '' AND key = $1))
+      AND (erased_at IS NULL OR idempotency_key IS NOT NULL)
     RETURNING id
 ), unrouted AS (
     DELETE FROM outbox.unrouted WHERE (SELECT key FROM outbox.event WHERE id = event_id) = $1 RETURNING event_id

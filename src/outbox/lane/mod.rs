@@ -1,6 +1,7 @@
 //! Transactions on lanes. Whoever changes an existing delivery locks its lane's row first, in a statement
 //! of its own, so that the statements after it see all that the previous holder did.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use sqlx::{AssertSqlSafe, Executor, PgPool, PgTransaction, Row};
@@ -52,6 +53,19 @@ pub(super) fn opening(
     AssertSqlSafe(format!(
         "BEGIN ISOLATION LEVEL {isolation}; SET LOCAL idle_in_transaction_session_timeout = {idle_ms}; {settings}"
     ))
+}
+
+/// Locks lanes, each given by its destination and its number.
+///
+/// Handlers' lanes come first. The wait for one may be long, and no sink should stand still meanwhile.
+pub(super) async fn lock(tx: &mut PgTransaction<'_>, lanes: Vec<(i32, i16)>) -> sqlx::Result<()> {
+    let (destinations, lanes): (Vec<_>, Vec<_>) = BTreeSet::from_iter(lanes).into_iter().unzip();
+    let lock = sqlx::query(
+        "SELECT FROM outbox.lane WHERE (destination_id, lane) IN (SELECT * FROM unnest($1::integer[], $2::smallint[]))
+         ORDER BY (SELECT kind <> 'handler' FROM outbox.destination WHERE id = destination_id), destination_id, lane
+         FOR NO KEY UPDATE",
+    );
+    lock.bind(destinations).bind(lanes).execute(&mut **tx).await.map(drop)
 }
 
 /// For each key whose held deliveries start with shelved ones, makes up to that many of them ready.

@@ -21,6 +21,22 @@ macro_rules! taking {
 }
 pub(super) use taking;
 
+/// Work that is no one destination's. Rounds and nudges name it by these numbers, in place of a destination's id.
+#[derive(Clone, Copy)]
+pub(crate) enum Topic {
+    Filters = -1,
+    Backfills = -2,
+    #[cfg_attr(not(feature = "ssr"), allow(dead_code))]
+    Definitions = -3,
+}
+
+/// Has the next round tell every relay that these destinations or [`Topic`]s have work.
+pub(super) async fn nudge(tx: &mut PgTransaction<'_>, ids: &[i32]) -> sqlx::Result<()> {
+    let nudge =
+        sqlx::query("INSERT INTO outbox.nudge (destination_id) SELECT DISTINCT unnest($1::integer[])");
+    nudge.bind(ids).execute(&mut **tx).await.map(drop)
+}
+
 /// What a call to the router found.
 #[derive(sqlx::FromRow)]
 pub(super) struct Round {

@@ -8,7 +8,7 @@ WITH touched AS (
 ), unpacked AS MATERIALIZED (
     SELECT *, width_bucket(id, $1) AS n
     FROM (
-        SELECT destination_id, lane, block, pos_block, last_pos, type_bits, first_created, last_created,
+        SELECT destination_id, lane, block, pos_block, last_pos AS batch, type_bits, first_created, last_created,
                unnest(ids) AS id, unnest(positions) AS pos, unnest(waits) AS waiting_since
         FROM touched
     ) AS each
@@ -17,11 +17,11 @@ WITH touched AS (
         destination_id, lane, block, pos_block, last_pos, type_bits, first_created, last_created,
         waiting_since, ids, positions, waits
     )
-    SELECT destination_id, lane, block, pos_block, last_pos, type_bits, first_created, last_created,
+    SELECT destination_id, lane, block, pos_block, max(pos), type_bits, first_created, last_created,
            min(waiting_since), array_agg(id), array_agg(pos), array_agg(waiting_since)
     FROM unpacked
     WHERE $1[n] IS DISTINCT FROM id
-    GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
+    GROUP BY 1, 2, 3, 4, batch, 6, 7, 8
 ), member AS NOT MATERIALIZED (
     SELECT * FROM unpacked WHERE $1[n] = id
 )

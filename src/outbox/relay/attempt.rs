@@ -22,6 +22,8 @@ pub(super) struct Attempt {
     pub unshelve: HashMap<Arc<str>, i32>,
     /// Held from before a suspect is attempted until that is settled.
     pub solo: Option<OwnedSemaphorePermit>,
+    /// How often its destination had moved when it began.
+    pub moves: u32,
 }
 
 pub(super) enum Ending {
@@ -89,11 +91,11 @@ impl Attempt {
     }
 
     async fn handle(&self, store: &Store, handler: &dyn AnyHandler) -> sqlx::Result<Ending> {
-        let mut connection = store.shared.warm.take().await?;
+        let mut connection = store.warm.take().await?;
         let tx = connection.begin_with(guard::opening(store.destination.timeout, store.idle_limit())).await?;
         let ending = self.handle_in(tx, store, handler).await?;
         if matches!(ending, Ending::Committed) {
-            store.shared.warm.keep(connection);
+            store.warm.keep(connection);
         }
         Ok(ending)
     }

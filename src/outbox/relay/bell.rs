@@ -2,9 +2,11 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tokio::sync::Notify;
+
+use crate::outbox::Destination;
 
 #[derive(Default)]
 pub(super) struct Bell {
@@ -12,9 +14,29 @@ pub(super) struct Bell {
     notify: Notify,
     /// While the worker *naps*, having nothing to do: when its lease is due. The keeper renews it meanwhile.
     nap: Mutex<Option<Instant>>,
+    /// A definition that the worker has yet to take up, and the longest timeout of all that it has had.
+    change: Mutex<(Option<Box<Destination>>, Duration)>,
 }
 
 impl Bell {
+    pub fn new(destination: &Destination) -> Self {
+        Self { change: Mutex::new((None, destination.timeout)), ..Self::default() }
+    }
+
+    pub fn announce(&self, destination: Destination) {
+        let timeout = self.longest_timeout().max(destination.timeout);
+        *locked(&self.change) = (Some(destination.into()), timeout);
+        self.ring();
+    }
+
+    pub fn take_change(&self) -> Option<Destination> {
+        locked(&self.change).0.take().map(|destination| *destination)
+    }
+
+    pub fn longest_timeout(&self) -> Duration {
+        locked(&self.change).1
+    }
+
     pub fn ring(&self) {
         self.has_rung.store(true, Ordering::Release);
         self.notify.notify_one();
@@ -30,6 +52,10 @@ impl Bell {
     }
 
     pub fn nap(&self) -> MutexGuard<'_, Option<Instant>> {
-        self.nap.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.nap)
     }
+}
+
+pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

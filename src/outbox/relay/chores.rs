@@ -1,13 +1,16 @@
-//! The work that a relay does for no destination in particular: replays, the purge, the sweep and compaction.
+//! The work that a relay does for no destination in particular: replays, backfills, the purge, the sweep and
+//! compaction.
 
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
 use sqlx::PgPool;
 
+use super::crew::Crew;
 use super::sweep::sweep;
+use crate::outbox::log::Topic;
 use crate::outbox::retention::purge_some;
-use crate::outbox::{Error, lane, log, replay};
+use crate::outbox::{Error, backfill, lane, log, replay};
 
 const REPLAY_STEP: Duration = Duration::from_millis(250);
 const PURGE_INTERVAL: Duration = Duration::from_secs(10);
@@ -40,6 +43,38 @@ pub(super) async fn run(pool: &PgPool) {
     tokio::join!(replays, purges, sweeps, compactions);
 }
 
+pub(super) async fn backfill(crew: &Crew) {
+    on_news(crew, Topic::Backfills, "backfill", || backfill::advance(&crew.home.pool, &crew.annex.pool))
+        .await;
+}
+
+/// Runs a chore whenever its topic is in the news. Each round says how long to wait before the next, or `None` once
+/// nothing is left to do.
+pub(super) async fn on_news<F: Future<Output = Result<Option<Duration>, Error>>>(
+    crew: &Crew,
+    topic: Topic,
+    chore: &str,
+    round: impl Fn() -> F,
+) {
+    loop {
+        crew.hear_of(topic).await;
+        while let Some(wait) = round().await.unwrap_or_else(|error| Some(wait_after(chore, &error))) {
+            if !wait.is_zero() {
+                tokio::time::sleep(wait).await;
+            }
+        }
+    }
+}
+
+fn wait_after(chore: &str, error: &Error) -> Duration {
+    // The workers already report a database that is out of reach.
+    if error.is_unavailable() {
+        return Duration::from_secs(1);
+    }
+    tracing::warn!(chore, %error, "a chore failed; trying again");
+    PURGE_INTERVAL
+}
+
 /// With nothing left to send there is no probe, so no worker would ever learn that an outage is over.
 async fn forget_idle_outages(pool: &PgPool) -> sqlx::Result<()> {
     let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
@@ -52,12 +87,8 @@ async fn repeat<F: Future<Output = Result<Duration, Error>>>(chore: &str, round:
     loop {
         let wait = match tokio::time::timeout(TIME_LIMIT, round()).await {
             Ok(Ok(wait)) => wait,
-            // The workers already report a database that is out of reach.
-            Ok(Err(error)) if !error.is_unavailable() => {
-                tracing::warn!(chore, %error, "a chore failed; trying again");
-                PURGE_INTERVAL
-            }
-            _ => Duration::from_secs(1),
+            Ok(Err(error)) => wait_after(chore, &error),
+            Err(_) => Duration::from_secs(1),
         };
         tokio::time::sleep(wait).await;
     }

@@ -2,36 +2,38 @@
 //! transaction of its own. It wakes a worker for anything more than that.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use sqlx::PgPool;
 use uuid::Uuid;
 
+use super::crew::Crew;
 use super::lease::{Standing, renewal_interval};
-use super::store::{READ_LIMIT, Store, idle_limit, unless_silent};
+use super::store::{READ_LIMIT, idle_limit, unless_silent};
 use crate::outbox::lane;
 
 /// Each worker's row is written anew, so with many of them the turns are further apart.
 const TIME_FOR_EACH: Duration = Duration::from_micros(2500);
 
-pub(super) async fn run(pool: &PgPool, lease: Duration, stores: &[Arc<Store>]) {
-    let interval = (TIME_FOR_EACH * stores.len() as u32).clamp(renewal_interval(lease), lease / 4);
+pub(super) async fn run(crew: &Crew) {
+    let (pool, lease) = (&crew.home.pool, crew.lease);
     loop {
+        let interval =
+            (TIME_FOR_EACH * crew.shared.workers() as u32).clamp(renewal_interval(lease), lease / 4);
         tokio::time::sleep(interval).await;
-        let napping: Vec<_> = stores.iter().filter_map(|store| Some((store, (*store.bell.nap())?))).collect();
+        let napping = crew.napping();
         // One that is overdue has to learn of it, since others may have taken it for dead.
-        let in_time = napping.iter().filter(|(_, renew_at)| renew_at.elapsed() < lease / 2);
-        let workers = in_time.map(|(store, _)| store.worker_id).collect();
+        let in_time = napping.iter().filter(|(.., renew_at)| renew_at.elapsed() < lease / 2);
+        let workers = in_time.map(|(worker_id, ..)| *worker_id).collect();
         // After an error the workers try for themselves, and report it.
         let content = unless_silent(READ_LIMIT, renew(pool, lease, workers)).await.unwrap_or_default();
-        for (store, _) in napping {
-            let Some(renew_at) = &mut *store.bell.nap() else { continue };
-            if content.contains(&store.worker_id) {
+        for (worker_id, bell, _) in napping {
+            let Some(renew_at) = &mut *bell.nap() else { continue };
+            if content.contains(&worker_id) {
                 *renew_at = Instant::now() + interval;
             } else {
                 *renew_at = Instant::now().min(*renew_at);
-                store.bell.ring();
+                bell.ring();
             }
         }
     }

@@ -35,6 +35,10 @@ pub(super) struct Launcher {
     pub awaits_poll: bool,
     /// Taken from the window, and not started yet.
     chosen: Vec<Attempt>,
+    /// How often the destination has moved to another address, and how many attempts to earlier ones are in flight.
+    /// Those may hang, and so take up no slot.
+    moves: u32,
+    astray: usize,
     pub breaker: Breaker,
     pub in_flight: JoinSet<Ended>,
 }
@@ -49,10 +53,25 @@ impl Launcher {
             has_probe: false,
             awaits_poll: false,
             chosen: Vec::new(),
+            moves: 0,
+            astray: 0,
             breaker: Breaker::new(destination.retry, slots(&store), now),
             in_flight: JoinSet::new(),
             store,
         }
+    }
+
+    /// Goes on under a new definition, of whose health nothing is known yet.
+    pub fn adopt(&mut self, store: Arc<Store>) {
+        let (moves, astray) = match store.destination.address() == self.store.destination.address() {
+            true => (self.moves, self.astray),
+            false => (self.moves + 1, self.in_flight.len()),
+        };
+        *self = Self { moves, astray, in_flight: take(&mut self.in_flight), ..Self::new(store) };
+    }
+
+    fn slots_used(&self) -> usize {
+        self.in_flight.len().saturating_sub(self.astray)
     }
 
     /// When a throttle and the rate limit next allow an attempt, if either is holding them back.
@@ -64,7 +83,7 @@ impl Launcher {
     /// What a poll should look for out of turn. `None` while the breaker is open and no probe is due.
     pub fn searches(&self, window: &Window, now: Instant) -> Option<Vec<Search>> {
         let mode = self.breaker.mode(now);
-        let can_start = self.held_until(now).is_none() && self.in_flight.len() < slots(&self.store);
+        let can_start = self.held_until(now).is_none() && self.slots_used() < slots(&self.store);
         (mode != Mode::Open || can_start && self.breaker.is_probe_due(now))
             .then(|| self.detours.searches(mode, window, now))
     }
@@ -118,7 +137,7 @@ impl Launcher {
         let (all_slots, has_probe) = (slots(&self.store), take(&mut self.has_probe));
         let (slots, batch_limit) = match mode {
             _ if self.awaits_poll || self.held_until(now).is_some() => (0, 0),
-            Mode::Open => (all_slots.min(self.in_flight.len() + usize::from(has_probe)), 1),
+            Mode::Open => (all_slots.min(self.slots_used() + usize::from(has_probe)), 1),
             _ => (all_slots, if is_handler { self.batch_size.limit } else { 1 }),
         };
         // The oldest deliveries may all hang, and then must not have every slot.
@@ -130,7 +149,7 @@ impl Launcher {
         let has_slot =
             |used, window: &Window| used < slots_in_turn || used < slots && window.is_detour_next();
         let mut awaiting_trial = Vec::new();
-        while has_slot(self.in_flight.len() + self.chosen.len(), window) {
+        while has_slot(self.slots_used() + self.chosen.len(), window) {
             let allowance = self.rate_limit.as_mut().map_or(usize::MAX, |limit| limit.allowance(now));
             let jobs = window.take(batch_limit.min(allowance));
             let Some(first) = jobs.first() else { break };
@@ -146,9 +165,11 @@ impl Launcher {
             if mode == Mode::Open {
                 self.breaker.note_probe(now);
             }
-            let (tickets, events): (Vec<_>, _) = jobs.into_iter().map(|job| (job.ticket, job.event)).unzip();
+            let version = self.store.destination.version;
+            let (tickets, events): (Vec<_>, _) =
+                jobs.into_iter().map(|job| (Ticket { version, ..job.ticket }, job.event)).unzip();
             let unshelve = if is_handler { window.to_unshelve(tickets.iter(), now) } else { HashMap::new() };
-            self.chosen.push(Attempt { tickets, events, unshelve, solo });
+            self.chosen.push(Attempt { tickets, events, unshelve, solo, moves: self.moves });
         }
         awaiting_trial.into_iter().for_each(|jobs| window.put_back(jobs));
     }
@@ -157,7 +178,8 @@ impl Launcher {
     pub fn land(&mut self, window: &mut Window, settler: &mut Settler, ended: Ended) -> sqlx::Result<()> {
         let Ended { attempt, ending, took } = ended;
         let (now, size) = (Instant::now(), attempt.tickets.len());
-        let Attempt { mut tickets, events, solo, .. } = attempt;
+        let Attempt { mut tickets, events, solo, moves, .. } = attempt;
+        self.astray -= usize::from(moves != self.moves);
         let report = match ending {
             Ending::Broken(error) => {
                 window.close(&tickets, false);

@@ -17,8 +17,8 @@ pub(super) struct Lease {
     pub wary_up_to: Option<i64>,
     /// The lane is over this worker's share. It goes back once its attempts in flight are settled.
     pub is_surplus: bool,
-    /// The lane's count of discards at the last poll.
-    pub discarded: i64,
+    /// As the last poll showed them.
+    pub upheavals: i64,
 }
 
 pub(super) type Leases = BTreeMap<i16, Lease>;
@@ -54,13 +54,14 @@ impl Store {
 
     /// Extends the lease.
     pub async fn show_up(&self, tx: &mut PgTransaction<'_>) -> sqlx::Result<Standing> {
+        let (types, grace_secs) = self.destination.claims();
         sqlx::query_as(concat!(include_str!("sql/renew.sql"), include_str!("sql/standing.sql")))
             .bind(self.destination_id)
             .bind(self.worker_id)
             .bind(&self.relay)
             .bind(self.lease.as_secs_f64())
-            .bind(&self.destination.types)
-            .bind(self.destination.receipt_grace.map(|grace| grace.as_secs_f64()))
+            .bind(types)
+            .bind(grace_secs)
             .fetch_one(&mut **tx)
             .await
     }
@@ -97,7 +98,7 @@ impl Store {
                 fence: Fence { lane, token },
                 wary_up_to,
                 is_surplus: false,
-                discarded: 0,
+                upheavals: 0,
             });
         }
         for (rank, lease) in leases.values_mut().enumerate() {
@@ -111,7 +112,7 @@ impl Store {
     pub async fn release(&self, fences: Vec<Fence>, is_leaving: bool) -> sqlx::Result<()> {
         let (mut tx, locked) = self.begin_locked(fences).await?;
         sqlx::query(
-            "WITH gone AS (UPDATE outbox.worker SET leased_until = now(), types = '{}' WHERE id = $3 AND $4)
+            "WITH gone AS (UPDATE outbox.worker SET seen_at = now(), leased_until = now(), types = '{}' WHERE id = $3 AND $4)
              UPDATE outbox.lane SET worker_id = NULL WHERE destination_id = $1 AND lane = ANY ($2)",
         )
         .bind(self.destination_id)

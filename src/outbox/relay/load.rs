@@ -56,12 +56,11 @@ pub(super) async fn load(tx: &mut PgTransaction<'_>, mut rows: Vec<ReadyRow>) ->
     let mut missing: Vec<&mut ReadyRow> = rows.iter_mut().filter(|row| row.body.is_none()).collect();
     if !missing.is_empty() {
         let query = sqlx::query(
-            "SELECT body.* FROM unnest($1::uuid[]) AS wanted
-             LEFT JOIN LATERAL (
-                 SELECT payload::text, headers, aggregatetype FROM outbox.event WHERE id = wanted LIMIT 1
-             ) AS body ON true",
+            "SELECT body.* FROM unnest($1::bigint[], $2::uuid[]) AS wanted (id, event_id)
+             LEFT JOIN LATERAL outbox.body_of(id, event_id) AS body ON true",
         );
-        let query = query.bind(missing.iter().map(|row| row.event_id).collect::<Vec<_>>());
+        let (ids, events): (Vec<_>, Vec<_>) = missing.iter().map(|row| (row.id, row.event_id)).unzip();
+        let query = query.bind(ids).bind(events);
         let bodies = query.try_map(|row| read_body(&row, 0)).fetch_all(&mut **tx).await?;
         missing.iter_mut().zip(bodies).for_each(|(row, body)| row.body = body);
     }
@@ -110,6 +109,7 @@ impl ReadyRow {
             detour: None,
             key_has_held: self.first_held.is_some(),
             has_event: true,
+            version: None,
             batch_cap: if self.suspicion == Suspicion::None { usize::MAX } else { 1 },
         }
     }

@@ -4,6 +4,7 @@ mod attempt;
 mod bell;
 mod breaker;
 mod chores;
+mod crew;
 mod decision;
 mod detour;
 mod keeper;
@@ -15,6 +16,7 @@ mod poll;
 mod settle;
 mod settler;
 mod shelve;
+mod sieve;
 mod store;
 mod sweep;
 mod ticket;
@@ -28,15 +30,12 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use sqlx::PgPool;
-use tokio::task::JoinSet;
-use tokio_util::sync::CancellationToken;
-use tracing::Instrument;
 
+use self::bell::locked;
+pub(crate) use self::crew::Crew;
+pub(crate) use self::sieve::Filters;
 use super::error::describe;
 use super::{Destination, Error, destination};
-use bell::Bell;
-use store::{Shared, Store};
-use worker::Worker;
 
 /// Delivers committed events. Any number may run against one database, and they share the work.
 ///
@@ -49,12 +48,21 @@ pub struct Relay {
     name: String,
     lease: Duration,
     destinations: Vec<Destination>,
+    annex: Option<PgPool>,
+    filters: Option<Arc<dyn Filters>>,
 }
 
 impl Relay {
     pub fn new(pool: PgPool) -> Self {
         let name = format!("relay-{:08x}", rand::random::<u32>());
-        Self { pool, name, lease: Duration::from_secs(10), destinations: Vec::new() }
+        Self {
+            pool,
+            name,
+            lease: Duration::from_secs(10),
+            destinations: Vec::new(),
+            annex: None,
+            filters: None,
+        }
     }
 
     /// Adds a destination to serve.
@@ -76,67 +84,42 @@ impl Relay {
         self
     }
 
+    /// Lets it apply filters, and gives it a second pool for those and for the destinations that come later.
+    #[cfg(feature = "ssr")]
+    pub(crate) fn live(self, filters: Arc<dyn Filters>, annex: Option<PgPool>) -> Self {
+        Self { filters: Some(filters), annex, ..self }
+    }
+
     /// Declares the destinations, and starts delivering in the background. From then on the relay rides
     /// out database outages by itself.
     pub async fn start(self) -> Result<RunningRelay, Error> {
         if !(Duration::from_secs(1)..=Duration::from_secs(3600)).contains(&self.lease) {
             return Err(Error::Invalid("The lease must be between 1 second and 1 hour.".to_owned()));
         }
-        let (pool, lease) = (self.pool.clone(), self.lease);
-        let (shared, stores) = self.declare().await?;
+        let Self { pool, name, lease, destinations, annex, filters } = self;
+        let crew = Arc::new(Crew::new(name, lease, pool.clone(), annex).await?);
+        let enlisted = crew.enlist(destinations, &crew.home).await?;
         // This comes before the workers, which would overtake what it finds.
         if let Err(error) = sweep::sweep(&pool).await {
             tracing::warn!(error = describe(&error), "cannot look for deliveries that were passed over");
         }
         destination::warn_of_unserved(&pool).await?;
 
-        let (stop, mut workers) = (CancellationToken::new(), JoinSet::new());
-        let all = stores.clone();
-        let loops = async move {
-            let keeper = keeper::run(&pool, lease, &all);
+        crew.put_to_work(enlisted);
+        let running = RunningRelay { crew: crew.clone() };
+        let loops = crew.stop.clone().run_until_cancelled_owned(async move {
             tokio::join!(
-                watch::run(&shared.warm, &all),
-                keeper,
+                watch::run(&crew),
+                keeper::run(&crew),
                 chores::run(&pool),
-                shared.warm.give_back_for_ever()
+                chores::backfill(&crew),
+                sieve::run(&crew, filters),
+                crew.home.give_back_for_ever(),
+                crew.annex.give_back_for_ever(),
             )
-        };
-        workers.spawn(stop.clone().run_until_cancelled_owned(loops).map(drop));
-        for store in stores {
-            let span = tracing::info_span!("relay", destination = store.destination.name);
-            workers.spawn(Worker::new(store).run(stop.clone()).instrument(span));
-        }
-        Ok(RunningRelay { stop, workers })
-    }
-
-    /// Records the destinations together with their workers, so that no other relay's start can come in between
-    /// and take away a type that these want.
-    async fn declare(self) -> Result<(Arc<Shared>, Vec<Arc<Store>>), Error> {
-        // A handler's transaction locks its lanes, so each one at a time needs lanes of its own.
-        let workers =
-            |destination: &Destination| if destination.is_handler() { destination.concurrency } else { 1 };
-        let shared = Arc::new(Shared::new(&self.pool, self.destinations.iter().map(workers).sum()).await?);
-        let (mut tx, ids) =
-            destination::record(&self.pool, &self.destinations, &format!("relay:{}", self.name)).await?;
-        let mut stores = Vec::new();
-        for (destination, destination_id) in self.destinations.iter().zip(ids) {
-            for _ in 0..workers(destination) {
-                let store = Store {
-                    pool: self.pool.clone(),
-                    worker_id: uuid::Uuid::now_v7(),
-                    relay: self.name.clone(),
-                    lease: self.lease,
-                    destination_id,
-                    destination: destination.clone(),
-                    shared: shared.clone(),
-                    bell: Bell::default(),
-                };
-                store.show_up(&mut tx).await?;
-                stores.push(Arc::new(store));
-            }
-        }
-        tx.commit().await?;
-        Ok((shared, stores))
+        });
+        locked(&running.crew.tasks).spawn(loops.map(drop));
+        Ok(running)
     }
 }
 
@@ -144,14 +127,20 @@ impl Relay {
 /// for the lease to run out.
 #[must_use = "dropping this stops the relay"]
 pub struct RunningRelay {
-    stop: CancellationToken,
-    workers: JoinSet<()>,
+    pub(crate) crew: Arc<Crew>,
 }
 
 impl RunningRelay {
     /// Starts nothing new, lets the attempts in flight finish, records them, and hands the lanes back.
     pub async fn shutdown(self) {
-        self.stop.cancel();
-        self.workers.join_all().await;
+        self.crew.stop.cancel();
+        let tasks = std::mem::take(&mut *locked(&self.crew.tasks));
+        tasks.join_all().await;
+    }
+}
+
+impl Drop for RunningRelay {
+    fn drop(&mut self) {
+        locked(&self.crew.tasks).abort_all();
     }
 }

@@ -22,7 +22,12 @@ pub(super) struct LaneState {
     #[sqlx(flatten)]
     pub fence: Fence,
     floor: i64,
-    pub discarded: i64,
+    /// Nothing may be read from this position on, for now: a filter has yet to judge it, or a backfill to reach it.
+    ceiling: i64,
+    /// That of the destination's latest definition.
+    version: Option<i32>,
+    /// Rises with each discard and each backfill, either of which outdates what was read before.
+    pub upheavals: i64,
     /// When the next backoff or delay ends.
     pub due_in_secs: Option<f64>,
     pub has_stuck: bool,
@@ -77,7 +82,7 @@ impl Store {
     ) -> sqlx::Result<Polled> {
         // One snapshot for all the statements. Otherwise a person's Retry could slip between them, unseen
         // both as a ready delivery and as a blocker, and be overtaken.
-        let mut connection = self.shared.warm.take().await?;
+        let mut connection = self.warm.take().await?;
         let mut tx = connection
             .begin_with(lane::opening("REPEATABLE READ", self.idle_limit(), lane::PIN_PLANS))
             .await?;
@@ -85,6 +90,10 @@ impl Store {
             sqlx::query_as(include_str!("sql/survey.sql")).bind(self.destination_id).bind(self.worker_id);
         let mut polled = Polled { lanes: survey.fetch_all(&mut *tx).await?, ..Polled::default() };
         polled.lanes.retain(|lane| fences.contains(&lane.fence));
+        // What is committed after a new definition must not be sent under the one before. The new one is on its way.
+        for lane in polled.lanes.iter_mut().filter(|lane| self.destination.is_outdated_by(lane.version)) {
+            lane.ceiling = 0;
+        }
         if polled.lanes.iter().any(|lane| !lane.paused) {
             if lane_limit > 0 {
                 self.read_oldest(&mut tx, &window.room(), lane_limit, &mut polled).await?;
@@ -92,7 +101,7 @@ impl Store {
             polled.found = Some(self.search(&mut tx, &polled.lanes, window, searches).await?);
         }
         tx.commit().await?;
-        self.shared.warm.keep(connection);
+        self.warm.keep(connection);
         Ok(polled)
     }
 
@@ -107,7 +116,8 @@ impl Store {
         // Payloads come with their rows if the most that can come would fit.
         let largest = room.bytes / (lane_limit * polled.lanes.len());
         let query = self.over_lanes(finding!("sql/ready.sql"), &polled.lanes, room, lane_limit);
-        let query = query.bind(largest as i32);
+        let query =
+            query.bind(largest as i32).bind(Vec::from_iter(polled.lanes.iter().map(|lane| lane.ceiling)));
         let mut rows = query.try_map(|row| ReadyRow::read(&row, &polled.lanes)).fetch_all(&mut **tx).await?;
         if rows.is_empty() {
             return Ok(());
@@ -157,7 +167,8 @@ impl Store {
             }
             if is_range && found.routed == 0 {
                 let routed = "SELECT lower(ahead) - 1 FROM outbox.round ORDER BY number DESC LIMIT 1";
-                found.routed = sqlx::query_scalar(routed).fetch_one(&mut **tx).await?;
+                let routed = sqlx::query_scalar(routed).fetch_one(&mut **tx).await?;
+                found.routed = lanes.iter().map(|lane| (lane.ceiling - 1).max(0)).fold(routed, i64::min);
             }
             found.fruitless += 1;
         }
@@ -186,6 +197,7 @@ impl Store {
                 .bind(except_types),
         };
         let mut rows = query.try_map(|row| ReadyRow::read(&row, lanes)).fetch_all(&mut **tx).await?;
+        rows.retain(|row| lanes.iter().any(|lane| lane.fence == row.fence && row.pos < lane.ceiling));
         let millis = |row: &ReadyRow| (row.secs_since_attempt.unwrap_or(0.0) * 1000.0) as i64;
         rows.sort_by_key(|row| match among {
             Among::Stuck(_) => (row.outage_count, millis(row)),

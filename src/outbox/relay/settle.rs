@@ -92,7 +92,7 @@ impl<'a> Locations<'a> {
 impl Store {
     /// Records the reports whose lanes are still this worker's. The lanes' new owners repeat the rest.
     pub async fn settle(&self, reports: &[Report], unshelve: &HashMap<Arc<str>, i32>) -> sqlx::Result<()> {
-        let mut connection = self.shared.warm.take().await?;
+        let mut connection = self.warm.take().await?;
         let mut tx = connection
             .begin_with(lane::opening("READ COMMITTED", self.idle_limit(), lane::PIN_PLANS))
             .await?;
@@ -102,7 +102,7 @@ impl Store {
             self.record(&mut tx, reports, unshelve).await?;
         }
         tx.commit().await?;
-        self.shared.warm.keep(connection);
+        self.warm.keep(connection);
         Ok(())
     }
 
@@ -123,28 +123,16 @@ impl Store {
         }
         let successes: Vec<_> = reports.iter().filter(|report| report.setback.is_none()).collect();
         let ids: Vec<_> = successes.iter().map(|report| report.ticket.id).collect();
-        let durations: Vec<_> = successes.iter().map(|report| report.took_ms()).collect();
-        let locations = Locations::of(&successes);
         let (mut delivered_lanes, mut latency_ms) = (Vec::new(), 0.0);
-        for succeed in
-            [log::taking!(include_str!("sql/succeed_members.sql")), include_str!("sql/succeed_rows.sql")]
-        {
-            if delivered_lanes.len() < ids.len() {
-                let (lanes, waited_ms): (Vec<i16>, f64) = sqlx::query_as(succeed)
-                    .bind(&ids)
-                    .bind(&durations)
-                    .bind(&self.relay)
-                    .bind(&locations.topics)
-                    .bind(&locations.topic_numbers)
-                    .bind(&locations.partitions)
-                    .bind(&locations.offsets)
-                    .fetch_one(&mut **tx)
-                    .await?;
-                delivered_lanes.extend(lanes);
-                latency_ms += waited_ms;
-            }
+        for version in BTreeSet::from_iter(successes.iter().map(|report| report.ticket.version)) {
+            let alike: Vec<_> =
+                successes.iter().copied().filter(|report| report.ticket.version == version).collect();
+            let (lanes, waited_ms) = self.succeed(tx, &alike, version).await?;
+            delivered_lanes.extend(lanes);
+            latency_ms += waited_ms;
         }
         if delivered_lanes.len() < ids.len() && !self.destination.is_handler() {
+            let durations: Vec<_> = successes.iter().map(|report| report.took_ms()).collect();
             let note = sqlx::query_scalar(include_str!("sql/arrived_anyway.sql")).bind(&ids).bind(durations);
             let discarded: Vec<i64> = note.bind(&self.relay).fetch_all(&mut **tx).await?;
             for delivery_id in discarded {
@@ -179,6 +167,39 @@ impl Store {
         Ok(delivered_lanes.len())
     }
 
+    /// Gives the lane of each delivery that became SUCCESS, and their waits added up.
+    async fn succeed(
+        &self,
+        tx: &mut PgTransaction<'_>,
+        reports: &[&&Report],
+        version: Option<i32>,
+    ) -> sqlx::Result<(Vec<i16>, f64)> {
+        let ids: Vec<_> = reports.iter().map(|report| report.ticket.id).collect();
+        let durations: Vec<_> = reports.iter().map(|report| report.took_ms()).collect();
+        let locations = Locations::of(reports);
+        let (mut delivered_lanes, mut latency_ms) = (Vec::new(), 0.0);
+        for succeed in
+            [log::taking!(include_str!("sql/succeed_members.sql")), include_str!("sql/succeed_rows.sql")]
+        {
+            if delivered_lanes.len() < ids.len() {
+                let (lanes, waited_ms): (Vec<i16>, f64) = sqlx::query_as(succeed)
+                    .bind(&ids)
+                    .bind(&durations)
+                    .bind(&self.relay)
+                    .bind(&locations.topics)
+                    .bind(&locations.topic_numbers)
+                    .bind(&locations.partitions)
+                    .bind(&locations.offsets)
+                    .bind(version)
+                    .fetch_one(&mut **tx)
+                    .await?;
+                delivered_lanes.extend(lanes);
+                latency_ms += waited_ms;
+            }
+        }
+        Ok((delivered_lanes, latency_ms))
+    }
+
     async fn set_back(
         &self,
         tx: &mut PgTransaction<'_>,
@@ -202,10 +223,11 @@ impl Store {
             }))
             .bind(column(setbacks, |_, setback| setback.outage_count as i32))
             .bind(column(setbacks, |report, _| i16::from(report.ticket.suspicion == Suspicion::OnTrial)))
-            .bind(column(setbacks, |_, setback| self.storable(&setback.error)))
+            .bind(column(setbacks, |_, setback| self.shared.storable(&setback.error)))
             .bind(column(setbacks, |_, setback| setback.outcome))
             .bind(column(setbacks, |report, _| report.took_ms()))
             .bind(&self.relay)
+            .bind(column(setbacks, |report, _| report.ticket.version))
             .execute(&mut **tx)
             .await?;
         Ok(())
@@ -242,7 +264,7 @@ impl Store {
              WHERE id = $1",
         )
         .bind(self.destination_id)
-        .bind(outage.map(|outage| self.storable(&outage.error)))
+        .bind(outage.map(|outage| self.shared.storable(&outage.error)))
         .bind(outage.map(|outage| outage.age.as_secs_f64()))
         .execute(&mut *tx)
         .await?;

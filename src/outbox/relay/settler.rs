@@ -30,7 +30,7 @@ pub(super) struct Settled {
 }
 
 pub(super) struct Settler {
-    store: Arc<Store>,
+    pub store: Arc<Store>,
     next: Batch,
     since: Instant,
     pub running: JoinSet<Settled>,

@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use futures_util::TryFutureExt;
@@ -9,7 +10,6 @@ use tokio::sync::Semaphore;
 use uuid::Uuid;
 
 use super::bell::Bell;
-use super::pace;
 use super::warm::Warm;
 use crate::outbox::{Destination, lane};
 
@@ -48,48 +48,49 @@ pub(super) struct Shared {
     pub solo: Arc<Semaphore>,
     /// Keeps slow handlers from holding every connection, which would stop the sinks and the leases.
     pub handlers: Semaphore,
-    /// The longest time between two polls of one worker.
-    pub idle_poll: Duration,
-    pub longest_nap: Duration,
+    pub workers: AtomicUsize,
     pub is_utf8: bool,
-    pub warm: Warm,
 }
 
 impl Shared {
-    pub async fn new(pool: &PgPool, workers: usize) -> sqlx::Result<Self> {
+    pub async fn new(pool: &PgPool) -> sqlx::Result<Self> {
         let connections = pool.options().get_max_connections() as usize;
         Ok(Self {
             solo: Arc::new(Semaphore::new(1)),
             handlers: Semaphore::new((connections * 3 / 4).max(1)),
-            idle_poll: pace::idle_poll(workers),
-            longest_nap: pace::longest_nap(workers),
+            workers: AtomicUsize::default(),
             is_utf8: sqlx::query_scalar("SELECT getdatabaseencoding() = 'UTF8'").fetch_one(pool).await?,
-            warm: Warm::new(pool.clone()),
         })
+    }
+
+    pub fn workers(&self) -> usize {
+        self.workers.load(Ordering::Relaxed)
+    }
+
+    /// A database that is not UTF8 refuses most characters, and with them the whole batch of reports.
+    pub fn storable<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let escape = |c: char| if c.is_ascii() { c.to_string() } else { c.escape_unicode().to_string() };
+        if self.is_utf8 { text.into() } else { text.chars().map(escape).collect() }
     }
 }
 
 /// One worker's way to the database. Its statements are in the modules beside this one.
+#[derive(Clone)]
 pub(super) struct Store {
     pub pool: PgPool,
+    pub warm: Arc<Warm>,
     pub worker_id: Uuid,
     pub relay: String,
     pub lease: Duration,
     pub destination_id: i32,
     pub destination: Destination,
     pub shared: Arc<Shared>,
-    pub bell: Bell,
+    pub bell: Arc<Bell>,
 }
 
 impl Store {
     pub fn idle_limit(&self) -> Duration {
         idle_limit(self.lease)
-    }
-
-    /// A database that is not UTF8 refuses most characters, and with them the whole batch of reports.
-    pub fn storable<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let escape = |c: char| if c.is_ascii() { c.to_string() } else { c.escape_unicode().to_string() };
-        if self.shared.is_utf8 { text.into() } else { text.chars().map(escape).collect() }
     }
 
     /// Begins a transaction and locks lanes in it. Gives those that are still this worker's.

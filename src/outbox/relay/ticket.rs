@@ -44,6 +44,8 @@ pub(super) struct Ticket {
     pub has_event: bool,
     /// The largest batch that it may be part of.
     pub batch_cap: usize,
+    /// The version of its destination's definition under which it is attempted.
+    pub version: Option<i32>,
 }
 
 pub(super) struct Job {

@@ -13,7 +13,7 @@ use tokio::sync::Notify;
 const KEPT_FOR: Duration = Duration::from_millis(250);
 
 pub(super) struct Warm {
-    pool: PgPool,
+    pub pool: PgPool,
     kept: Mutex<Vec<PoolConnection<Postgres>>>,
     has_some: Notify,
 }

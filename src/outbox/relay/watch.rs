@@ -1,27 +1,22 @@
 //! The one loop of a relay that watches the log's tail. It routes for every destination of the database, and wakes
 //! those of its own workers that have new work, whichever relay routed it.
 
-use std::collections::HashMap;
-use std::sync::Arc;
 use std::time::Instant;
 
+use super::crew::Crew;
 use super::pace::{IDLE_POLL, watch_interval};
-use super::store::{PAUSE_AFTER_ERROR, READ_LIMIT, SILENCE_LIMIT, Store, unless_silent};
+use super::store::{PAUSE_AFTER_ERROR, READ_LIMIT, SILENCE_LIMIT, unless_silent};
 use super::warm::Warm;
 use crate::outbox::error::{describe, is_connection_error};
 use crate::outbox::log::{self, Round};
 
-pub(super) async fn run(warm: &Warm, stores: &[Arc<Store>]) {
-    let mut by_destination: HashMap<i32, Vec<&Store>> = HashMap::new();
-    for store in stores {
-        by_destination.entry(store.destination_id).or_default().push(store);
-    }
+pub(super) async fn run(crew: &Crew) {
     let (mut seen, mut is_failing) = (None, false);
     let (mut busy_at, mut closed_at) = (Instant::now(), Instant::now());
     loop {
         let close_gaps = closed_at.elapsed() > IDLE_POLL * 10;
         let limit = if is_failing { SILENCE_LIMIT } else { READ_LIMIT };
-        let round = match unless_silent(limit, route(warm, seen, close_gaps)).await {
+        let round = match unless_silent(limit, route(&crew.home, seen, close_gaps)).await {
             Ok(round) => round,
             Err(error) => {
                 // The workers already report a database that is out of reach.
@@ -38,14 +33,9 @@ pub(super) async fn run(warm: &Warm, stores: &[Arc<Store>]) {
         if close_gaps {
             closed_at = Instant::now();
         }
-        let woken: Vec<&Store> = match round.news {
-            Some(news) => news.iter().filter_map(|id| by_destination.get(id)).flatten().copied().collect(),
-            None => stores.iter().map(|store| &**store).collect(),
-        };
-        if !woken.is_empty() {
+        if crew.ring(round.news.as_deref()) {
             busy_at = Instant::now();
         }
-        woken.iter().for_each(|store| store.bell.ring());
         if !round.has_more {
             tokio::time::sleep(watch_interval(busy_at.elapsed())).await;
         }

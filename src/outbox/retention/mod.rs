@@ -56,9 +56,13 @@ pub(super) async fn purge_some(pool: &PgPool) -> sqlx::Result<(u64, bool)> {
         ids.push(id);
         events.push(event);
     }
-    if !ids.is_empty() {
+    let turned_down = sqlx::query_scalar(include_str!("purge_turned_down.sql")).bind(PURGE_BATCH as i64);
+    let turned_down: Vec<EventId> = turned_down.fetch_all(&mut *tx).await?;
+    let has_more = members.len() == room || turned_down.len() == PURGE_BATCH;
+    events.extend(turned_down);
+    if !events.is_empty() {
         sqlx::query(include_str!("purge_events.sql")).bind(events).bind(&ids).execute(&mut *tx).await?;
     }
     tx.commit().await?;
-    Ok((ids.len() as u64, members.len() == room))
+    Ok((ids.len() as u64, has_more))
 }

@@ -4,6 +4,8 @@ WITH gone AS (
     DELETE FROM outbox.finished_delivery WHERE id = ANY ($1) RETURNING destination_id, lane, discard_reason
 ), history AS (
     DELETE FROM outbox.attempt WHERE delivery_id = ANY ($1)
+), amendments AS (
+    DELETE FROM outbox.amendment WHERE delivery_id = ANY ($1)
 )
 INSERT INTO outbox.lane AS twin (destination_id, lane, worker_id, succeeded, discarded)
 SELECT destination_id, -1 - lane, '00000000-0000-0000-0000-000000000000',

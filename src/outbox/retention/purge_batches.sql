@@ -39,9 +39,9 @@ WITH expired AS MATERIALIZED (
 ), kept AS (
     INSERT INTO outbox.finished_delivery
         (id, event_id, lane, type, key, created_at, retry_count, destination_id, finished_at, last_attempt_at,
-         first_pos, duration_ms, relay, broker_topic, broker_partition, broker_offset)
+         first_pos, duration_ms, relay, broker_topic, broker_partition, broker_offset, version)
     SELECT id, event_id, lane, type, key, created_at, 0, destination_id, finished_at, finished_at, nullif(pos, id),
-           duration_ms, relay, broker_topic, broker_partition, broker_offset
+           duration_ms, relay, broker_topic, broker_partition, broker_offset, version
     FROM outbox.logged
     WHERE id = ANY (ARRAY(SELECT id FROM member WHERE is_awaited))
 ), counted AS (

@@ -5,6 +5,7 @@ WITH gone AS (
       AND (SELECT 1 FROM outbox.log WHERE event_id = event.id LIMIT 1) IS NULL
       AND (SELECT 1 FROM outbox.open_row WHERE event_id = event.id LIMIT 1) IS NULL
       AND (SELECT 1 FROM outbox.finished_delivery WHERE event_id = event.id LIMIT 1) IS NULL
+      AND (SELECT 1 FROM outbox.turned_down WHERE event_id = event.id LIMIT 1) IS NULL
     RETURNING id
 )
 DELETE FROM outbox.receipt

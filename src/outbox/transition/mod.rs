@@ -43,21 +43,16 @@ pub(super) async fn resend(tx: &mut PgTransaction<'_>, ids: &[DeliveryId]) -> sq
 }
 
 /// Locks the lanes of those deliveries that are open, and gives their ids.
-///
-/// Handlers' lanes come first. The wait for one may be long, and no sink should stand still meanwhile.
-async fn lock_lanes_of(tx: &mut PgTransaction<'_>, ids: &[DeliveryId]) -> sqlx::Result<Vec<DeliveryId>> {
-    sqlx::query_scalar(
-        "WITH open AS MATERIALIZED (
-             SELECT id, destination_id, lane FROM outbox.delivery
-             WHERE id = ANY ($1) AND finished_at IS NULL AND state <> 'new'
-         ), locked AS MATERIALIZED (
-             SELECT FROM outbox.lane WHERE (destination_id, lane) IN (SELECT destination_id, lane FROM open)
-             ORDER BY (SELECT kind <> 'handler' FROM outbox.destination WHERE id = destination_id), destination_id, lane
-             FOR NO KEY UPDATE
-         )
-         SELECT id FROM open WHERE (SELECT count(*) FROM locked) > 0",
-    )
-    .bind(ids)
-    .fetch_all(&mut **tx)
-    .await
+pub(super) async fn lock_lanes_of(
+    tx: &mut PgTransaction<'_>,
+    ids: &[DeliveryId],
+) -> sqlx::Result<Vec<DeliveryId>> {
+    let open = sqlx::query_as(
+        "SELECT id, destination_id, lane FROM outbox.delivery WHERE id = ANY ($1) AND finished_at IS NULL AND state <> 'new'",
+    );
+    let open: Vec<(DeliveryId, i32, i16)> = open.bind(ids).fetch_all(&mut **tx).await?;
+    let (ids, lanes) =
+        open.into_iter().map(|(id, destination_id, lane)| (id, (destination_id, lane))).unzip();
+    lane::lock(tx, lanes).await?;
+    Ok(ids)
 }

@@ -1,6 +1,6 @@
 -- $1 finished deliveries, in the order in which to send them again
 WITH copied AS MATERIALIZED (
-    SELECT source.*, nextval('outbox.position') AS pos
+    SELECT wanted.id AS source_id, source.*, nextval('outbox.position') AS pos
     FROM unnest($1::bigint[]) AS wanted (id),
     LATERAL (
         SELECT event_id, destination_id, lane, type, key,
@@ -18,6 +18,10 @@ WITH copied AS MATERIALIZED (
     )
     SELECT pos, pos, destination_id, lane, 'ready', event_id, type, key, now(), now(), bytes, first_at, first_pos
     FROM copied
+), amended AS (
+    INSERT INTO outbox.amendment (delivery_id, at, number, actor, reason, payload)
+    SELECT pos, own.* FROM copied,
+    LATERAL (SELECT at, number, actor, reason, payload FROM outbox.amendment WHERE delivery_id = source_id OFFSET 0) AS own
 ), nudged AS (
     INSERT INTO outbox.nudge (destination_id) SELECT DISTINCT destination_id FROM copied
 )

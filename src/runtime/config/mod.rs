@@ -2,13 +2,17 @@
 
 mod alerts;
 mod apps;
+pub(super) mod check;
 mod destination;
+mod egress;
 
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use ipnet::IpNet;
 use serde::Deserialize;
+use serde_json::Value;
 use toml::Spanned;
 
 use super::application::{Applications, Setting};
@@ -17,7 +21,7 @@ use super::document::{Mistake, Table};
 use super::purge::Retention;
 use crate::alerts::Alerts;
 use crate::demo;
-use crate::outbox::{Destination, RetryPolicy};
+use crate::outbox::{Destination, MAX_PAYLOAD_LIMIT, RetryPolicy};
 use crate::service::Apps;
 
 const DEFAULT_LEASE: Duration = Duration::from_secs(10);
@@ -37,7 +41,13 @@ pub(crate) struct Config {
     pub public_url: Option<String>,
     /// The applications' destinations, then the file's.
     pub destinations: Vec<Destination>,
+    /// The defaults of every destination.
+    pub retry: RetryPolicy,
+    /// The private ranges that destinations made by API may reach.
+    pub egress: Vec<IpNet>,
     pub alerts: Alerts,
+    /// All that the file says, secrets included, by which a reload tells what has changed.
+    pub document: Value,
 }
 
 #[derive(Deserialize)]
@@ -45,10 +55,9 @@ pub(crate) struct Config {
 struct File {
     #[serde(default)]
     apps: Vec<Spanned<String>>,
-    payload_limit: Option<u32>,
+    payload_limit: Option<Spanned<u32>>,
     public_url: Option<Spanned<String>>,
-    #[serde(default, with = "humantime_serde")]
-    retention: Option<Duration>,
+    retention: Option<Retention>,
     inbox_retention: Option<Retention>,
     lease: Option<Spanned<humantime_serde::Serde<Duration>>>,
     max_connections: Option<Spanned<u32>>,
@@ -60,6 +69,8 @@ struct File {
     _alerts: Option<serde::de::IgnoredAny>,
     #[serde(default)]
     alerting: alerts::Alerting,
+    #[serde(default)]
+    egress: egress::Egress,
 }
 
 impl Config {
@@ -68,6 +79,7 @@ impl Config {
     }
 
     fn from_table(mut table: Table<'_>, is_demo: bool, applications: Applications) -> Result<Self, Mistake> {
+        let document = table.to_json()?;
         let destination_tables = table.take_tables("destinations")?;
         let alert_tables = table.take_tables("alerts")?;
         let app_keys: Vec<_> =
@@ -88,7 +100,7 @@ impl Config {
         let of_apps = apps.iter().flat_map(|app| app.destinations());
         let mut destinations: Vec<_> = of_apps.map(|destination| destination.retry(retry)).collect();
         for table in destination_tables {
-            destinations.push(destination::wire(table, retry, &destinations)?);
+            destinations.push(destination::wire(&table, retry, &destinations)?);
         }
 
         let lease = duration(file.lease, 3600, "`lease` must be between 1s and 1h")?.unwrap_or(DEFAULT_LEASE);
@@ -98,15 +110,18 @@ impl Config {
         let alerts = alerts::read(file.alerting, alert_tables, is_demo)?;
         Ok(Self {
             apps,
-            payload_limit: file.payload_limit,
-            retention: file.retention,
+            payload_limit: file.payload_limit.map(payload_limit).transpose()?,
+            retention: file.retention.map(|Retention(age)| age),
             inbox_retention: file.inbox_retention.map(|Retention(age)| age),
             lease,
             max_connections: max_connections(file.max_connections)?,
             reconcile_every: reconcile_every.unwrap_or(DEFAULT_RECONCILE_EVERY),
             public_url,
             destinations,
+            retry,
+            egress: file.egress.ranges(is_demo)?,
             alerts,
+            document,
         })
     }
 }
@@ -121,6 +136,15 @@ fn duration(
             Err(Mistake::new(value.span(), rule))
         }
         value => Ok(value.map(|value| value.into_inner().into_inner())),
+    }
+}
+
+fn payload_limit(bytes: Spanned<u32>) -> Result<u32, Mistake> {
+    match *bytes.get_ref() {
+        bytes @ 1..=MAX_PAYLOAD_LIMIT => Ok(bytes),
+        _ => {
+            Err(Mistake::new(bytes.span(), format!("`payload_limit` must be 1 to {MAX_PAYLOAD_LIMIT} bytes")))
+        }
     }
 }
 
@@ -157,12 +181,4 @@ fn read<T>(path: Option<&Path>, interpret: impl FnOnce(Table<'_>) -> Result<T, M
     Table::from_text(&text)
         .and_then(interpret)
         .map_err(|mistake| anyhow::anyhow!("{name}, line {}: {}", mistake.line(&text), mistake.message))
-}
-
-#[cfg(not(all(feature = "kafka", feature = "rabbitmq")))]
-fn not_built(feature: &str, span: std::ops::Range<usize>) -> Mistake {
-    Mistake::new(
-        span,
-        format!("this sendoff was built without {feature}. Build it with `--features {feature}`."),
-    )
 }

@@ -11,6 +11,7 @@ mod url;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use sqlx::{Connection, PgPool};
@@ -25,6 +26,7 @@ use self::url::Target;
 use super::local::{self, LocalDatabase, Opened};
 use super::terminal::say;
 use crate::alerts::stall::Probe;
+use crate::definitions::Keyring;
 
 #[derive(clap::Args)]
 pub(crate) struct DatabaseChoice {
@@ -65,6 +67,7 @@ pub(crate) struct Database {
     pools: Pools,
     sentinel: Option<AbortOnDropHandle<()>>,
     local: Option<LocalDatabase>,
+    data_dir: Option<PathBuf>,
 }
 
 impl Database {
@@ -87,6 +90,7 @@ impl Database {
     }
 
     async fn open_with(source: Source, may_join: bool) -> Result<Self> {
+        let data_dir = if let Source::DataDir(dir) = &source { Some(dir.clone()) } else { None };
         let (url, local) = match source {
             Source::Url(url) => (url, None),
             Source::DataDir(dir) => match local::open(&dir).await? {
@@ -107,7 +111,13 @@ impl Database {
         if !ignored.is_empty() {
             tracing::warn!("these connection settings are not honoured: {ignored}");
         }
-        Ok(Self { target, pools, sentinel: None, local })
+        Ok(Self { target, pools, sentinel: None, local, data_dir })
+    }
+
+    /// The keys of the secrets that it stores.
+    pub(crate) fn keyring(&self) -> Result<Arc<Keyring>> {
+        let own = self.data_dir.as_deref().map(local::secret_key).transpose()?.flatten();
+        Ok(Keyring::load(own.as_deref())?.into())
     }
 
     /// Makes a pool that connects when it is used, and again after a restart or a failover.

@@ -6,8 +6,10 @@ use anyhow::{Context, Result};
 use reqwest::Url;
 
 use super::private_file;
+use crate::definitions::Keyring;
 
 pub(super) const USER: &str = "sendoff";
+const SECRET_KEY: &str = "secret-key";
 
 /// How to get in. PostgreSQL listens on loopback TCP alone, since a socket's path has a length limit and
 /// has to be reachable by both users. The password keeps other local users out.
@@ -20,6 +22,25 @@ pub(super) struct Credentials {
 /// The URL that the latest run in `dir` used.
 pub(in crate::runtime) fn recorded_url(dir: &Path) -> Result<String> {
     Ok(Credentials::load(dir)?.url())
+}
+
+pub(super) fn make_secret_key(dir: &Path) -> Result<()> {
+    if secret_key(dir)?.is_some() { Ok(()) } else { store(dir, SECRET_KEY, &Keyring::new_key()) }
+}
+
+pub(in crate::runtime) fn secret_key(dir: &Path) -> Result<Option<String>> {
+    let path = dir.join(SECRET_KEY);
+    let key = path.exists().then(|| std::fs::read_to_string(&path));
+    key.transpose().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// A crash half way through writing would lose the only copy.
+fn store(dir: &Path, name: &str, line: &str) -> Result<()> {
+    let draft = dir.join(format!("{name}.new"));
+    let mut file = private_file().write(true).truncate(true).open(&draft)?;
+    writeln!(file, "{line}")?;
+    file.sync_all()?;
+    Ok(std::fs::rename(draft, dir.join(name))?)
 }
 
 impl Credentials {
@@ -44,15 +65,8 @@ impl Credentials {
 
     pub(super) fn save(&self, dir: &Path) -> Result<()> {
         let pgpass = format!("127.0.0.1:*:*:{USER}:{}", self.password);
-        for (name, line) in [("url", self.url()), ("pgpass", pgpass)] {
-            // A crash half way through writing would lose the only copy of the password.
-            let draft = dir.join(format!("{name}.new"));
-            let mut file = private_file().write(true).truncate(true).open(&draft)?;
-            writeln!(file, "{line}")?;
-            file.sync_all()?;
-            std::fs::rename(draft, dir.join(name))?;
-        }
-        Ok(())
+        store(dir, "url", &self.url())?;
+        store(dir, "pgpass", &pgpass)
     }
 
     pub(super) fn url(&self) -> String {

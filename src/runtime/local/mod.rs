@@ -1,7 +1,7 @@
 //! A PostgreSQL of Sendoff's own, for `--data-dir`.
 //!
-//! The data directory holds `postgres/` (the cluster), `postgres.log`, `lock`, and the credentials in
-//! `url` and `pgpass`.
+//! The data directory holds `postgres/` (the cluster), `postgres.log`, `lock`, the credentials in `url` and
+//! `pgpass`, and the `secret-key` of stored secrets.
 
 mod account;
 mod binaries;
@@ -20,7 +20,7 @@ use tokio::task::JoinHandle;
 
 use self::cluster::Cluster;
 use self::credentials::Credentials;
-pub(super) use self::credentials::recorded_url;
+pub(super) use self::credentials::{recorded_url, secret_key};
 use self::postmaster::Postmaster;
 
 pub(super) const OLDEST_MAJOR: u32 = 15;
@@ -53,6 +53,7 @@ pub(super) async fn open(dir: &Path) -> Result<Opened> {
             locked => locked?,
         }
 
+        credentials::make_secret_key(&dir)?;
         let cluster = Cluster::find(&dir).await?;
         if !cluster.exists() {
             let credentials = Credentials::random()?;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::output::{Output, table, time};
 use super::session::{Common, With};
 use crate::access::random_secret;
-use crate::model::{Grant, Page, Role};
+use crate::model::{Grant, Page, Role, Scope};
 use crate::secret::Secret;
 use crate::service::Service;
 
@@ -15,8 +15,8 @@ pub(in crate::runtime) enum Users {
     List(Common),
     /// Add a user, and print their first password
     Add(With<NewUser>),
-    /// Change a user's role
-    SetRole(With<Holder>),
+    /// Change a user's role, or their limit
+    SetRole(With<NewRole>),
     /// Print a new password for a user, and end their sessions
     ResetPassword(With<NewPassword>),
     /// Remove a user, unless they are the last admin
@@ -71,11 +71,30 @@ pub(in crate::runtime) struct Holder {
     /// Let a viewer see payloads and personal data
     #[arg(long)]
     sees_data: bool,
+    /// Limit them to this tenant's deliveries
+    #[arg(long)]
+    tenant: Option<String>,
+    /// Limit them to this destination's deliveries. Give it once for each
+    #[arg(long, value_name = "NAME")]
+    destination: Option<Vec<String>>,
+}
+
+#[derive(Args)]
+pub(in crate::runtime) struct NewRole {
+    #[command(flatten)]
+    holder: Holder,
+    /// Lift their limit, which they otherwise keep
+    #[arg(long, conflicts_with_all = ["tenant", "destination"])]
+    unlimited: bool,
 }
 
 impl Holder {
     fn grant(&self) -> Grant {
         Grant { role: self.role, sees_data: self.sees_data }
+    }
+
+    fn scope(&self) -> Scope {
+        Scope { tenant: self.tenant.clone(), destinations: self.destination.clone() }
     }
 }
 
@@ -129,7 +148,9 @@ pub(in crate::runtime) struct NewPassword {
 
 async fn list_users(service: &Service, output: Output) -> Result<()> {
     let items = service.all_users().await?;
-    let rows = items.iter().map(|user| [user.name.clone(), user.grant.to_string(), time(user.last_login_at)]);
+    let rows = items
+        .iter()
+        .map(|user| [user.name.clone(), format!("{}{}", user.grant, user.scope), time(user.last_login_at)]);
     let lines = table(["NAME", "ROLE", "LAST LOGIN"], rows);
     output.print(&Page { items, next_cursor: None }, lines);
     Ok(())
@@ -137,14 +158,20 @@ async fn list_users(service: &Service, output: Output) -> Result<()> {
 
 async fn add_user(service: &Service, output: Output, NewUser { holder, source }: NewUser) -> Result<()> {
     let password = source.read()?;
-    let user = service.add_user(&holder.name, holder.grant(), &password).await?;
-    source.report(output, json!(user), format!("Added {} as {}.", user.name, user.grant), &password);
+    let user = service.add_user(&holder.name, holder.grant(), &holder.scope(), &password).await?;
+    source.report(
+        output,
+        json!(user),
+        format!("Added {} as {}{}.", user.name, user.grant, user.scope),
+        &password,
+    );
     Ok(())
 }
 
-async fn set_role(service: &Service, output: Output, holder: Holder) -> Result<()> {
-    let user = service.set_role(&holder.name, holder.grant()).await?;
-    output.print(&user, [format!("The role of {} is now {}.", user.name, user.grant)]);
+async fn set_role(service: &Service, output: Output, NewRole { holder, unlimited }: NewRole) -> Result<()> {
+    let scope = Some(holder.scope()).filter(|scope| unlimited || scope.is_limited());
+    let user = service.set_role(&holder.name, holder.grant(), scope).await?;
+    output.print(&user, [format!("The role of {} is now {}{}.", user.name, user.grant, user.scope)]);
     Ok(())
 }
 
@@ -169,7 +196,12 @@ async fn remove_user(service: &Service, output: Output, Named { name }: Named) -
 async fn list_tokens(service: &Service, output: Output) -> Result<()> {
     let items = service.all_tokens().await?;
     let rows = items.iter().map(|token| {
-        [token.name.clone(), token.grant.to_string(), token.created_by.clone(), time(token.last_used_at)]
+        [
+            token.name.clone(),
+            format!("{}{}", token.grant, token.scope),
+            token.created_by.clone(),
+            time(token.last_used_at),
+        ]
     });
     let lines = table(["NAME", "ROLE", "CREATED BY", "LAST USED"], rows);
     output.print(&Page { items, next_cursor: None }, lines);
@@ -178,7 +210,7 @@ async fn list_tokens(service: &Service, output: Output) -> Result<()> {
 
 /// Prints the secret alone, so that a script can take it with `$(...)`.
 async fn create_token(service: &Service, output: Output, holder: Holder) -> Result<()> {
-    let new = service.create_token(&holder.name, holder.grant()).await?;
+    let new = service.create_token(&holder.name, holder.grant(), &holder.scope()).await?;
     output.print(&new, [new.secret.clone()]);
     Ok(())
 }

@@ -1,11 +1,14 @@
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
 
-use super::output::Output;
+use super::output::{Output, or_dash};
 use super::replay::{self, Selection};
+use crate::definitions::changes;
 use crate::model::{DeliveryId, ReplayAction};
-use crate::outbox::Error;
+use crate::outbox::{Error, MAX_PAYLOAD_LIMIT};
 use crate::service::Service;
 
 #[derive(Args)]
@@ -39,6 +42,39 @@ pub(super) async fn discard(
         return replay::run(service, output, ReplayAction::Discard, selection, Some(reason)).await;
     }
     each(output, &selection.ids, "was discarded", async |id| service.discard(id, &reason).await).await
+}
+
+#[derive(Args)]
+pub(in crate::runtime) struct Amend {
+    /// The delivery's id
+    id: DeliveryId,
+    /// The file with the corrected JSON, or - for standard input
+    payload: PathBuf,
+    /// Why, for the timeline and the audit log
+    #[arg(long)]
+    reason: String,
+    /// Send it. Without this the difference is only shown
+    #[arg(long)]
+    yes: bool,
+}
+
+pub(super) async fn amend(
+    service: &Service,
+    output: Output,
+    Amend { id, payload, reason, yes }: Amend,
+) -> Result<()> {
+    let text = super::read_text(&payload, MAX_PAYLOAD_LIMIT.into())?;
+    let changes = changes(service.delivery(id).await?.current_payload(), &text);
+    if yes {
+        service.amend(id, text.trim(), &reason).await?;
+    }
+    let lines = changes.iter().map(|change| {
+        format!("{}: {} -> {}", change.path, or_dash(change.before.as_ref()), or_dash(change.after.as_ref()))
+    });
+    let done = yes.then(|| format!("Delivery {id} is amended, and back in the queue."));
+    output.print(&json!({ "id": id, "changes": changes }), lines.chain(done));
+    ensure!(yes, "Nothing was changed. Add --yes to send it.");
+    Ok(())
 }
 
 /// Tells of each delivery as it goes. One that is refused does not stop the others, but fails the command.

@@ -3,7 +3,9 @@ use clap::Args;
 use serde_json::json;
 
 use super::output::{Output, or_dash, table, time, word};
-use crate::model::{Delivery, DeliveryFilter, DeliveryId, DestinationState, PageRequest, Stats, Step};
+use crate::model::{
+    Delivery, DeliveryFilter, DeliveryId, DestinationState, EventId, PageRequest, Stats, Step,
+};
 use crate::service::Service;
 
 pub(super) async fn status(service: &Service, output: Output) -> Result<()> {
@@ -25,7 +27,11 @@ pub(super) async fn status(service: &Service, output: Output) -> Result<()> {
         ]
     });
     let titles = ["DESTINATION", "KIND", "FAILED", "PENDING", "SUCCESS", "WAITING SINCE", "STATE"];
-    let lines = [counts, String::new()].into_iter().chain(table(titles, rows));
+    let lines = [counts]
+        .into_iter()
+        .chain(overview.complaints.clone())
+        .chain([String::new()])
+        .chain(table(titles, rows));
     output.print(&json!({ "stats": overview.stats, "destinations": overview.destinations }), lines);
     Ok(())
 }
@@ -187,5 +193,33 @@ pub(super) async fn show(service: &Service, output: Output, Show { id }: Show) -
         lines.extend(table(["ATTEMPT", "OUTCOME", "RELAY", "ERROR"], attempts));
     }
     output.print(&detail, lines);
+    Ok(())
+}
+
+#[derive(Args)]
+pub(in crate::runtime) struct ShowEvent {
+    /// The event's id
+    id: EventId,
+}
+
+pub(super) async fn event(service: &Service, output: Output, ShowEvent { id }: ShowEvent) -> Result<()> {
+    let event = service.event(id).await?;
+    let facts = [
+        ("Type", event.event_type.clone()),
+        ("Key", or_dash(event.key.as_ref())),
+        ("Created", time(event.created_at)),
+    ];
+    let mut lines = table(["Event", &id.to_string()], facts.map(|(label, value)| [label.to_owned(), value]));
+    let fates = event.destinations.iter().map(|fate| {
+        [
+            fate.destination.clone(),
+            or_dash(fate.delivery_id),
+            or_dash(fate.status.as_ref()),
+            fate.explanation(),
+        ]
+    });
+    lines.push(String::new());
+    lines.extend(table(["DESTINATION", "DELIVERY", "STATUS", "WHY"], fates));
+    output.print(&event, lines);
     Ok(())
 }

@@ -2,13 +2,17 @@
 
 mod access;
 mod act;
+mod destinations;
 mod look;
 pub(crate) mod output;
 mod reconcile;
 mod replay;
 pub(crate) mod session;
 
-use anyhow::Result;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
 
 use self::session::{Common, With};
@@ -22,8 +26,12 @@ pub(super) enum Operation {
     List(With<look::List>),
     /// Show a delivery with its payload and history
     Show(With<look::Show>),
+    /// Show an event, and why each destination got it or did not
+    Event(With<look::ShowEvent>),
     /// Give FAILED deliveries a new run
     Retry(With<act::Retry>),
+    /// Give a FAILED delivery a new run with another payload
+    Amend(With<act::Amend>),
     /// Give up FAILED or PENDING deliveries
     Discard(With<act::Discard>),
     /// Stop sending to a destination, which keeps collecting
@@ -32,6 +40,9 @@ pub(super) enum Operation {
     Resume(With<act::Switch>),
     /// Check that events had their effect, and fail if anything differs
     Reconcile(With<reconcile::Reconcile>),
+    /// Add and change destinations while the servers run
+    #[command(subcommand)]
+    Destinations(destinations::Destinations),
     /// Manage who may log in to the console
     #[command(subcommand)]
     Users(access::Users),
@@ -46,6 +57,9 @@ pub(super) async fn run(operation: Operation, applications: Applications) -> Res
         Operation::List(command) => command.run(look::list).await,
         Operation::Show(command) => command.run(look::show).await,
         Operation::Retry(command) => command.run(act::retry).await,
+        Operation::Event(command) => command.run(look::event).await,
+        Operation::Amend(command) => command.run(act::amend).await,
+        Operation::Destinations(command) => command.run(applications).await,
         Operation::Discard(command) => command.run(act::discard).await,
         Operation::Pause(command) => command.run(act::pause).await,
         Operation::Resume(command) => command.run(act::resume).await,
@@ -57,4 +71,13 @@ pub(super) async fn run(operation: Operation, applications: Applications) -> Res
         Operation::Users(command) => command.run().await,
         Operation::Tokens(command) => command.run().await,
     }
+}
+
+/// Reads a file, or standard input for `-`, without the byte order mark that an editor may add.
+fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
+    let source = if path == "-" { Path::new("/dev/stdin") } else { path };
+    let text = std::fs::File::open(source).and_then(|file| std::io::read_to_string(file.take(max_bytes + 1)));
+    let text = text.with_context(|| format!("Cannot read {}", path.display()))?;
+    ensure!(text.len() as u64 <= max_bytes, "{} is over the limit of {max_bytes} bytes.", path.display());
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }

@@ -47,7 +47,8 @@ impl Common {
         let outcome = async {
             let is_current = outbox::schema().is_current(&pool).await?;
             ensure!(is_current, "The outbox schema is missing or behind. Run `sendoff migrate`.");
-            let service = Service::new(pool).for_caller(os_caller());
+            let mut service = Service::new(pool).for_caller(os_caller());
+            service.keyring = database.keyring()?;
             work(&service, Output { is_json: self.json }).await
         }
         .await;

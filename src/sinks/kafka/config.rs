@@ -23,14 +23,22 @@ pub struct KafkaConfig {
     pub tls: bool,
     /// PEM certificates to trust in place of the system's.
     pub ca_file: Option<PathBuf>,
+    /// The same, as text.
+    pub ca: Option<String>,
     /// How to log in.
     pub sasl: Option<KafkaSasl>,
+    /// Logs in by SASL OAUTHBEARER instead, with tokens from here. It is for a sink alone.
+    #[cfg(feature = "webhook")]
+    pub oauth2: Option<crate::sinks::OAuth2>,
     /// librdkafka properties, which win over the defaults. Those that could lose an event are refused.
     #[serde(default, deserialize_with = "read_properties")]
     pub properties: BTreeMap<String, Secret>,
     /// The CloudEvents source, `sendoff` by default.
     #[serde(default = "default_source")]
     pub source: String,
+    /// Whether it may connect only where `egress` allows.
+    #[serde(skip)]
+    pub(crate) is_guarded: bool,
 }
 
 fn default_topic() -> String {
@@ -45,7 +53,11 @@ impl KafkaConfig {
             topic: default_topic(),
             tls: false,
             ca_file: None,
+            ca: None,
+            is_guarded: false,
             sasl: None,
+            #[cfg(feature = "webhook")]
+            oauth2: None,
             properties: BTreeMap::new(),
             source: default_source(),
         }

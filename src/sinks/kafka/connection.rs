@@ -59,6 +59,11 @@ impl KafkaConfig {
         defaults: &[(&str, &str)],
         fixed: &[(&str, &str)],
     ) -> Result<ClientConfig, Error> {
+        if self.has_oauth2() && defaults.iter().chain(fixed).any(|(name, _)| *name == "group.id") {
+            return Err(Error::Invalid(
+                "`oauth2` is for a destination. A consumer logs in with `sasl`.".into(),
+            ));
+        }
         let mut config = ClientConfig::new();
         let common = [("client.id", "sendoff"), ("socket.keepalive.enable", "true")];
         for (name, value) in common.iter().chain(defaults) {
@@ -80,6 +85,13 @@ impl KafkaConfig {
         Ok(config)
     }
 
+    pub(super) fn has_oauth2(&self) -> bool {
+        #[cfg(feature = "webhook")]
+        return self.oauth2.is_some();
+        #[cfg(not(feature = "webhook"))]
+        false
+    }
+
     fn broker_list(&self) -> Result<String, Error> {
         let brokers: Vec<_> = self.brokers.split(',').map(str::trim).collect();
         let is_address = |broker: &&str| {
@@ -96,18 +108,27 @@ impl KafkaConfig {
     }
 
     fn secure(&self, config: &mut ClientConfig) -> Result<(), Error> {
-        let protocol = match (self.tls, &self.sasl) {
-            (false, None) => "plaintext",
-            (true, None) => "ssl",
-            (false, Some(_)) => "sasl_plaintext",
-            (true, Some(_)) => "sasl_ssl",
+        let protocol = match (self.tls, self.sasl.is_some() || self.has_oauth2()) {
+            (false, false) => "plaintext",
+            (true, false) => "ssl",
+            (false, true) => "sasl_plaintext",
+            (true, true) => "sasl_ssl",
         };
         config.set("security.protocol", protocol);
-        if let Some(path) = &self.ca_file {
-            if !self.tls {
-                return Err(Error::Invalid("`ca_file` needs `tls = true`.".into()));
+        if !self.tls && (self.ca_file.is_some() || self.ca.is_some()) {
+            let setting = if self.ca.is_some() { "ca" } else { "ca_file" };
+            return Err(Error::Invalid(format!("`{setting}` needs `tls = true`.")));
+        }
+        if let Some(pem) = ca_file::or_text(self.ca_file.as_deref(), self.ca.as_deref())? {
+            config.set("ssl.ca.pem", pem);
+        }
+        if self.has_oauth2() {
+            if self.sasl.is_some() {
+                return Err(Error::Invalid(
+                    "`oauth2` cannot stand beside `sasl`. It logs in by OAUTHBEARER.".into(),
+                ));
             }
-            config.set("ssl.ca.pem", ca_file::read(path)?);
+            config.set("sasl.mechanism", "OAUTHBEARER");
         }
         if let Some(sasl) = &self.sasl {
             config.set("sasl.mechanism", sasl.mechanism.name());

@@ -1,5 +1,8 @@
 mod config;
 pub(crate) mod connection;
+mod context;
+#[cfg(all(feature = "ssr", unix))]
+mod guard;
 mod producer;
 
 use std::fmt;
@@ -8,7 +11,8 @@ use std::time::Duration;
 pub use config::KafkaConfig;
 use connection::refused_settings;
 pub use connection::{KafkaSasl, SaslMechanism};
-use producer::{Producer, Trouble};
+use context::Context;
+use producer::Producer;
 use rdkafka::error::RDKafkaErrorCode as Code;
 use rdkafka::message::{Header, OwnedHeaders};
 use rdkafka::producer::FutureRecord;
@@ -28,7 +32,7 @@ pub struct KafkaSink {
     batching: Producer,
     /// Puts each record in a batch of its own.
     solo: Producer,
-    trouble: Trouble,
+    context: Context,
     topic: Template,
     envelope: Envelope,
     timeout: Duration,
@@ -68,12 +72,32 @@ impl KafkaSink {
         }
         let mut client = config.client_config(&defaults, &fixed)?;
 
-        let trouble = Trouble::default();
-        let batching = Producer::new(client.clone(), trouble.clone());
+        let context = Context::new(config, timeout)?;
+        let batching = Producer::new(client.clone(), context.clone());
         batching.start().map(drop).map_err(refused_settings)?;
         client.set("batch.num.messages", "1");
-        let solo = Producer::new(client, trouble.clone());
-        Ok(Self { batching, solo, trouble, topic, envelope, timeout })
+        let solo = Producer::new(client, context.clone());
+        Ok(Self { batching, solo, context, topic, envelope, timeout })
+    }
+
+    /// Logs in and asks for the list of brokers. Gives what came of that, in a sentence.
+    #[cfg(feature = "ssr")]
+    pub(crate) async fn test(&self) -> Result<String, String> {
+        use rdkafka::producer::Producer as _;
+
+        let (producer, patience) =
+            (self.batching.start().map_err(|error| error.to_string())?, self.timeout / 2);
+        let count =
+            move || producer.client().fetch_metadata(None, patience).map(|cluster| cluster.brokers().len());
+        match tokio::task::spawn_blocking(count).await.map_err(|error| error.to_string())? {
+            Ok(brokers) => {
+                Ok(format!("Kafka can be reached, with {brokers} of its brokers up. No event was sent."))
+            }
+            Err(error) => Err(format!(
+                "Kafka cannot be reached: {}",
+                self.context.trouble().unwrap_or(error.to_string())
+            )),
+        }
     }
 
     fn record<'a>(&self, topic: &'a str, event: &'a Event) -> FutureRecord<'a, str, str> {
@@ -111,7 +135,7 @@ impl KafkaSink {
         }
         // Nothing else is the event's fault. Even a timeout while other keys pass is a partition that
         // has no leader or too few replicas.
-        Failure::Unavailable(match (code, self.trouble.get()) {
+        Failure::Unavailable(match (code, self.context.trouble()) {
             (Code::UnknownTopic | Code::UnknownTopicOrPartition, _) => format!("Kafka has no topic {topic}."),
             (Code::MessageTimedOut, Some(trouble)) => format!("Kafka cannot be reached: {trouble}"),
             (Code::MessageTimedOut, None) => format!("Kafka did not confirm a record for {topic} in time."),

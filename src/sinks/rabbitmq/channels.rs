@@ -6,17 +6,18 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use lapin::options::ConfirmSelectOptions;
-use lapin::tcp::OwnedTLSConfig;
+use lapin::tcp::{AsyncTcpStream, OwnedTLSConfig};
 use lapin::uri::{AMQPScheme, AMQPUri};
-use lapin::{Channel, Connection, ConnectionProperties, DefaultConnectionBuilder};
+use lapin::{Channel, Connection, ConnectionProperties};
 
 use super::RabbitMqConfig;
 use crate::outbox::Error;
-use crate::sinks::ca_file;
+use crate::sinks::{ca_file, egress};
 
 pub(super) struct Channels {
     uri: AMQPUri,
     certificates: Option<String>,
+    is_guarded: bool,
     current: tokio::sync::Mutex<Option<Arc<Link>>>,
 }
 
@@ -44,11 +45,12 @@ impl Channels {
         if uri.vhost.is_empty() {
             uri.vhost = "/".to_owned();
         }
-        if config.ca_file.is_some() && uri.scheme != AMQPScheme::AMQPS {
-            return Err(Error::Invalid("`ca_file` needs an amqps:// `url`.".into()));
+        if (config.ca_file.is_some() || config.ca.is_some()) && uri.scheme != AMQPScheme::AMQPS {
+            let setting = if config.ca.is_some() { "ca" } else { "ca_file" };
+            return Err(Error::Invalid(format!("`{setting}` needs an amqps:// `url`.")));
         }
-        let certificates = config.ca_file.as_deref().map(ca_file::read).transpose()?;
-        Ok(Self { uri, certificates, current: tokio::sync::Mutex::default() })
+        let certificates = ca_file::or_text(config.ca_file.as_deref(), config.ca.as_deref())?;
+        Ok(Self { uri, certificates, is_guarded: config.is_guarded, current: tokio::sync::Mutex::default() })
     }
 
     pub(super) fn address(&self) -> String {
@@ -83,13 +85,26 @@ impl Channels {
         if let Some(link) = current.as_ref().filter(|link| link.connection.status().connected()) {
             return Ok(link.clone());
         }
-        let connection = DefaultConnectionBuilder::new()?
-            .with_uri(self.uri.clone())
-            .with_properties(ConnectionProperties::default().with_connection_name("sendoff".into()))
-            .with_tls_config(OwnedTLSConfig { identity: None, cert_chain: self.certificates.clone() })
-            .connect()
-            .await?;
+        let connection = self.connect().await?;
         Ok(current.insert(Arc::new(Link { connection, idle: Mutex::default() })).clone())
+    }
+
+    async fn connect(&self) -> lapin::Result<Connection> {
+        let properties = ConnectionProperties::default().with_connection_name("sendoff".into());
+        let tls = OwnedTLSConfig { identity: None, cert_chain: self.certificates.clone() };
+        let (uri, runtime) = (self.uri.clone(), lapin::runtime::default_runtime()?);
+        if !self.is_guarded {
+            return Connection::connect_uri_with_config(uri, properties, tls, runtime).await;
+        }
+        let addresses = egress::resolve(&uri.authority.host, uri.authority.port).await?;
+        let connect = async move |uri: AMQPUri, runtime| {
+            let stream = AsyncTcpStream::connect(&runtime, addresses.clone()).await?;
+            Ok(match uri.scheme {
+                AMQPScheme::AMQP => stream,
+                AMQPScheme::AMQPS => stream.into_tls(&uri.authority.host, tls.as_ref()).await?,
+            })
+        };
+        Connection::connector(uri, runtime, connect, properties).await
     }
 }
 

@@ -19,9 +19,14 @@ pub struct RabbitMqConfig {
     pub routing_key: String,
     /// PEM certificates to trust beside the system's.
     pub ca_file: Option<PathBuf>,
+    /// The same, as text.
+    pub ca: Option<String>,
     /// The CloudEvents source, `sendoff` by default.
     #[serde(default = "default_source")]
     pub source: String,
+    /// Whether it may connect only where `egress` allows.
+    #[serde(skip)]
+    pub(crate) is_guarded: bool,
 }
 
 fn default_routing_key() -> String {
@@ -36,6 +41,8 @@ impl RabbitMqConfig {
             exchange: exchange.into(),
             routing_key: default_routing_key(),
             ca_file: None,
+            ca: None,
+            is_guarded: false,
             source: default_source(),
         }
     }

@@ -51,6 +51,32 @@ impl RabbitMqSink {
         })
     }
 
+    /// Logs in and looks for the exchange. Gives what came of that, in a sentence.
+    #[cfg(feature = "ssr")]
+    pub(crate) async fn test(&self) -> Result<String, String> {
+        let look = async {
+            let lease = self.channels.lease().await?;
+            if self.exchange.as_str().is_empty() {
+                return Ok(());
+            }
+            let passive = lapin::options::ExchangeDeclareOptions { passive: true, ..Default::default() };
+            lease
+                .channel
+                .exchange_declare(
+                    self.exchange.clone(),
+                    lapin::ExchangeKind::Topic,
+                    passive,
+                    FieldTable::default(),
+                )
+                .await
+        };
+        look.await.map_err(|error| self.failure(&error).to_string())?;
+        Ok(format!(
+            "RabbitMQ at {} can be reached, and has the exchange. No event was sent.",
+            self.channels.address()
+        ))
+    }
+
     fn properties(&self, event: &Event) -> Result<BasicProperties, String> {
         let mut headers = FieldTable::default();
         let [amqp, rabbitmq] = &self.envelopes;

@@ -1,15 +1,58 @@
 //! What a response, or the lack of one, means for a delivery.
 
+use std::collections::BTreeMap;
 use std::error::Error;
 
 use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
+use serde::Deserialize;
 
 use super::retry_after;
-use crate::outbox::Failure;
+use crate::outbox::{self, Failure};
 
-/// Classifies a status other than 2xx.
-pub(super) fn refusal(status: StatusCode, headers: &HeaderMap, body: &str) -> Failure {
+/// What a status means for a delivery: success, or the [`Failure`] of this name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum AnswerClass {
+    Delivered,
+    Retry,
+    Reject,
+    Unavailable,
+    Unanswered,
+}
+
+/// A destination's own classes.
+pub(super) struct Answers(BTreeMap<String, AnswerClass>);
+
+impl Answers {
+    pub(super) fn new(classes: &BTreeMap<String, AnswerClass>) -> Result<Self, outbox::Error> {
+        let is_status = |key: &&String| {
+            matches!(key.as_bytes(), [b'2'..=b'5', b'0'..=b'9', b'0'..=b'9'] | [b'2'..=b'5', b'x', b'x'])
+        };
+        match classes.keys().find(|key| !is_status(key)) {
+            Some(key) => Err(outbox::Error::Invalid(format!(
+                "`answers` takes statuses such as 404 or 4xx, not {key:?}."
+            ))),
+            None => Ok(Self(classes.clone())),
+        }
+    }
+
+    pub(super) fn class_of(&self, status: StatusCode) -> Option<AnswerClass> {
+        let of_hundred =
+            || self.0.iter().find(|(key, _)| key.ends_with("xx") && key[..1] == status.as_str()[..1]);
+        let own = self.0.get(status.as_str()).or_else(|| Some(of_hundred()?.1)).copied();
+        own.or(status.is_success().then_some(AnswerClass::Delivered))
+    }
+}
+
+/// Classifies a status that did not deliver, unless the destination has its `own` class for it.
+pub(super) fn refusal(
+    status: StatusCode,
+    own: Option<AnswerClass>,
+    headers: &HeaderMap,
+    body: &str,
+) -> Failure {
     let mut reason = format!("The webhook answered {}", status.as_u16());
     reason.extend(status.canonical_reason().map(|phrase| format!(" {phrase}")));
     if status.is_redirection() {
@@ -19,7 +62,17 @@ pub(super) fn refusal(status: StatusCode, headers: &HeaderMap, body: &str) -> Fa
         "" => format!("{reason}."),
         body => format!("{reason}: {body}"),
     };
-    match (status.as_u16(), retry_after::read(headers)) {
+    let wait = retry_after::read(headers);
+    if let Some(class) = own {
+        return match (class, wait) {
+            (AnswerClass::Unavailable, Some(retry_after)) => Failure::Throttled { reason, retry_after },
+            (AnswerClass::Unavailable, None) => Failure::Unavailable(reason),
+            (AnswerClass::Unanswered, _) => Failure::Unanswered(reason),
+            (AnswerClass::Retry, _) => Failure::Retry(reason),
+            (AnswerClass::Reject | AnswerClass::Delivered, _) => Failure::Reject(reason),
+        };
+    }
+    match (status.as_u16(), wait) {
         // A pause spends no retry. A 500 gets none, or one bad event could hold up the rest for ever.
         (401 | 403 | 407 | 429 | 501..=599, Some(retry_after)) => Failure::Throttled { reason, retry_after },
         (401 | 407 | 429, _) => Failure::Unavailable(reason),

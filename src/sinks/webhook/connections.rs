@@ -4,8 +4,13 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use native_tls::TlsConnector;
-use reqwest::{Certificate, Client, ClientBuilder, RequestBuilder, Response, redirect};
+use reqwest::dns::{Name, Resolve, Resolving};
+use reqwest::{Certificate, Client, ClientBuilder, Identity, RequestBuilder, Response, Url, redirect};
 use tokio::sync::OnceCell;
+
+use super::answer::root_cause;
+use crate::outbox::{Error, Failure};
+use crate::sinks::egress;
 
 /// Far less than any balancer waits before it forgets a connection, so that few dead ones are ever tried.
 const MAX_IDLE: Duration = Duration::from_secs(2);
@@ -17,31 +22,56 @@ const MAX_RESPONSE_HEADERS: usize = 5000;
 static SYSTEM_TLS: LazyLock<native_tls::Result<TlsConnector>> =
     LazyLock::new(|| TlsConnector::builder().request_alpns(&["h2", "http/1.1"]).build());
 
+/// Whom a client trusts, who it says that it is, and where it may go.
+#[derive(Clone, Default)]
+pub(crate) struct Trust {
+    pub certificates: Vec<Certificate>,
+    pub identity: Option<Identity>,
+    pub is_guarded: bool,
+}
+
+struct GuardedNames;
+
+impl Resolve for GuardedNames {
+    fn resolve(&self, name: Name) -> Resolving {
+        Box::pin(async move { Ok(Box::new(egress::resolve(name.as_str(), 0).await?.into_iter()) as _) })
+    }
+}
+
 pub(super) struct Connections {
     pooled: Client,
     /// Connects anew for each request. It is built when first needed, since with a `ca_file` it reads every
     /// certificate of the system again.
     fresh: OnceCell<Client>,
-    certificates: Vec<Certificate>,
+    trust: Trust,
     timeout: Duration,
     answered_at: Mutex<Option<Instant>>,
 }
 
 impl Connections {
     /// `timeout` is the destination's.
-    pub(super) fn new(certificates: Vec<Certificate>, timeout: Duration) -> reqwest::Result<Self> {
+    pub(super) fn new(trust: Trust, timeout: Duration) -> Result<Self, Error> {
         // Connections tend to die together. Those beside a dead one expire before it has been given up.
-        let pooled = builder(&certificates, timeout).pool_idle_timeout(MAX_IDLE.min(timeout / 4));
+        let pooled = builder(&trust, timeout).pool_idle_timeout(MAX_IDLE.min(timeout / 4));
         // Even a slow receiver's kernel acknowledges a request at once. Only a dead path does not.
         #[cfg(target_os = "linux")]
         let pooled = pooled.tcp_user_timeout(Duration::from_secs(30).min(timeout / 3));
         Ok(Self {
-            pooled: pooled.build()?,
+            pooled: pooled
+                .build()
+                .map_err(|error| Error::Invalid(format!("TLS cannot be set up: {}", root_cause(&error))))?,
             fresh: OnceCell::new(),
-            certificates,
+            trust,
             timeout,
             answered_at: Mutex::default(),
         })
+    }
+
+    /// Call this before each request. A host that is written as an address never meets the resolver.
+    pub(super) fn check(&self, url: &Url) -> Result<(), Failure> {
+        let host = url.host_str().filter(|_| self.trust.is_guarded);
+        let address = host.and_then(|host| host.trim_matches(['[', ']']).parse().ok());
+        address.map_or(Ok(()), egress::check).map_err(|why| Failure::Unavailable(format!("{why}.")))
     }
 
     /// Sends a request. If it breaks on what may be a kept connection, only its repeat on a new one counts.
@@ -58,8 +88,7 @@ impl Connections {
             Err(error) if error.is_connect() => Err(error),
             // The short wait for acknowledgements also ends a large request that is merely slow to be read.
             Err(error) if error.is_timeout() || self.may_have_kept_one(started) => {
-                let build =
-                    async || builder(&self.certificates, self.timeout).pool_max_idle_per_host(0).build();
+                let build = async || builder(&self.trust, self.timeout).pool_max_idle_per_host(0).build();
                 // Boxed, since every send would otherwise carry the room for it.
                 Box::pin(async { request(self.fresh.get_or_try_init(build).await?).send().await }).await
             }
@@ -76,11 +105,32 @@ impl Connections {
     }
 }
 
-fn builder(certificates: &[Certificate], timeout: Duration) -> ClientBuilder {
-    let builder = match (certificates, &*SYSTEM_TLS) {
-        ([], Ok(system)) => Client::builder().tls_backend_preconfigured(system.clone()),
-        _ => Client::builder().tls_certs_merge(certificates.iter().cloned()),
+/// The status has already decided, so a body that breaks off or stalls is no failure.
+pub(super) async fn start_of_body(response: &mut Response, max_bytes: usize, patience: Duration) -> Vec<u8> {
+    let mut body = Vec::new();
+    let read = async {
+        while body.len() < max_bytes
+            && let Ok(Some(chunk)) = response.chunk().await
+        {
+            body.extend(chunk.iter().take(max_bytes - body.len()));
+        }
     };
+    tokio::time::timeout(patience, read).await.ok();
+    body
+}
+
+fn builder(Trust { certificates, identity, is_guarded }: &Trust, timeout: Duration) -> ClientBuilder {
+    let mut builder = match (certificates.as_slice(), identity, &*SYSTEM_TLS) {
+        ([], None, Ok(system)) => Client::builder().tls_backend_preconfigured(system.clone()),
+        _ => identity
+            .iter()
+            .cloned()
+            .fold(Client::builder().tls_certs_merge(certificates.clone()), ClientBuilder::identity),
+    };
+    if *is_guarded {
+        // A proxy would resolve the name for itself.
+        builder = builder.no_proxy().dns_resolver(GuardedNames);
+    }
     builder
         .user_agent(concat!("sendoff/", env!("CARGO_PKG_VERSION")))
         .redirect(redirect::Policy::none())

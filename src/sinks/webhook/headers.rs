@@ -34,7 +34,7 @@ const CREDENTIALS: [HeaderName; 3] = [header::AUTHORIZATION, header::COOKIE, hea
 
 /// Makes the headers of each request.
 pub(super) struct Headers {
-    configured: HeaderMap,
+    pub configured: HeaderMap,
     envelope: Envelope,
     signer: Signer,
 }
@@ -54,6 +54,14 @@ impl Headers {
             value.set_sensitive(true);
             configured.insert(name, value);
         }
+        if config.oauth2.is_some() && configured.contains_key(header::AUTHORIZATION) {
+            return Err(Error::Invalid("`oauth2` cannot stand beside an Authorization header.".into()));
+        }
+        let content_type = config.content_type.as_deref().unwrap_or(CONTENT_TYPE);
+        let content_type = content_type.parse::<mime::Mime>().ok().and_then(|_| content_type.try_into().ok());
+        let unfit =
+            || Error::Invalid("`content_type` must be a media type, such as \"application/xml\".".into());
+        configured.insert(header::CONTENT_TYPE, content_type.ok_or_else(unfit)?);
         Ok(Self { configured, envelope, signer: Signer::new(config)? })
     }
 
@@ -73,7 +81,6 @@ impl Headers {
         }
         // Receivers refuse an old timestamp as a replay, so it is the attempt's and not the event's.
         let timestamp = chrono::Utc::now().timestamp();
-        set("content-type", CONTENT_TYPE, CONTROLS)?;
         set("webhook-id", &event.id.to_string(), CONTROLS)?;
         set("webhook-timestamp", &timestamp.to_string(), CONTROLS)?;
         if let Some(signature) = self.signer.sign(event, timestamp) {

@@ -11,7 +11,7 @@ use super::WebhookConfig;
 
 /// Hiding shorter parts, such as `Bearer` or `/hook`, would only garble a response.
 const MIN_BYTES: usize = 8;
-const MARK: &str = "[hidden]";
+pub(super) const MARK: &str = "[hidden]";
 
 /// Longest first, so that a whole secret goes before its pieces.
 pub(super) struct Hidden(Vec<String>);

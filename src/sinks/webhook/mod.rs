@@ -4,30 +4,41 @@ mod config;
 mod connections;
 mod headers;
 mod hidden;
+mod identity;
+pub(super) mod oauth2;
 mod retry_after;
 mod signer;
 
 use std::fmt;
-use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+pub use answer::AnswerClass;
+use answer::Answers;
 pub use config::WebhookConfig;
-use connections::Connections;
+pub(super) use connections::Trust;
+use connections::{Connections, start_of_body};
 use headers::Headers;
 use hidden::Hidden;
-use reqwest::{Certificate, Client, Response, Url, Version};
+pub use identity::ClientCertificate;
+pub use oauth2::OAuth2;
+use oauth2::{Token, Tokens};
+use reqwest::{Certificate, Client, Method, RequestBuilder, Response, StatusCode, Url, Version};
 
 use crate::outbox::{Error, Event, Failure, Sink};
+use crate::secret::Secret;
 
 /// A response is read to its end so that its connection can be used again, but no further than this.
 const MAX_RESPONSE_BYTES: usize = 16 * 1024;
 const MAX_BODY_WAIT: Duration = Duration::from_secs(1);
 
-/// POSTs each payload to a URL, with Standard Webhooks and CloudEvents headers.
+/// Sends each payload to a URL, with Standard Webhooks and CloudEvents headers.
 pub struct WebhookSink {
     connections: Connections,
     url: Url,
+    method: Method,
     headers: Headers,
+    answers: Answers,
+    tokens: Option<Box<Tokens>>,
     timeout: Duration,
     hidden: Hidden,
 }
@@ -38,39 +49,82 @@ impl WebhookSink {
 
     /// Checks the settings. `timeout` bounds each send, and becomes the destination's.
     pub fn new(config: &WebhookConfig, timeout: Duration) -> Result<Self, Error> {
-        let url = Url::parse(config.url.expose())
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"))
-            .ok_or_else(|| Error::Invalid("`url` must be a whole http:// or https:// address.".into()))?;
-        let certificates = config.ca_file.as_deref().map(read_certificates).transpose()?;
-        let connections = Connections::new(certificates.unwrap_or_default(), timeout).map_err(|error| {
-            Error::Invalid(format!("TLS cannot be set up: {}", answer::root_cause(&error)))
-        })?;
+        let url = web_address("`url` must be", &config.url)?;
+        let method = match config.method.as_deref().unwrap_or("POST").to_ascii_uppercase().as_str() {
+            "POST" => Method::POST,
+            "PUT" => Method::PUT,
+            "PATCH" => Method::PATCH,
+            "DELETE" => Method::DELETE,
+            _ => return Err(Error::Invalid("`method` must be POST, PUT, PATCH or DELETE.".into())),
+        };
+        if config.oauth2.is_some() && url.authority().contains('@') {
+            return Err(Error::Invalid("`oauth2` cannot stand beside a user name in the url.".into()));
+        }
+        let trust = Trust {
+            certificates: read_certificates(config)?,
+            identity: config.client_certificate.as_ref().map(ClientCertificate::read).transpose()?,
+            is_guarded: config.is_guarded,
+        };
+        let tokens = config.oauth2.as_ref().map(|client| Tokens::new(client, trust.clone(), timeout));
         Ok(Self {
-            connections,
+            tokens: tokens.transpose()?.map(Box::new),
+            connections: Connections::new(trust, timeout)?,
+            method,
             headers: Headers::new(config)?,
+            answers: Answers::new(&config.answers)?,
             timeout,
             hidden: Hidden::new(config, &url),
             url,
         })
     }
 
+    /// Asks for the headers of its address, which sends no event. Gives what came of that, in a sentence.
+    #[cfg(feature = "ssr")]
+    pub(crate) async fn test(&self) -> Result<String, String> {
+        let head = |client: &Client| client.head(self.url.clone()).headers(self.headers.configured.clone());
+        let (response, _) = self.exchange(head).await.map_err(|failure| failure.to_string())?;
+        let (origin, status) = (self.origin(), response.status());
+        match status.as_u16() {
+            _ if response.version() == Version::HTTP_09 => {
+                Err(format!("What answers at {origin} does not speak HTTP."))
+            }
+            401 | 407 => Err(format!("{origin} answered {status}. Check the credentials.")),
+            _ => Ok(format!(
+                "{origin} can be reached. It answered {status} to a HEAD request, and no event was sent."
+            )),
+        }
+    }
+
     fn origin(&self) -> String {
         self.url.origin().ascii_serialization()
     }
 
-    /// The status has already decided, so a body that breaks off or stalls is no failure.
-    async fn start_of_body(&self, response: &mut Response) -> Vec<u8> {
-        let mut body = Vec::new();
-        let read = async {
-            while body.len() < MAX_RESPONSE_BYTES
-                && let Ok(Some(chunk)) = response.chunk().await
-            {
-                body.extend(chunk.iter().take(MAX_RESPONSE_BYTES - body.len()));
+    /// Makes a request, and again with a new token if one from before is refused.
+    async fn exchange(
+        &self,
+        request: impl Fn(&Client) -> RequestBuilder,
+    ) -> Result<(Response, Option<Token>), Failure> {
+        self.connections.check(&self.url)?;
+        let (began_at, mut refused) = (Instant::now(), None);
+        loop {
+            let token = match &self.tokens {
+                // Boxed, since every send would otherwise carry the room for it.
+                Some(tokens) => {
+                    Some(Box::pin(tokens.get(refused.as_ref())).await.map_err(Failure::Unavailable)?)
+                }
+                None => None,
+            };
+            let request = |client: &Client| {
+                token.iter().map(|token| &token.text).fold(request(client), RequestBuilder::bearer_auth)
+            };
+            let sent = self.connections.send(request).await;
+            let response = sent.map_err(|error| answer::silence(&self.origin(), error))?;
+            let is_old = refused.is_none() && token.as_ref().is_some_and(|token| token.fetched_at < began_at);
+            if !(is_old && response.status() == StatusCode::UNAUTHORIZED) {
+                return Ok((response, token));
             }
-        };
-        tokio::time::timeout(MAX_BODY_WAIT.min(self.timeout / 4), read).await.ok();
-        body
+            refused = token;
+        }
     }
 }
 
@@ -90,19 +144,24 @@ impl Sink for WebhookSink {
     async fn send(&self, event: &Event) -> Result<(), Failure> {
         let headers = self.headers.of(event)?;
         let request = |client: &Client| {
-            client.post(self.url.clone()).headers(headers.clone()).body(event.payload.clone())
+            client
+                .request(self.method.clone(), self.url.clone())
+                .headers(headers.clone())
+                .body(event.payload.clone())
         };
-        let sent = self.connections.send(request).await;
-        let mut response = sent.map_err(|error| answer::silence(&self.origin(), error))?;
-        let body = self.start_of_body(&mut response).await;
+        let (mut response, token) = self.exchange(request).await?;
+        let body =
+            start_of_body(&mut response, MAX_RESPONSE_BYTES, MAX_BODY_WAIT.min(self.timeout / 4)).await;
         if response.version() == Version::HTTP_09 {
             return Err(answer::without_status(&self.origin(), &body));
         }
-        if response.status().is_success() {
+        let class = self.answers.class_of(response.status());
+        if class == Some(AnswerClass::Delivered) {
             return Ok(());
         }
-        let body = self.hidden.remove_from(body::readable(response.headers(), &body).unwrap_or_default());
-        Err(answer::refusal(response.status(), response.headers(), &body))
+        let body = body::readable(response.headers(), &body).unwrap_or_default();
+        let body = token.iter().fold(body, |body, token| body.replace(&token.text, hidden::MARK));
+        Err(answer::refusal(response.status(), class, response.headers(), &self.hidden.remove_from(body)))
     }
 }
 
@@ -112,7 +171,16 @@ impl fmt::Debug for WebhookSink {
     }
 }
 
-fn read_certificates(path: &Path) -> Result<Vec<Certificate>, Error> {
-    Certificate::from_pem_bundle(super::ca_file::read(path)?.as_bytes())
-        .map_err(|_| Error::Invalid(format!("`ca_file` {} holds a damaged certificate.", path.display())))
+/// `subject` begins the sentence that refuses any other.
+fn web_address(subject: &str, text: &Secret) -> Result<Url, Error> {
+    let url = Url::parse(text.expose()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| Error::Invalid(format!("{subject} a whole http:// or https:// address.")))
+}
+
+fn read_certificates(config: &WebhookConfig) -> Result<Vec<Certificate>, Error> {
+    let pem = super::ca_file::or_text(config.ca_file.as_deref(), config.ca.as_deref())?.unwrap_or_default();
+    let setting =
+        config.ca_file.as_ref().map_or("`ca`".to_owned(), |path| format!("`ca_file` {}", path.display()));
+    Certificate::from_pem_bundle(pem.as_bytes())
+        .map_err(|_| Error::Invalid(format!("{setting} holds a damaged certificate.")))
 }

@@ -10,7 +10,9 @@ use crate::outbox::{Error, Event};
 use crate::secret::Secret;
 
 pub(super) struct Signer {
+    /// The current one first.
     keys: Vec<Hmac<Sha256>>,
+    previous_until: i64,
 }
 
 impl Signer {
@@ -20,13 +22,15 @@ impl Signer {
         }
         let current = config.secret.iter().map(|secret| key("`secret`", secret));
         let previous = config.previous_secrets.iter().map(|secret| key("Each of `previous_secrets`", secret));
-        Ok(Self { keys: current.chain(previous).collect::<Result<_, _>>()? })
+        let previous_until = config.previous_secrets_until.map_or(i64::MAX, |at| at.timestamp());
+        Ok(Self { keys: current.chain(previous).collect::<Result<_, _>>()?, previous_until })
     }
 
     /// The value of `webhook-signature`, unless there is no key.
     pub(super) fn sign(&self, event: &Event, timestamp: i64) -> Option<String> {
         let prefix = format!("{}.{timestamp}.", event.id);
-        let signatures = self.keys.iter().map(|key| {
+        let count = if timestamp <= self.previous_until { self.keys.len() } else { 1 };
+        let signatures = self.keys.iter().take(count).map(|key| {
             let digest = key.clone().chain_update(&prefix).chain_update(&event.payload).finalize();
             format!("v1,{}", STANDARD.encode(digest.into_bytes()))
         });

@@ -27,7 +27,7 @@ pub fn AccountMenu() -> impl IntoView {
     let site = Live::get().site;
     let caller = Memo::new(move |_| site.read().caller.clone());
     move || {
-        let Caller { name, role, sees_data } = caller.get()?;
+        let Caller { name, role, sees_data, scope } = caller.get()?;
         // The form is a plain one, so that the page and all that it has read are gone afterwards.
         let log_out = site.read_untracked().has_session.then(|| {
             view! {
@@ -44,10 +44,10 @@ pub fn AccountMenu() -> impl IntoView {
             <div id="account-menu" class="account-menu" popover="auto">
                 <p>
                     <strong>{name}</strong>
-                    <span class="hint">{Grant { role, sees_data }.to_string()}</span>
+                    <span class="hint">{format!("{}{scope}", Grant { role, sees_data })}</span>
                 </p>
                 <a href="/access">"Access"</a>
-                <a href="/audit">"Audit log"</a>
+                <a href="/audit" hidden=scope.is_limited()>"Audit log"</a>
                 {log_out}
             </div>
         })
@@ -60,11 +60,23 @@ pub fn Allowed(role: Role, children: Children) -> impl IntoView {
     has_role(role).then(children).into_any()
 }
 
-/// Outside the frame nobody is logged in, and everything shown there is for anyone.
+/// A limited caller counts as a viewer: the one action that they may have is Retry, which asks [`may_retry`].
 pub fn has_role(role: Role) -> bool {
-    use_context::<Live>().is_none_or(|live| {
-        live.site.read_untracked().caller.as_ref().is_some_and(|caller| caller.role >= role)
-    })
+    caller_is(|caller| caller.role >= role && (role <= Role::Viewer || !caller.scope.is_limited()))
+}
+
+pub fn may_retry() -> bool {
+    caller_is(|caller| caller.role >= Role::Operator)
+}
+
+/// Whether the caller sees only a tenant's deliveries, or those of some destinations.
+pub fn is_limited() -> bool {
+    !caller_is(|caller| !caller.scope.is_limited())
+}
+
+/// Outside the frame nobody is logged in, and everything shown there is for anyone.
+fn caller_is(test: impl Fn(&Caller) -> bool) -> bool {
+    use_context::<Live>().is_none_or(|live| live.site.read_untracked().caller.as_ref().is_some_and(test))
 }
 
 /// Whether the caller may see payloads and personal data.

@@ -1,13 +1,16 @@
 use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
-use super::{Form, Glyph, Hidden, Icon, Panel};
-use crate::model::{DestinationState, Overview};
+use super::{Form, Glyph, Hidden, Icon, has_role};
+use crate::model::{DestinationState, Overview, Role};
 use crate::ui::format;
-use crate::ui::live::last_known;
-use crate::ui::paths::Listing;
+use crate::ui::live::Live;
+use crate::ui::paths;
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
+use crate::ui::steady::{Row, each_row, id_of, steady};
+
+const SHOWN: usize = 8;
 
 #[server(prefix = "/console", endpoint = "set-paused")]
 async fn set_paused(destination: String, paused: bool) -> Result<Reply, Problem> {
@@ -26,35 +29,44 @@ async fn set_paused(destination: String, paused: bool) -> Result<Reply, Problem>
     .await
 }
 
+impl Row for DestinationState {
+    fn id(&self) -> i64 {
+        id_of(&[&self.name])
+    }
+}
+
+/// The first few, with those in trouble first.
 #[component]
 pub fn Destinations(overview: Memo<Overview>) -> impl IntoView {
-    let all = Memo::new(move |_| overview.read().destinations.clone());
-    let row = move |first: DestinationState| {
-        let name = first.name.clone();
-        let state = last_known(first, move || all.get().into_iter().find(|state| state.name == name));
-        view! { <Destination state /> }
-    };
+    let site = Live::get().site;
+    let rows = steady(move || {
+        let mut all = overview.read().destinations.clone();
+        all.sort_by_key(DestinationState::rank);
+        all.truncate(SHOWN);
+        all
+    });
+    let count = Memo::new(move |_| site.read().destination_count);
+    let more = has_role(Role::Admin).then(|| view! { <a class="more" href="/add-destination">"Add one"</a> });
     view! {
-        <Panel title="Destinations">
-            <ul class="destinations">
-                <For each=move || all.get() key=|state| state.name.clone() children=row />
-            </ul>
-            <p class="hint padded" hidden=move || !all.read().is_empty()>
-                "There are none yet. Add one under " <code>"[[destinations]]"</code> " in the config file."
-            </p>
-        </Panel>
+        <section class="panel" aria-label="Destinations">
+            <header><h2>"Destinations"</h2> {more}</header>
+            <ul class="destinations" data-steady>{each_row(rows, destination)}</ul>
+            <p class="hint padded" hidden=move || !rows.read().is_empty()>"There are none yet."</p>
+            <div class="pager" hidden=move || { count.get() <= SHOWN }>
+                <a class="more" href="/destinations">{move || format!("All {}", format::number(count.get() as i64))}</a>
+            </div>
+        </section>
     }
     .into_any()
 }
 
-#[component]
-fn Destination(state: Memo<DestinationState>) -> impl IntoView {
-    let DestinationState { name, kind, types, .. } = state.get_untracked();
-    let href = Listing { destination: name.clone(), ..Listing::default() }.href();
+fn destination(state: Memo<DestinationState>) -> AnyView {
+    let name = state.get_untracked().name;
+    let purpose = move || state.with(|state| format!("A {} for {}", state.kind, state.types.join(", ")));
     view! {
         <li>
             <span class="first">
-                <a class="subject" href=href title=format!("A {kind} for {}", types.join(", "))>{name.clone()}</a>
+                <a class="subject" href=paths::destination(&name) title=purpose>{name.clone()}</a>
                 <Condition state />
             </span>
             <span class="second" title=move || workload(&state.read())>{move || workload(&state.read())}</span>

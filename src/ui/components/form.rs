@@ -9,6 +9,7 @@ use leptos::wasm_bindgen::{JsCast, JsValue};
 use leptos::web_sys::{Element, FormData, HtmlElement, HtmlFormElement, UrlSearchParams};
 use leptos_router::hooks::use_navigate;
 
+use super::Hidden;
 use crate::model::Role;
 use crate::ui::problem::Problem;
 use crate::ui::reply::{Replies, Reply, Tone};
@@ -33,6 +34,9 @@ pub fn Form(
     /// Gives the form an idempotency key, in the field `key`. It must be this form's alone, on this page alone.
     #[prop(optional)]
     key_prefix: Option<String>,
+    /// Leaves what was typed in place, even after a success.
+    #[prop(optional)]
+    keeps_text: bool,
     children: Children,
 ) -> impl IntoView {
     if !super::account::has_role(role) {
@@ -63,7 +67,7 @@ pub fn Form(
             busy.try_set(false);
             if let Some((name, _)) = reply.fields.iter().find(|(_, entry)| entry.error.is_some()) {
                 focus(&form, name);
-            } else if reply.tone != Tone::Failed && typed_text(&form) == sent {
+            } else if reply.tone != Tone::Failed && !keeps_text && typed_text(&form) == sent {
                 form.reset();
             }
             if reply.tone != Tone::Failed {
@@ -127,67 +131,4 @@ fn focus(form: &HtmlFormElement, name: &str) {
     if let Ok(Some(field)) = form.query_selector(&format!("[name='{name}']")) {
         _ = field.unchecked_into::<HtmlElement>().focus();
     }
-}
-
-/// A labelled input that shows what the latest reply says about it. A page uses each `name` once.
-#[component]
-pub fn Field(
-    name: &'static str,
-    label: &'static str,
-    #[prop(default = "text")] kind: &'static str,
-    #[prop(optional)] placeholder: Option<&'static str>,
-    #[prop(default = "off")] autocomplete: &'static str,
-    /// What it holds until somebody types.
-    #[prop(optional)]
-    first: Option<String>,
-) -> impl IntoView {
-    let replies = Replies::get();
-    let entry = Memo::new(move |_| replies.latest.read().as_ref()?.fields.get(name).cloned());
-    let error = move || entry.get()?.error;
-    // The `value` attribute is only the default, so neither hydration nor a reply overwrites typed text.
-    view! {
-        <div class="field">
-            <label for=name>{label}</label>
-            <input
-                id=name
-                name=name
-                type=kind
-                placeholder=placeholder
-                autocomplete=autocomplete
-                value=move || entry.get().map(|entry| entry.value).or(first.clone())
-                autofocus=untrack(error).is_some()
-                aria-invalid=move || error().map(|_| "true")
-                aria-describedby=format!("{name}-error")
-            />
-            <p id=format!("{name}-error") class="field-error" aria-live="polite">{error}</p>
-        </div>
-    }
-    .into_any()
-}
-
-/// A labelled choice among `options`, each a value and its label. A refused form keeps what was chosen.
-#[component]
-pub fn Select(
-    name: &'static str,
-    label: &'static str,
-    options: &'static [(&'static str, &'static str)],
-    #[prop(optional)] first: String,
-) -> impl IntoView {
-    let chosen = Replies::get().latest.get_untracked().and_then(|mut reply| reply.fields.remove(name));
-    let options = options.iter().map(|&(value, label)| {
-        let selected = chosen.as_ref().map_or(&first, |entry| &entry.value) == value;
-        view! { <option value=value selected=selected>{label}</option> }
-    });
-    view! {
-        <div class="field">
-            <label for=name>{label}</label>
-            <select id=name name=name>{options.collect_view()}</select>
-        </div>
-    }
-    .into_any()
-}
-
-#[component]
-pub fn Hidden(name: &'static str, #[prop(into)] value: TextProp) -> impl IntoView {
-    view! { <input type="hidden" name=name value=move || value.get() /> }.into_any()
 }

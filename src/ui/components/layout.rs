@@ -59,33 +59,40 @@ fn Navigation() -> impl IntoView {
     let failed = move || site.read().overview.as_ref().map(|all| all.stats.failed).filter(|count| *count > 0);
     let differences =
         move || site.read().overview.as_ref().map(|all| all.differences).filter(|count| *count > 0);
+    let is_whole = move || !site.read().caller.as_ref().is_some_and(|caller| caller.scope.is_limited());
     let tab = move |app: &'static dyn AppPages| {
         let AppTab { label, href, also } = app.tab();
-        view! { <Show when=move || apps::is_on(app, live)><Tab href also>{label}</Tab></Show> }
+        view! { <Show when=move || is_whole() && apps::is_on(app, live)><Tab href also>{label}</Tab></Show> }
     };
     let of_apps = apps::all().map(tab).collect_view();
     view! {
         <nav aria-label="Console">
             <Tab href="/">"Overview"</Tab>
-            <Tab href="/deliveries">"Deliveries"</Tab>
-            <Tab href="/failures" also=&["blocked", "unrouted", "replays"]>
-                "Failures"
-                <span class="tally" title="FAILED deliveries" hidden=move || failed().is_none()>
-                    {move || failed().map(format::number)}
-                    <span class="unseen">" FAILED"</span>
-                </span>
-            </Tab>
-            <Tab href="/destinations">"Destinations"</Tab>
-            <Tab href="/incidents">"Incidents"</Tab>
-            <Tab href="/reconciliation">
-                "Checks"
-                <span class="tally" title="Differences" hidden=move || differences().is_none()>
-                    {move || differences().map(format::number)}
-                    <span class="unseen">" to repair"</span>
-                </span>
-            </Tab>
+            <Tab href="/deliveries" also=&["events"]>"Deliveries"</Tab>
+            <Show when=is_whole>
+                <Tab href="/failures" also=&["blocked", "unrouted", "replays"]>
+                    "Failures"
+                    <span class="tally" title="FAILED deliveries" hidden=move || failed().is_none()>
+                        {move || failed().map(format::number)}
+                        <span class="unseen">" FAILED"</span>
+                    </span>
+                </Tab>
+            </Show>
+            <Tab href="/destinations" also=&["add-destination"]>"Destinations"</Tab>
+            <Show when=is_whole>
+                <Tab href="/incidents">"Incidents"</Tab>
+                <Tab href="/reconciliation">
+                    "Checks"
+                    <span class="tally" title="Differences" hidden=move || differences().is_none()>
+                        {move || differences().map(format::number)}
+                        <span class="unseen">" to repair"</span>
+                    </span>
+                </Tab>
+            </Show>
             {of_apps}
-            <Tab href="/inbox">"Inbox"</Tab>
+            <Show when=is_whole>
+                <Tab href="/inbox">"Inbox"</Tab>
+            </Show>
         </nav>
     }
 }

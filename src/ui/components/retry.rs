@@ -2,7 +2,7 @@ use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
 use super::{Form, Glyph, Hidden, Icon, status_glyph};
-use crate::model::{DeliveryId, Status};
+use crate::model::{DeliveryId, Role, Status};
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
 
@@ -32,6 +32,7 @@ async fn retry_delivery(id: DeliveryId) -> Result<Reply, Problem> {
 #[component]
 pub fn RetryButton(id: DeliveryId, status: Memo<Status>) -> impl IntoView {
     let has_failed = Memo::new(move |before| status.get() == Status::Failed || before == Some(&true));
+    let may_retry = super::account::may_retry();
     let look = move || match status.get() {
         Status::Failed => ("Retry", Glyph::Retry),
         Status::Pending => ("Requeued", Glyph::Clock),
@@ -39,8 +40,8 @@ pub fn RetryButton(id: DeliveryId, status: Memo<Status>) -> impl IntoView {
         Status::Discarded => ("Discarded", status_glyph(Status::Discarded)),
     };
     view! {
-        <Show when=move || has_failed.get()>
-            <Form action=RetryDelivery::PATH>
+        <Show when=move || may_retry && has_failed.get()>
+            <Form action=RetryDelivery::PATH role=Role::Viewer>
                 <Hidden name="id" value=id.to_string() />
                 <button class="button retry" aria-disabled=move || (status.get() != Status::Failed).then_some("true")>
                     <Icon glyph=Signal::derive(move || look().1) />

@@ -45,14 +45,21 @@ impl Line {
 }
 
 impl From<Moment> for Line {
-    fn from(Moment { at, step }: Moment) -> Self {
+    fn from(Moment { at, step, version }: Moment) -> Self {
+        let version = version.map(|version| format!("version {version}"));
         let line = match step {
             Step::Committed => Self::new("success", Glyph::Database, "Committed"),
             Step::Resent => Self::new("pending", Glyph::Person, "Resent by a person"),
             Step::Attempt { outcome, relay, duration_ms, error } => {
                 let took =
                     duration_ms.map(|ms| if ms < 1.0 { "<1 ms".into() } else { format!("{} ms", ms as u32) });
-                attempt(outcome).facts([took, relay]).text(error)
+                attempt(outcome).facts([took, relay, version]).text(error)
+            }
+            Step::Amended { by, reason } => {
+                Self::new("pending", Glyph::Person, "Amended by a person").facts([Some(by)]).text(reason)
+            }
+            Step::Body { text } => {
+                Self::new("discarded", Glyph::Arrow, "The body that was sent").facts([version]).text(text)
             }
             Step::Stored(Position { topic, partition, offset }) => {
                 Self::new("success", Glyph::Plane, "Stored by the broker")

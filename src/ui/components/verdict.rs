@@ -84,6 +84,10 @@ fn troubles(overview: &Overview, concerns: &Concerns) -> Vec<(String, String)> {
             counted(concerns.parked, "parked record needs", "parked records need", " you"),
             "Retry or discard them under Inbox.",
         ),
+        (
+            told(!overview.complaints.is_empty(), "an instance needs you"),
+            overview.complaints.first().map_or("", String::as_str),
+        ),
         (told(concerns.is_inbox_stalled, "a consumer cannot read its records"), "Inbox has the cause."),
     ];
     let of_apps = concerns.notes.iter().filter_map(|note| match note {

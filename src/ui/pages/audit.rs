@@ -52,7 +52,8 @@ fn Audit(page: Memo<Page<AuditEntry>>) -> impl IntoView {
 
 fn entry_row(entry: Memo<AuditEntry>) -> AnyView {
     let AuditEntry { at, actor, action, target, reason, .. } = entry.get_untracked();
-    let target = match target.strip_prefix("delivery ").and_then(|id| id.parse().ok()) {
+    let target = match target.strip_prefix("delivery ").and_then(|rest| rest.split(':').next()?.parse().ok())
+    {
         Some(id) => view! { <a href=paths::delivery(id)>{target}</a> }.into_any(),
         None => target.into_any(),
     };

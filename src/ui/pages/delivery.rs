@@ -5,7 +5,7 @@ use crate::format::wait_reason;
 use crate::model::{Delivery, DeliveryDetail, DeliveryId, Outcome, ReceiptStatus, Role, Status, Wait};
 use crate::ui::components::{
     Allowed, Fact, Field, Form, Hidden, PageHeader, Panel, RetryButton, StatusBadge, Time, Timeline,
-    sees_data, status_class,
+    is_limited, sees_data, status_class,
 };
 use crate::ui::live::{Live, Snapshot};
 use crate::ui::page::live_page;
@@ -29,6 +29,8 @@ async fn load_delivery(
         if has_payload && detail.payload.len() > LARGE_PAYLOAD_BYTES {
             detail.payload.clear();
         }
+        // The timeline has what they sent.
+        detail.amendments.iter_mut().for_each(|amendment| amendment.payload.clear());
         Ok(detail)
     })
     .await
@@ -117,6 +119,9 @@ fn Detail(id: DeliveryId, detail: Memo<DeliveryDetail>) -> impl IntoView {
                 <Standing detail />
                 <Timeline moments=Memo::new(move |_| detail.read().timeline.clone()) />
                 <Panel title="Payload">
+                    <p class="hint padded" hidden=move || detail.read().amendments.is_empty()>
+                        "This is the original. The timeline has the amended one."
+                    </p>
                     // HTML drops a line break that comes straight after `<pre>`.
                     <pre class="payload" tabindex="0"><code>{payload}</code></pre>
                 </Panel>
@@ -124,6 +129,16 @@ fn Detail(id: DeliveryId, detail: Memo<DeliveryDetail>) -> impl IntoView {
             </div>
             <div class="column">
                 <Facts delivery />
+                <Show when=move || status.get() == Status::Failed>
+                    <Allowed role=Role::Operator>
+                        <Panel title="Correct it">
+                            <div class="stack padded">
+                                <p class="hint">"Send a corrected payload in its place, ahead of later events with its key."</p>
+                                <a class="button" href=format!("{}/amend", paths::delivery(id))>"Amend…"</a>
+                            </div>
+                        </Panel>
+                    </Allowed>
+                </Show>
                 <Show when=move || matches!(status.get(), Status::Pending | Status::Failed)>
                     <Allowed role=Role::Operator>
                         <Discard id status />
@@ -192,7 +207,7 @@ fn Facts(delivery: Memo<Delivery>) -> impl IntoView {
     let Delivery { event_id, destination, event_type, key, created_at, .. } = delivery.get_untracked();
     let link = |text: String, listing: Listing| view! { <a href=listing.href()>{text}</a> }.into_any();
     let event_type = link(event_type.clone(), Listing { event_type, ..Listing::default() });
-    let destination = link(destination.clone(), Listing { destination, ..Listing::default() });
+    let destination = view! { <a href=paths::destination(&destination)>{destination.clone()}</a> };
     let key = match key {
         None => "None, so it keeps no order".into_any(),
         Some(key) if sees_data() => link(key.clone(), Listing::of_key(key)),
@@ -207,7 +222,7 @@ fn Facts(delivery: Memo<Delivery>) -> impl IntoView {
                 <Fact label="Retries">{move || delivery.read().retry_count}</Fact>
                 <Fact label="Created"><Time at=move || Some(created_at) /></Fact>
                 <Fact label="Last attempt"><Time at=move || delivery.read().last_attempt_at /></Fact>
-                <Fact label="Event id"><code>{event_id.to_string()}</code></Fact>
+                <Fact label="Event id"><a href=(!is_limited()).then(|| paths::event(event_id))><code>{event_id.to_string()}</code></a></Fact>
             </dl>
         </Panel>
     }

@@ -1,10 +1,12 @@
 //! One file for each page: the server function that reads it, and its view.
 
 mod access;
+mod amend;
 mod audit;
 mod deliveries;
 mod delivery;
 mod destinations;
+mod event;
 mod inbox;
 mod incidents;
 mod login;
@@ -22,7 +24,6 @@ use self::access::{AccessPage, UserPage};
 use self::audit::AuditPage;
 use self::deliveries::DeliveriesPage;
 use self::delivery::DeliveryPage;
-use self::destinations::DestinationsPage;
 use self::inbox::InboxPage;
 use self::incidents::IncidentsPage;
 use self::login::LoginPage;
@@ -37,6 +38,8 @@ pub fn routes() -> Vec<AnyNestedRoute> {
         route(path!("/"), || OverviewPage().into_any()),
         route(path!("/deliveries"), || DeliveriesPage().into_any()),
         route(path!("/deliveries/:id"), || DeliveryPage().into_any()),
+        route(path!("/deliveries/:id/amend"), || amend::AmendPage().into_any()),
+        route(path!("/events/:id"), || event::EventPage().into_any()),
         route(path!("/incidents"), || IncidentsPage().into_any()),
         route(path!("/reconciliation"), || ReconciliationPage().into_any()),
         route(path!("/failures"), || triage::CausesPage().into_any()),
@@ -46,7 +49,10 @@ pub fn routes() -> Vec<AnyNestedRoute> {
         route(path!("/replays/new"), || triage::PreviewPage().into_any()),
         route(path!("/replays/:id"), || triage::ReplayPage().into_any()),
         route(path!("/erase"), || triage::ErasePage().into_any()),
-        route(path!("/destinations"), || DestinationsPage().into_any()),
+        route(path!("/destinations"), || destinations::ListPage().into_any()),
+        route(path!("/destinations/:name"), || destinations::DestinationPage().into_any()),
+        route(path!("/destinations/:name/edit"), || destinations::EditPage().into_any()),
+        route(path!("/add-destination"), || destinations::EditPage().into_any()),
         route(path!("/inbox"), || InboxPage().into_any()),
         route(path!("/audit"), || AuditPage().into_any()),
         route(path!("/access"), || AccessPage().into_any()),

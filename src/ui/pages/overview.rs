@@ -1,9 +1,9 @@
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Concerns, Delivery, Overview};
+use crate::model::{Concerns, Delivery, Overview, Status};
 use crate::ui::apps::{self, AppPages};
-use crate::ui::components::{DeliveryTable, Destinations, Empty, Glyph, LiveSummary, Panel};
+use crate::ui::components::{DeliveryTable, Destinations, Empty, Glyph, LiveSummary, Panel, is_limited};
 use crate::ui::live::{Live, Snapshot, when_known};
 use crate::ui::page::live_page;
 use crate::ui::paths::Listing;
@@ -44,6 +44,8 @@ fn Dashboard(overview: Memo<Overview>, recent: Memo<Recent>) -> impl IntoView {
         let of_demo = apps::all().filter(|_| is_demo).find_map(AppPages::demo_guide);
         of_demo.unwrap_or_else(|| ProducerGuide().into_any())
     };
+    let all_failures =
+        || if is_limited() { Listing::of_status(Status::Failed).href() } else { "/failures".to_owned() };
     let panels = || apps::all().filter(|_| is_demo).filter_map(AppPages::demo_panel).collect_view();
     view! {
         <div class="overview">
@@ -51,7 +53,7 @@ fn Dashboard(overview: Memo<Overview>, recent: Memo<Recent>) -> impl IntoView {
             <div class="side">{panels()} <Destinations overview /></div>
             <div class="lists">
                 <Show when=move || !failures.read().is_empty()>
-                    <Panel title="Recent failures" more=("All failures", "/failures".to_owned())>
+                    <Panel title="Recent failures" more=("All failures", all_failures())>
                         <DeliveryTable rows=failures />
                     </Panel>
                 </Show>

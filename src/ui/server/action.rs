@@ -80,6 +80,21 @@ pub(crate) fn field_errors<const N: usize>(fields: [(&str, String, Option<String
     Reply { tone: Tone::Failed, fields: fields.collect(), ..Reply::default() }
 }
 
+/// A long text as a reply gives it back. Half of one would do harm, so one that a cookie could not hold is left out.
+pub(crate) fn echo(text: &str) -> &str {
+    if text.len() <= COOKIE_LIMIT_BYTES / 4 { text } else { "" }
+}
+
+/// Drops items from the end until a cookie can hold them, if the reply travels in one.
+pub(crate) fn fit(items: &mut Vec<impl serde::Serialize>) {
+    while is_plain_form()
+        && items.len() > 1
+        && serde_json::json!(items).to_string().len() > COOKIE_LIMIT_BYTES / 4
+    {
+        items.pop();
+    }
+}
+
 /// The reply that waits for the page being rendered, if one does.
 pub(crate) fn take_reply() -> Option<Reply> {
     let cookies = request_header(header::COOKIE)?;

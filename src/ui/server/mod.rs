@@ -6,7 +6,7 @@ mod entrance;
 mod report;
 mod snapshot;
 
-pub(crate) use self::action::{act, field_errors};
+pub(crate) use self::action::{act, echo, field_errors, fit};
 pub(super) use self::action::{answer, take_reply};
 pub(super) use self::entrance::{from_gate, next_page, path_and_query, read_openly, session_setter};
 pub(super) use self::report::report;

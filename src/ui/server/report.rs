@@ -11,6 +11,7 @@ pub(crate) async fn report(service: &Service, follow: Follow) -> Result<Reply, P
     let reply = match &follow {
         Follow::Retry(id) => retry(service, *id).await?,
         Follow::App { name, id } => {
+            service.require_unlimited()?;
             let told = apps::all().find(|app| app.name() == name).and_then(|app| app.follow_up(service, *id));
             told.ok_or_else(Problem::no_such_page)?.await?
         }

@@ -12,12 +12,14 @@ use leptos_axum::ResponseOptions;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::model::PageRequest;
+use crate::model::{Overview, PageRequest};
 use crate::service::{Credential, Error, Service, Stall, lasting_stall};
 use crate::ui::live::{Contents, Site, Snapshot};
 use crate::ui::problem::Problem;
 
 const READ_TIMEOUT: Duration = Duration::from_secs(4);
+/// Every poll of every page carries them.
+const DESTINATIONS_IN_FRAME: usize = 30;
 
 /// The body of a server function. It is boxed so that what runs it is compiled once.
 pub(super) type Job<'a, T> = Box<dyn FnOnce(Service) -> BoxFuture<'a, Result<T, Problem>> + Send + 'a>;
@@ -68,12 +70,25 @@ async fn contents(read: Job<'_, Box<RawValue>>) -> Result<Contents, Problem> {
         apps: service.app_names().map(str::to_owned).collect(),
         has_wasm: super::assets::has_wasm(),
         demo: service.demo_state().ok(),
-        overview: overview.ok(),
+        destination_count: overview.as_ref().map_or(0, |all| all.destinations.len()),
+        overview: overview.ok().map(trimmed),
         caller: Some(service.caller),
         has_session,
         stall: lasting_stall().map(Problem::from),
     };
     Ok(Contents { site, page })
+}
+
+/// Pages add up the overdue receipts, so every destination with one stays.
+fn trimmed(mut overview: Overview) -> Overview {
+    let all = &mut overview.destinations;
+    if all.len() > DESTINATIONS_IN_FRAME {
+        all.sort_by_key(|state| (state.rank(), state.pending == 0));
+        let rest = all.split_off(DESTINATIONS_IN_FRAME);
+        all.extend(rest.into_iter().filter(|state| state.unapplied > 0));
+        all.sort_by(|one, other| one.name.cmp(&other.name));
+    }
+    overview
 }
 
 pub(crate) fn status_of(problem: &Problem) -> StatusCode {

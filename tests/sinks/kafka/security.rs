@@ -1,7 +1,10 @@
 //! TLS and SASL, against listeners that demand them.
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use sendoff::outbox::{Event, Sink};
-use sendoff::sinks::{KafkaConfig, KafkaSasl, KafkaSink, SaslMechanism};
+use sendoff::sinks::{KafkaConfig, KafkaSasl, KafkaSink, OAuth2, SaslMechanism};
+use serde_json::{Value, json};
 
 use super::java_client;
 use crate::sinks::rig::{BRIEF, PATIENT, Rig, destination, event};
@@ -29,7 +32,11 @@ async fn guarded_broker(port: u16, certificate: &Certificate) -> Kafka {
         "ssl.truststore.type=PEM".into(),
         format!("ssl.truststore.location={}", certificate.file.display()),
         "listener.name.ssl.ssl.client.auth=required".into(),
-        "sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512".into(),
+        "sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER".into(),
+        login(
+            "oauthbearer",
+            "oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub=\"broker\"",
+        ),
         login("plain", &format!("plain.PlainLoginModule required user_ann=\"{PASSWORD}\"")),
         login("scram-sha-256", "scram.ScramLoginModule required"),
         login("scram-sha-512", "scram.ScramLoginModule required"),
@@ -38,6 +45,26 @@ async fn guarded_broker(port: u16, certificate: &Certificate) -> Kafka {
     java_client(&kafka, &["add-user", "ann"], PASSWORD);
     kafka.create_topic("outbox.event.order", 1, &[]).await;
     kafka
+}
+
+/// Gives out the unsigned tokens that the broker takes when it is told of no key, to the right secret alone.
+async fn issuer(secret: &str) -> OAuth2 {
+    let token = async |body: String| {
+        let (now, part) =
+            (chrono::Utc::now().timestamp(), |json: Value| URL_SAFE_NO_PAD.encode(json.to_string()));
+        let claims = json!({ "sub": "ann", "iat": now - 10, "exp": now + 3600 });
+        let token = format!("{}.{}.", part(json!({ "alg": "none" })), part(claims));
+        axum::Json(if body.contains(PASSWORD) {
+            json!({ "access_token": token })
+        } else {
+            json!({ "error": "invalid_client" })
+        })
+    };
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let mut client = OAuth2::new(format!("http://{}", listener.local_addr().unwrap()), "ann", secret);
+    tokio::spawn(axum::serve(listener, axum::Router::new().fallback(token)).into_future());
+    client.credentials_in_body = true;
+    client
 }
 
 /// Gives the error of the outage that `config` must cause.
@@ -68,8 +95,11 @@ async fn right_credentials_deliver_and_wrong_ones_are_an_outage() {
     {
         mutual.properties.insert(name.into(), path.to_str().unwrap().into());
     }
+    let [mut bearer, mut wrong_client] = [over_tls(port + 3), over_tls(port + 3)];
+    (bearer.oauth2, wrong_client.oauth2) = (Some(issuer(PASSWORD).await), Some(issuer("hush-wrong").await));
     let mechanisms = [SaslMechanism::Plain, SaslMechanism::ScramSha256, SaslMechanism::ScramSha512];
-    for config in mechanisms.map(|mechanism| logging_in(mechanism, PASSWORD)).iter().chain([&mutual]) {
+    for config in mechanisms.map(|mechanism| logging_in(mechanism, PASSWORD)).iter().chain([&mutual, &bearer])
+    {
         let sink = KafkaSink::new(config, PATIENT).unwrap();
         assert_eq!(sink.send(&Event::new("order.placed", None, "{}")).await, Ok(()), "{config:?}");
     }
@@ -77,10 +107,11 @@ async fn right_credentials_deliver_and_wrong_ones_are_an_outage() {
     let wrong_password = logging_in(SaslMechanism::ScramSha512, "hush-wrong");
     let mut untrusted = logging_in(SaslMechanism::Plain, PASSWORD);
     untrusted.ca_file = None;
-    let (error, _) = tokio::join!(
+    let (error, _, _) = tokio::join!(
         outage_with(&wrong_password, "Authentication failed"),
         outage_with(&untrusted, "certificate verify failed"),
+        outage_with(&wrong_client, "invalid_client"),
     );
     assert!(!error.contains("hush"), "{error}");
-    assert_eq!(kafka.records("outbox.event.order").await.len(), 4);
+    assert_eq!(kafka.records("outbox.event.order").await.len(), 5);
 }

@@ -28,6 +28,7 @@ pub(crate) async fn effect_of(
     let version = stored.as_ref().map(|stored| stored.user.version);
     let is_removed = stored.as_ref().is_some_and(|stored| stored.is_removed);
     Ok(Some(Moment {
+        version: None,
         at: stored.filter(|_| version == Some(event_version)).map(|stored| stored.updated_at),
         step: Step::DirectoryUser { employee_no, event_version, version, is_removed },
     }))

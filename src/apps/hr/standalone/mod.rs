@@ -51,6 +51,7 @@ pub(super) async fn run(arguments: Directory) -> Result<()> {
     let source = Source::choose(arguments.database, false)?;
     let listener = http::bind(arguments.listen).await?;
     let stop = signals::stop_request()?;
+    signals::log_hangups()?;
 
     let Some(database) = stop.run_until_cancelled(Database::open(source)).await else { return Ok(()) };
     let mut database = database?;

@@ -11,8 +11,8 @@ use sqlx::{PgConnection, PgPool, QueryBuilder};
 use super::keyset::Keyset;
 use super::search::{self, Search, Source};
 use crate::model::{
-    Delivery, DeliveryDetail, DeliveryFilter, DeliveryId, EventId, Page, PageRequest, ReceiptStatus, Status,
-    Timestamp, Wait,
+    Delivery, DeliveryDetail, DeliveryFilter, DeliveryId, EventId, Page, PageRequest, ReceiptStatus, Scope,
+    Status, Timestamp, Wait,
 };
 use crate::outbox::{Error, log};
 
@@ -23,8 +23,18 @@ pub async fn deliveries(
     filter: &DeliveryFilter,
     page: &PageRequest,
 ) -> Result<Page<Delivery>, Error> {
+    deliveries_within(pool, filter, page, &Scope::default()).await
+}
+
+pub(crate) async fn deliveries_within(
+    pool: &PgPool,
+    filter: &DeliveryFilter,
+    page: &PageRequest,
+    scope: &Scope,
+) -> Result<Page<Delivery>, Error> {
     let keyset = Keyset::new(page)?;
-    let search = Search::new(filter)?;
+    let mut search = Search::new(filter)?;
+    search.scope = Some(scope);
     let mut tx = search::begin_routed(pool).await?;
     let ids = newest(&mut tx, &search, filter.status, &keyset).await.map_err(search::explain)?;
     let rows = select_by_id(&mut tx, &ids).await.map_err(search::explain)?;
@@ -99,6 +109,26 @@ pub async fn deliveries_by_id(pool: &PgPool, ids: &[DeliveryId]) -> Result<Vec<D
     Ok(deliveries)
 }
 
+/// Those of these deliveries that exist, and that `scope` covers.
+#[cfg(feature = "ssr")]
+pub(crate) async fn ids_within(
+    pool: &PgPool,
+    ids: &[DeliveryId],
+    scope: &Scope,
+) -> Result<Vec<DeliveryId>, Error> {
+    let mut tx = search::begin_routed(pool).await?;
+    search::look_up(&mut tx).await?;
+    let mut query = QueryBuilder::new("SELECT id FROM unnest(");
+    query.push_bind(ids).push(
+        "::bigint[]) AS wanted (id),
+         LATERAL (SELECT destination_id, event_id FROM outbox.delivery WHERE id = wanted.id LIMIT 1) AS d WHERE true",
+    );
+    search::push_scope(&mut query, scope);
+    let ids = query.build_query_scalar().persistent(false).fetch_all(&mut *tx).await?;
+    tx.commit().await?;
+    Ok(ids)
+}
+
 /// Reads one delivery with its payload, its history, and its timeline as far as the receipt.
 pub async fn delivery(pool: &PgPool, id: DeliveryId) -> Result<DeliveryDetail, Error> {
     log::catch_up(pool).await?;
@@ -119,11 +149,16 @@ pub async fn delivery(pool: &PgPool, id: DeliveryId) -> Result<DeliveryDetail, E
         .await?;
     let attempts =
         sqlx::query_as(include_str!("attempts.sql")).bind(id).persistent(false).fetch_all(&mut *tx).await?;
+    let amendments = sqlx::query_as(
+        "SELECT at, actor, reason, payload::text FROM outbox.amendment WHERE delivery_id = $1 ORDER BY number",
+    );
+    let amendments = amendments.bind(id).fetch_all(&mut *tx).await?;
     let mut detail = DeliveryDetail {
         delivery,
         payload,
         headers,
         attempts,
+        amendments,
         discard_reason,
         finished_at,
         timeline: Vec::new(),
@@ -135,7 +170,7 @@ pub async fn delivery(pool: &PgPool, id: DeliveryId) -> Result<DeliveryDetail, E
 
 pub(in crate::outbox) async fn find(conn: &mut PgConnection, id: DeliveryId) -> Result<Delivery, Error> {
     let found = select_by_id(conn, &[id]).await?.pop();
-    let mut delivery = found.ok_or_else(|| Error::NotFound(format!("There is no delivery {id}.")))?;
+    let mut delivery = found.ok_or_else(|| Error::no_delivery(id))?;
     if delivery.payload_preview.is_empty() {
         preview::fill(conn, &mut [&mut delivery]).await?;
     }

@@ -2,7 +2,9 @@
 
 use sqlx::PgConnection;
 
-use crate::model::{Attempt, DeliveryDetail, Moment, Outcome, Position, ReceiptStatus, Step, Timestamp};
+use crate::model::{
+    Amendment, Attempt, DeliveryDetail, Moment, Outcome, Position, ReceiptStatus, Step, Timestamp,
+};
 
 #[derive(sqlx::FromRow)]
 struct Row {
@@ -25,7 +27,7 @@ pub(super) async fn read(conn: &mut PgConnection, detail: &DeliveryDetail) -> sq
         row.bind(delivery.id).bind(delivery.event_id).bind(&delivery.destination).fetch_one(conn).await?;
 
     let mut timeline = Vec::new();
-    let mut add = |at, step| timeline.push(Moment { at, step });
+    let mut add = |at, step| timeline.push(Moment::new(at, step));
     let committed_at = row.committed_at.unwrap_or(delivery.created_at);
     add(Some(committed_at), Step::Committed);
     // Every other delivery has its event's time.
@@ -42,7 +44,25 @@ pub(super) async fn read(conn: &mut PgConnection, detail: &DeliveryDetail) -> sq
         .iter()
         .cloned()
         .partition(|attempt| discard_reason.is_some() && attempt.outcome == Outcome::Delivered);
-    attempts.into_iter().for_each(|attempt| add(Some(attempt.at), step(attempt)));
+    let mut amendments = detail.amendments.iter().cloned().peekable();
+    for attempt in attempts {
+        // An amendment is made in the same transaction as its retry, just after it.
+        let is_retry = attempt.outcome == Outcome::ManualRetry;
+        let next_at = detail.attempts.iter().map(|other| other.at).find(|at| *at > attempt.at);
+        let until = if is_retry { next_at.unwrap_or(Timestamp::MAX_UTC) } else { attempt.at };
+        let mut is_amended = false;
+        while let Some(Amendment { at, actor, reason, .. }) =
+            amendments.next_if(|amendment| amendment.at <= until)
+        {
+            is_amended = true;
+            add(Some(at), Step::Amended { by: actor, reason });
+        }
+        if !(is_retry && is_amended) {
+            add(Some(attempt.at), step(attempt));
+        }
+    }
+    amendments
+        .for_each(|Amendment { at, actor, reason, .. }| add(Some(at), Step::Amended { by: actor, reason }));
     if let (Some(topic), Some(partition), Some(offset)) =
         (row.broker_topic, row.broker_partition, row.broker_offset)
     {
@@ -55,6 +75,10 @@ pub(super) async fn read(conn: &mut PgConnection, detail: &DeliveryDetail) -> sq
     if let Some(status) = row.status {
         let Row { due_at, applied_at, closed_by: by, reason, .. } = row;
         add(row.closed_at, Step::Receipt { status, due_at, applied_at, by, reason });
+    }
+    for moment in timeline.iter_mut().filter(|moment| matches!(moment.step, Step::Attempt { .. })) {
+        moment.version =
+            detail.attempts.iter().find(|attempt| Some(attempt.at) == moment.at).and_then(|own| own.version);
     }
     Ok(timeline)
 }

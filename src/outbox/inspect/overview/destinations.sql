@@ -1,4 +1,5 @@
-SELECT name, kind, types, paused, retired, outage_since, outage_error, oldest_pending_at,
+SELECT name, kind, types, tenant, version, paused, retired, outage_since, outage_error, oldest_pending_at,
+       (SELECT source FROM outbox.definition WHERE destination_id = d.id AND version = d.version),
        coalesce(success, 0) AS success,
        coalesce(discarded, 0) AS discarded,
        coalesce(pending, 0) AS pending,

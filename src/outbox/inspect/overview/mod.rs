@@ -1,6 +1,6 @@
 use sqlx::PgPool;
 
-use crate::model::{DestinationState, Outage, Overview, Stats, Throughput, Timestamp};
+use crate::model::{DestinationState, Outage, Overview, Source, Stats, Throughput, Timestamp};
 use crate::outbox::{Error, refuse_nul};
 
 #[derive(sqlx::FromRow)]
@@ -8,6 +8,9 @@ struct DestinationRow {
     name: String,
     kind: String,
     types: Vec<String>,
+    tenant: Option<String>,
+    version: Option<i32>,
+    source: Option<Source>,
     paused: bool,
     retired: bool,
     outage_since: Option<Timestamp>,
@@ -29,17 +32,24 @@ struct DestinationRow {
 pub async fn overview(pool: &PgPool) -> Result<Overview, Error> {
     let mut tx =
         pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off").await?;
-    let (now, unrouted, retention_secs, differences) = sqlx::query_as(
+    let (now, unrouted, retention_secs, differences, complaints) = sqlx::query_as(
         "SELECT now(), (TABLE outbox.unrouted_count), retention_secs,
-                (SELECT coalesce(sum(differences), 0)::bigint FROM outbox.reconciliation_check)
+                (SELECT coalesce(sum(differences), 0)::bigint FROM outbox.reconciliation_check),
+                ARRAY(
+                    SELECT relay || ' ' || unnest(texts) FROM outbox.complaint
+                    WHERE seen_at > now() - interval '30 seconds' ORDER BY 1 LIMIT 20
+                )
          FROM outbox.setting",
     )
     .fetch_one(&mut *tx)
     .await?;
     let rows: Vec<DestinationRow> =
         sqlx::query_as(include_str!("destinations.sql")).fetch_all(&mut *tx).await?;
-    let throughput =
-        sqlx::query_as(include_str!("throughput.sql")).bind(5).bind(None::<i32>).fetch_all(&mut *tx).await?;
+    let throughput = sqlx::query_as(include_str!("throughput.sql"))
+        .bind(5)
+        .bind(None::<Vec<i32>>)
+        .fetch_all(&mut *tx)
+        .await?;
     tx.commit().await?;
 
     let total = |count: fn(&DestinationRow) -> i64| rows.iter().map(count).sum();
@@ -47,6 +57,7 @@ pub async fn overview(pool: &PgPool) -> Result<Overview, Error> {
         now,
         retention_secs,
         differences,
+        complaints,
         stats: Stats {
             pending: total(|row| row.pending),
             success: total(|row| row.success),
@@ -66,6 +77,9 @@ impl From<DestinationRow> for DestinationState {
             name: row.name,
             kind: row.kind,
             types: row.types,
+            tenant: row.tenant,
+            version: row.version,
+            source: row.source,
             paused: row.paused,
             retired: row.retired,
             outage: row.outage_since.zip(row.outage_error).map(|(since, error)| Outage { since, error }),
@@ -87,5 +101,14 @@ pub async fn history(pool: &PgPool, destination: &str) -> Result<Vec<Throughput>
     refuse_nul([Some(destination)])?;
     let id = sqlx::query_scalar("SELECT id FROM outbox.destination WHERE name = $1").bind(destination);
     let id: i32 = id.fetch_optional(pool).await?.ok_or_else(|| Error::no_destination(destination))?;
-    Ok(sqlx::query_as(include_str!("throughput.sql")).bind(60).bind(id).fetch_all(pool).await?)
+    Ok(sqlx::query_as(include_str!("throughput.sql")).bind(60).bind([id]).fetch_all(pool).await?)
+}
+
+/// The overview's throughput, for some destinations alone.
+#[cfg(feature = "ssr")]
+pub(crate) async fn throughput_of(pool: &PgPool, destinations: &[&str]) -> Result<Vec<Throughput>, Error> {
+    let ids =
+        sqlx::query_scalar("SELECT id FROM outbox.destination WHERE name = ANY ($1)").bind(destinations);
+    let ids: Vec<i32> = ids.fetch_all(pool).await?;
+    Ok(sqlx::query_as(include_str!("throughput.sql")).bind(5).bind(ids).fetch_all(pool).await?)
 }

@@ -1,4 +1,4 @@
--- $1 seconds in a step, $2 destination or NULL for all
+-- $1 seconds in a step, $2 destinations or NULL for all
 WITH size AS (SELECT make_interval(secs => $1) AS length)
 SELECT at,
        coalesce(sum(delivered), 0)::bigint AS delivered,
@@ -10,7 +10,7 @@ FROM (SELECT date_bin(length, now(), 'epoch') - n * length AS at FROM size, gene
 LEFT JOIN (
     SELECT date_bin(length, at, 'epoch') AS at, delivered, retried, failed, probed, latency_ms
     FROM outbox.tally, size
-    WHERE at > now() - 60 * length AND coalesce(destination_id = $2, true)
+    WHERE at > now() - 60 * length AND coalesce(destination_id = ANY ($2), true)
 ) AS recent USING (at)
 GROUP BY at
 ORDER BY at

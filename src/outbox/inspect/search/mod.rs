@@ -7,7 +7,7 @@ use sqlx::{PgConnection, PgPool, PgTransaction, Postgres, QueryBuilder};
 
 use self::payload::{Field, unquoted};
 pub(super) use self::source::Source;
-use crate::model::{DeliveryFilter, ReceiptStatus};
+use crate::model::{DeliveryFilter, ReceiptStatus, Scope};
 use crate::outbox::{Error, log, refuse_nul};
 
 /// Begins a snapshot in which each statement gets 3 s.
@@ -55,6 +55,7 @@ pub(in crate::outbox) fn explain(error: sqlx::Error) -> Error {
 pub(in crate::outbox) struct Search<'a> {
     filter: &'a DeliveryFilter,
     fields: Vec<Field>,
+    pub scope: Option<&'a Scope>,
 }
 
 impl<'a> Search<'a> {
@@ -66,7 +67,7 @@ impl<'a> Search<'a> {
         for text in fields.iter().flat_map(Field::texts).cloned().chain(key.as_deref().map(unquoted)) {
             refuse_nul([Some(&text)])?;
         }
-        Ok(Self { filter, fields })
+        Ok(Self { filter, fields, scope: None })
     }
 
     /// Whether an index that is not in the order of ids may spare it most of a table.
@@ -78,6 +79,7 @@ impl<'a> Search<'a> {
     /// Adds all but the status to the WHERE clause on a source that is called `d`.
     fn narrow(&self, query: &mut QueryBuilder<Postgres>) {
         let filter = self.filter;
+        self.scope.iter().for_each(|scope| push_scope(query, scope));
         if let Some(name) = &filter.destination {
             query.push(" AND destination_id = (SELECT id FROM outbox.destination WHERE name = ");
             query.push_bind(name.trim()).push(")");
@@ -124,6 +126,19 @@ impl<'a> Search<'a> {
             self.fields.iter().for_each(|field| field.narrow(query));
             query.push(")");
         }
+    }
+}
+
+/// A destination may have had another tenant before, so the event must name this one too.
+pub(super) fn push_scope(query: &mut QueryBuilder<Postgres>, scope: &Scope) {
+    if let Some(names) = &scope.destinations {
+        query.push(" AND destination_id = ANY (ARRAY(SELECT id FROM outbox.destination WHERE name = ANY (");
+        query.push_bind(names).push(")))");
+    }
+    if let Some(tenant) = &scope.tenant {
+        query.push(" AND destination_id = ANY (ARRAY(SELECT id FROM outbox.destination WHERE tenant = ");
+        query.push_bind(tenant).push(")) AND (SELECT headers ->> 'tenant' = ");
+        query.push_bind(tenant).push(" FROM outbox.event WHERE event.id = d.event_id)");
     }
 }
 

@@ -6,10 +6,11 @@ WITH done AS (
 ), kept AS (
     INSERT INTO outbox.finished_delivery
         (id, event_id, lane, type, key, created_at, retry_count, destination_id, finished_at, last_attempt_at,
-         first_at, first_pos, duration_ms, relay, broker_topic, broker_partition, broker_offset)
+         first_at, first_pos, duration_ms, relay, broker_topic, broker_partition, broker_offset, version)
     SELECT id, event_id, lane, type, key, created_at, retry_count, destination_id, statement_timestamp(),
            statement_timestamp(), first_at, first_pos, ($2::real[])[n], $3, ($4::text[])[($5::smallint[])[n]],
-           CASE WHEN $5[n] > 0 THEN ($6::integer[])[n] END, CASE WHEN $5[n] > 0 THEN ($7::bigint[])[n] END
+           CASE WHEN $5[n] > 0 THEN ($6::integer[])[n] END, CASE WHEN $5[n] > 0 THEN ($7::bigint[])[n] END,
+           $8::integer
     FROM done
 )
 SELECT coalesce(array_agg(lane), '{}'),

@@ -6,7 +6,7 @@ WITH due AS MATERIALIZED (
     LATERAL (
         SELECT id, pos, state FROM outbox.open_row
         WHERE destination_id = $1 AND lane = held.lane AND outage_count = 0 AND due_at <= now()
-          AND ($3 OR state = 'waiting')
+          AND (state = 'waiting' OR $3 AND (SELECT 1 FROM outbox.unsifted WHERE id = open_row.id) IS NULL)
         ORDER BY due_at, id
         LIMIT 1000
     ) AS earliest

@@ -91,6 +91,10 @@ impl Window {
         Self { max_rows: max_rows(destination), ..Self::default() }
     }
 
+    pub fn resize(&mut self, destination: &Destination) {
+        self.max_rows = max_rows(destination);
+    }
+
     /// Adds polled jobs, and gives how many it kept.
     pub fn admit(&mut self, jobs: Vec<Job>, now: Instant) -> usize {
         let before = self.ids.len();

@@ -84,6 +84,7 @@ impl World {
             detour: None,
             key_has_held: false,
             has_event: true,
+            version: None,
             batch_cap: usize::MAX,
         };
         Job { ticket, event: Event::new("test", None, "") }

@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::outbox::relay::pace::poll_interval;
+use crate::outbox::relay::pace::{idle_poll, longest_nap, poll_interval};
 use crate::outbox::relay::poll::Polled;
 use crate::outbox::relay::store::Shared;
 
@@ -54,12 +54,13 @@ impl Cadence {
 
     pub fn poll_at(&self, wants_rows: bool, is_napping: bool, shared: &Shared) -> Instant {
         let pause = match wants_rows {
-            _ if is_napping => shared.longest_nap,
+            _ if is_napping => longest_nap(shared.workers()),
             true if self.full_lanes > 0 || self.has_news && !self.is_paused => Duration::ZERO,
-            true => {
-                poll_interval(self.polled_at.saturating_duration_since(self.trouble_at), shared.idle_poll)
-            }
-            false => shared.idle_poll,
+            true => poll_interval(
+                self.polled_at.saturating_duration_since(self.trouble_at),
+                idle_poll(shared.workers()),
+            ),
+            false => idle_poll(shared.workers()),
         };
         self.polled_at + self.due_in.map_or(pause, |due_in| pause.min(due_in.max(Duration::from_millis(2))))
     }

@@ -21,6 +21,7 @@ use super::settler::{Settled, Settler};
 use super::shelve::Shelving;
 use super::store::{Fence, PAUSE_AFTER_ERROR, SILENCE_LIMIT, Store, unless_silent};
 use super::window::Window;
+use crate::outbox::Destination;
 use crate::outbox::error::describe;
 
 /// How long a shutdown waits for the database, after the attempts in flight have had their timeout.
@@ -67,10 +68,10 @@ impl Worker {
     }
 
     pub async fn run(mut self, stop: CancellationToken) {
-        let grace = self.store.destination.timeout + LEAVE_LIMIT;
+        let bell = self.store.bell.clone();
         let out_of_time = async {
             stop.cancelled().await;
-            tokio::time::sleep(grace).await;
+            tokio::time::sleep(bell.longest_timeout() + LEAVE_LIMIT).await;
         };
         tokio::select! {
             () = self.work(&stop) => {}
@@ -141,6 +142,9 @@ impl Worker {
             }
         }
         self.cadence.has_news |= self.store.bell.take_ring();
+        if let Some(destination) = self.store.bell.take_change() {
+            self.adopt(destination);
+        }
         self.is_stopping = stop.is_cancelled();
         self.land_all()?;
         if let Some(settled) = self.settler.running.try_join_next() {
@@ -162,6 +166,16 @@ impl Worker {
             self.launch().await?;
         }
         Ok(())
+    }
+
+    /// It keeps its lanes and its window, so a change repeats and reorders nothing. Attempts in flight end as they began.
+    fn adopt(&mut self, destination: Destination) {
+        self.store = Arc::new(Store { destination, ..Store::clone(&self.store) });
+        self.window.resize(&self.store.destination);
+        self.launcher.adopt(self.store.clone());
+        self.settler.store = self.store.clone();
+        self.cadence.has_news = true;
+        self.note_trouble(true);
     }
 
     fn wake_at(&self, now: Instant) -> Instant {
@@ -307,8 +321,8 @@ impl Worker {
         self.due_lanes = polled.lanes.iter().filter(|lane| lane.has_due()).map(|lane| lane.fence).collect();
         for lane in polled.lanes {
             let Some(lease) = self.leases.get_mut(&lane.fence.lane) else { continue };
-            // What was read before a pause or a discard must not be sent after it.
-            if std::mem::replace(&mut lease.discarded, lane.discarded) != lane.discarded || lane.paused {
+            // What was read before a pause, a discard or a backfill must not be sent after it.
+            if std::mem::replace(&mut lease.upheavals, lane.upheavals) != lane.upheavals || lane.paused {
                 self.window.forget_queued(|number| number == lane.fence.lane);
                 self.note_trouble(!lane.paused);
             }
@@ -323,7 +337,9 @@ impl Worker {
         let Some(outage) = news else { return Ok(()) };
         match (&self.shown_outage, &outage) {
             (None, None) => return Ok(()),
-            (Some(shown), Some(outage)) if *shown == self.store.storable(&outage.error) => return Ok(()),
+            (Some(shown), Some(outage)) if *shown == self.store.shared.storable(&outage.error) => {
+                return Ok(());
+            }
             (Some(_), Some(_)) => {}
             (None, Some(_)) => tracing::warn!("the destination is unavailable"),
             (Some(_), None) => tracing::info!("the destination is available again"),

@@ -1,14 +1,15 @@
 use leptos::prelude::*;
 
-use crate::model::{Grant, Role};
-use crate::ui::reply::Replies;
+use crate::model::{Grant, Role, Scope};
+use crate::ui::components::Field;
+use crate::ui::reply::{Replies, Reply};
 
 /// Each grant that can be chosen, with what it allows.
 pub const CHOICES: [(Grant, &str); 5] = [
     (Grant { role: Role::Viewer, sees_data: false }, "Reads, without payloads or personal data"),
     (Grant { role: Role::Viewer, sees_data: true }, "Reads everything"),
     (Grant { role: Role::Operator, sees_data: true }, "Also retries, discards, pauses and imports"),
-    (Grant::ADMIN, "Also manages users and tokens, and erases"),
+    (Grant::ADMIN, "Also manages destinations, users and tokens, and erases"),
     (Grant { role: Role::Consumer, sees_data: false }, "For a token that only reports receipts"),
 ];
 
@@ -16,6 +17,36 @@ pub const CHOICES: [(Grant, &str); 5] = [
 pub fn chosen(value: &str) -> Result<Grant, crate::ui::problem::Problem> {
     let grant = CHOICES.into_iter().map(|(grant, _)| grant).find(|grant| grant.to_string() == value);
     grant.ok_or_else(|| crate::ui::problem::Problem::Invalid("Choose a role.".into()))
+}
+
+/// The limit that [`ScopeFields`] sent.
+#[cfg(feature = "ssr")]
+pub fn scope(tenant: &str, destinations: &str) -> Scope {
+    let names: Vec<_> =
+        destinations.split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
+    Scope {
+        tenant: Some(tenant.trim().to_owned()).filter(|tenant| !tenant.is_empty()),
+        destinations: Some(names).filter(|_| !destinations.trim().is_empty()),
+    }
+}
+
+/// Sends a tenant and some destinations under these two names.
+#[component]
+pub fn ScopeFields(names: [&'static str; 2], #[prop(optional)] first: Scope) -> impl IntoView {
+    let is_typed = |reply: Reply| {
+        names.iter().any(|name| reply.fields.get(*name).is_some_and(|entry| !entry.value.is_empty()))
+    };
+    let is_open = first.is_limited() || Replies::get().latest.get_untracked().is_some_and(is_typed);
+    view! {
+        <details class="fold" open=is_open>
+            <summary>"Limit to some deliveries"</summary>
+            <div class="stack">
+                <Field name=names[0] label="Tenant" placeholder="Any" first=first.tenant.unwrap_or_default() />
+                <Field name=names[1] label="Destinations" placeholder="Any" first=first.destinations.unwrap_or_default().join(", ") />
+            </div>
+        </details>
+    }
+    .into_any()
 }
 
 /// Sends `role`. A refused form's choice is in its reply under `id`.

@@ -1,11 +1,11 @@
 use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
-use super::grant::{RoleBadge, RoleField};
+use super::grant::{RoleBadge, RoleField, ScopeFields};
 use crate::model::Token;
-use crate::ui::components::{Confirmation, Export, Field, Form, Hidden, Panel, Time};
+use crate::ui::components::{Confirmation, Export, Field, Form, Hidden, Panel, ShownOnce, Time};
 use crate::ui::problem::Problem;
-use crate::ui::reply::{Replies, Reply};
+use crate::ui::reply::Reply;
 use crate::ui::steady::{Row, each_row, steady};
 #[cfg(feature = "ssr")]
 use crate::ui::{reply::Tone, server};
@@ -14,18 +14,27 @@ use crate::ui::{reply::Tone, server};
 const CREATED: [&str; 2] = ["token-created", "token-secret"];
 
 #[server(prefix = "/console", endpoint = "create-token")]
-async fn create_token(token: String, role: String) -> Result<Reply, Problem> {
+async fn create_token(
+    token: String,
+    role: String,
+    #[server(default)] token_tenant: String,
+    #[server(default)] token_destinations: String,
+) -> Result<Reply, Problem> {
     use crate::service::Error;
 
     server::act(|service| async move {
-        match service.create_token(&token, super::grant::chosen(&role)?).await {
+        let scope = super::grant::scope(&token_tenant, &token_destinations);
+        match service.create_token(&token, super::grant::chosen(&role)?, &scope).await {
             Ok(new) => {
                 let created = [(CREATED[0], token.trim().to_owned(), None), (CREATED[1], new.secret, None)];
                 Ok(Reply { tone: Tone::Done, ..server::field_errors(created) })
             }
-            Err(Error::Invalid(why) | Error::Conflict(why)) => {
-                Ok(server::field_errors([("token", token, Some(why)), ("token-role", role, None)]))
-            }
+            Err(Error::Invalid(why) | Error::Conflict(why)) => Ok(server::field_errors([
+                ("token", token, Some(why)),
+                ("token-role", role, None),
+                ("token_tenant", token_tenant, None),
+                ("token_destinations", token_destinations, None),
+            ])),
             Err(error) => Err(error.into()),
         }
     })
@@ -77,12 +86,13 @@ pub fn Tokens(tokens: Memo<Vec<Token>>) -> impl IntoView {
 }
 
 fn token_row(token: Memo<Token>) -> AnyView {
-    let Token { id, name, grant, created_by, created_at, .. } = token.get_untracked();
+    let Token { id, name, grant, scope, created_by, created_at, .. } = token.get_untracked();
     let name = move || name.clone();
     view! {
         <tr>
             <td>
                 <span class="subject">{name()}</span>
+                <span class="hint">{scope.to_string()}</span>
                 <span class="second">{format!("By {created_by}, ")} <Time at=move || Some(created_at) /></span>
             </td>
             <td class="role">
@@ -110,33 +120,13 @@ fn token_row(token: Memo<Token>) -> AnyView {
 
 #[component]
 pub fn CreateTokenPanel() -> impl IntoView {
-    let latest = Replies::get().latest;
-    let created = move || {
-        let mut reply = latest.get()?;
-        let [name, secret] = CREATED.map(|field| reply.fields.remove(field).map(|entry| entry.value));
-        name.zip(secret)
-    };
-    // The secret outlasts its reply, until it is hidden or the page is left.
-    let shown = RwSignal::new(untrack(created));
-    Effect::new(move || _ = created().map(|created| shown.set(Some(created))));
-    on_cleanup(move || {
-        _ = latest.try_update(|reply| reply.take_if(|reply| reply.fields.contains_key(CREATED[1])))
-    });
-    let hide = move |click: leptos::ev::MouseEvent| {
-        click.prevent_default();
-        shown.set(None);
-    };
     view! {
         <Panel title="Create a token">
             <Form action=CreateToken::PATH class="stack padded">
-                <div class="callout success secret" role="status" hidden=move || shown.read().is_none()>
-                    <strong>{move || shown.get().map(|(name, _)| format!("The secret of {name}"))}</strong>
-                    <p>"Copy it now. It is shown only once."</p>
-                    <code>{move || shown.get().map(|(_, secret)| secret)}</code>
-                    <a href="/access" on:click=hide>"Hide it"</a>
-                </div>
+                <ShownOnce fields=CREATED />
                 <Field name="token" label="Token name" placeholder="prometheus" />
                 <RoleField id="token-role" for_token=true />
+                <ScopeFields names=["token_tenant", "token_destinations"] />
                 <button class="button primary">"Create the token"</button>
             </Form>
         </Panel>

@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
-use super::grant::{RoleBadge, RoleField};
+use super::grant::{RoleBadge, RoleField, ScopeFields};
 use crate::model::User;
 use crate::ui::components::{Confirmation, Field, Form, Hidden, PageHeader, Panel};
 use crate::ui::live::Snapshot;
@@ -23,10 +23,16 @@ async fn load_user(id: String) -> Result<Snapshot<User>, Problem> {
 }
 
 #[server(prefix = "/console", endpoint = "set-role")]
-async fn set_role(name: String, role: String) -> Result<Reply, Problem> {
+async fn set_role(
+    name: String,
+    role: String,
+    #[server(default)] tenant: String,
+    #[server(default)] destinations: String,
+) -> Result<Reply, Problem> {
     server::act(|service| async move {
-        let user = service.set_role(&name, super::grant::chosen(&role)?).await?;
-        Ok(back_to_the_list(format!("The role of {} is now {}.", user.name, user.grant)))
+        let scope = super::grant::scope(&tenant, &destinations);
+        let user = service.set_role(&name, super::grant::chosen(&role)?, Some(scope)).await?;
+        Ok(back_to_the_list(format!("The role of {} is now {}{}.", user.name, user.grant, user.scope)))
     })
     .await
 }
@@ -76,6 +82,7 @@ fn Manage(user: Memo<User>) -> impl IntoView {
                     <p class="hint">"It holds at once, also on the pages that they have open."</p>
                     <Hidden name="name" value=name />
                     <RoleField id="role" first=user.read_untracked().grant />
+                    <ScopeFields names=["tenant", "destinations"] first=user.get_untracked().scope />
                     <button class="button">"Set the role"</button>
                 </Form>
             </Panel>

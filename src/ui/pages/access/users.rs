@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
-use super::grant::{RoleBadge, RoleField};
+use super::grant::{RoleBadge, RoleField, ScopeFields};
 use crate::model::User;
 use crate::ui::components::{Export, Field, Form, Panel, Time};
 use crate::ui::problem::Problem;
@@ -9,23 +9,34 @@ use crate::ui::reply::Reply;
 use crate::ui::steady::{Row, each_row, steady};
 
 #[server(prefix = "/console", endpoint = "add-user")]
-async fn add_user(name: String, password: String, role: String) -> Result<Reply, Problem> {
+async fn add_user(
+    name: String,
+    password: String,
+    role: String,
+    #[server(default)] tenant: String,
+    #[server(default)] destinations: String,
+) -> Result<Reply, Problem> {
     use crate::service::Error;
-    use crate::ui::reply::{Entry, Tone};
+    use crate::ui::reply::Tone;
     use crate::ui::server;
 
     server::act(|service| async move {
-        let grant = super::grant::chosen(&role)?;
-        let mut refusal = match check_new_user(&name, &password) {
+        let (grant, scope) = (super::grant::chosen(&role)?, super::grant::scope(&tenant, &destinations));
+        let refusal = match check_new_user(&name, &password) {
             Some(refusal) => refusal,
-            None => match service.add_user(&name, grant, &password.into()).await {
-                Ok(user) => return Ok(Reply::new(Tone::Done, format!("Added {} as {grant}.", user.name))),
+            None => match service.add_user(&name, grant, &scope, &password.into()).await {
+                Ok(user) => {
+                    return Ok(Reply::new(Tone::Done, format!("Added {} as {grant}{scope}.", user.name)));
+                }
                 Err(Error::Conflict(why)) => server::field_errors([("name", name, Some(why))]),
                 Err(error) => return Err(error.into()),
             },
         };
-        refusal.fields.insert("user-role".into(), Entry { value: role, error: None });
-        Ok(refusal)
+        Ok(refusal.with("user-role", role, None).with("tenant", tenant, None).with(
+            "destinations",
+            destinations,
+            None,
+        ))
     })
     .await
 }
@@ -84,6 +95,7 @@ fn user_row(user: Memo<User>) -> AnyView {
         <tr>
             <td>
                 <span class="subject">{name.clone()}</span>
+                <span class="hint">{move || user.read().scope.to_string()}</span>
                 <span class="second">"Added " <Time at=move || Some(created_at) /></span>
             </td>
             <td class="role">
@@ -108,6 +120,7 @@ pub fn AddUserPanel() -> impl IntoView {
                 <Field name="name" label="Name" placeholder="mina" />
                 <Field name="password" label="First password" kind="password" autocomplete="new-password" />
                 <RoleField id="user-role" />
+                <ScopeFields names=["tenant", "destinations"] />
                 <button class="button primary">"Add the user"</button>
             </Form>
         </Panel>

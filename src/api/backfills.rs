@@ -1,0 +1,59 @@
+use axum::Json;
+use axum::http::StatusCode;
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::problem::{Body, Problem, Segment};
+use crate::model::{Backfill, Page, PastEvents};
+use crate::service::Service;
+
+pub(super) fn routes() -> OpenApiRouter {
+    OpenApiRouter::new().routes(routes!(count_past_events)).routes(routes!(list_backfills, start_backfill))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct BackfillRequest {
+    /// A time, or `earliest`.
+    from: String,
+}
+
+/// Count what a backfill would find
+#[utoipa::path(
+    post, path = "/api/v1/destinations/{name}/backfills/preview", tag = "destinations",
+    params(("name" = String, Path)), request_body = BackfillRequest, responses((status = OK, body = PastEvents)),
+)]
+async fn count_past_events(
+    service: Service,
+    Segment(name): Segment<String>,
+    Body(BackfillRequest { from }): Body<BackfillRequest>,
+) -> Result<Json<PastEvents>, Problem> {
+    Ok(Json(service.past_events(&name, &from).await?))
+}
+
+/// Send a destination the past events that it takes and has not had
+#[utoipa::path(
+    post, path = "/api/v1/destinations/{name}/backfills", tag = "destinations",
+    params(("name" = String, Path)), request_body = BackfillRequest, responses((status = ACCEPTED, body = Backfill)),
+)]
+async fn start_backfill(
+    service: Service,
+    Segment(name): Segment<String>,
+    Body(BackfillRequest { from }): Body<BackfillRequest>,
+) -> Result<(StatusCode, Json<Backfill>), Problem> {
+    Ok((StatusCode::ACCEPTED, Json(service.start_backfill(&name, &from).await?)))
+}
+
+/// List a destination's latest five backfills with their progress, newest first
+#[utoipa::path(
+    get, path = "/api/v1/destinations/{name}/backfills", tag = "destinations",
+    params(("name" = String, Path)), responses((status = OK, body = Page<Backfill>)),
+)]
+async fn list_backfills(
+    service: Service,
+    Segment(name): Segment<String>,
+) -> Result<Json<Page<Backfill>>, Problem> {
+    Ok(Json(Page { items: service.backfills(&name).await?, next_cursor: None }))
+}

@@ -1,0 +1,85 @@
+//! Encrypts the secrets that come by API, with AES-256-GCM.
+
+use anyhow::{Context, Result};
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use openssl::symm::{Cipher, decrypt_aead, encrypt_aead};
+
+use super::secrets::Secrets;
+use crate::outbox::Error;
+
+const KEY: &str = "SENDOFF_SECRET_KEY";
+const PREVIOUS_KEYS: &str = "SENDOFF_PREVIOUS_SECRET_KEYS";
+const NONCE_BYTES: usize = 12;
+const TAG_BYTES: usize = 16;
+
+#[derive(Default)]
+pub(crate) struct Keyring {
+    current: Option<[u8; 32]>,
+    /// These only open.
+    previous: Vec<[u8; 32]>,
+}
+
+impl Keyring {
+    /// Reads the environment. `own` is the data directory's key, which gives way to one from there.
+    pub(crate) fn load(own: Option<&str>) -> Result<Self> {
+        let variable = |name| std::env::var(name).unwrap_or_default();
+        let keys = |name: &str, list: &str| -> Result<Vec<[u8; 32]>> {
+            let key = |text| STANDARD.decode(text).ok()?.try_into().ok();
+            let keys: Option<_> =
+                list.split(',').map(str::trim).filter(|text| !text.is_empty()).map(key).collect();
+            keys.with_context(|| {
+                format!("{name} must be 32 bytes in base64. Make a key with: openssl rand -base64 32")
+            })
+        };
+        let mut first =
+            [keys(KEY, &variable(KEY))?, keys("The data directory's secret-key", own.unwrap_or_default())?]
+                .concat();
+        let current = (!first.is_empty()).then(|| first.remove(0));
+        Ok(Self { current, previous: [first, keys(PREVIOUS_KEYS, &variable(PREVIOUS_KEYS))?].concat() })
+    }
+
+    pub(crate) fn new_key() -> String {
+        STANDARD.encode(rand::random::<[u8; 32]>())
+    }
+
+    pub(crate) fn can_seal(&self) -> bool {
+        self.current.is_some()
+    }
+
+    /// Gives the nonce, the tag and the encrypted text, or `None` for no secrets. They open only under this `name`.
+    pub(super) fn seal(&self, name: &str, secrets: &Secrets) -> Result<Option<Vec<u8>>, Error> {
+        let Some(place) = secrets.keys().next() else { return Ok(None) };
+        let key = self.current.ok_or_else(|| {
+            Error::Invalid(format!(
+                "`{}` holds a secret, and there is no key to encrypt it with. Give every instance the same {KEY}: make \
+                 one with openssl rand -base64 32. Or define this destination in the config file.",
+                place[1..].replace('/', ".")
+            ))
+        })?;
+        let (nonce, mut tag): ([u8; NONCE_BYTES], _) = (rand::random(), [0; TAG_BYTES]);
+        let text = serde_json::to_vec(secrets).expect("it is plain data");
+        let sealed =
+            encrypt_aead(Cipher::aes_256_gcm(), &key, Some(&nonce), name.as_bytes(), &text, &mut tag);
+        let sealed =
+            sealed.map_err(|error| Error::Conflict(format!("The secrets cannot be encrypted: {error}")))?;
+        Ok(Some([&nonce[..], &tag, &sealed].concat()))
+    }
+
+    pub(super) fn open(&self, name: &str, sealed: Option<&[u8]>) -> Result<Secrets, Error> {
+        let Some(sealed) = sealed else { return Ok(Secrets::new()) };
+        let open = |key: &[u8; 32]| {
+            let (nonce, rest) = sealed.split_at_checked(NONCE_BYTES)?;
+            let (tag, sealed) = rest.split_at_checked(TAG_BYTES)?;
+            let text =
+                decrypt_aead(Cipher::aes_256_gcm(), key, Some(nonce), name.as_bytes(), sealed, tag).ok()?;
+            serde_json::from_slice(&text).ok()
+        };
+        self.current.iter().chain(&self.previous).find_map(open).ok_or_else(|| {
+            Error::Conflict(format!(
+                "The secrets of {name} are under a key that is neither in {KEY} nor in {PREVIOUS_KEYS}. Set that key, or \
+                 give the secrets again."
+            ))
+        })
+    }
+}

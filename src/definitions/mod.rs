@@ -1,0 +1,26 @@
+//! Destinations that are defined by data: a table in the configuration file, or JSON that came by API.
+//!
+//! Both have the same keys, and are read into the same [`Settings`]. What came by API is also [confined](confine), and
+//! its secrets are kept in the database, under a [`Keyring`].
+
+mod changes;
+mod confine;
+mod edit;
+mod fault;
+mod keyring;
+mod notation;
+mod secrets;
+mod settings;
+mod shape;
+mod stored;
+mod trial;
+
+pub(crate) use self::changes::changes;
+pub(crate) use self::edit::{Definitions, GENERATE, Saved};
+pub(crate) use self::fault::key_at_fault;
+pub(crate) use self::keyring::Keyring;
+pub(crate) use self::notation::{from_toml, json_of, to_toml};
+pub(crate) use self::secrets::has_secrets;
+pub(crate) use self::settings::{Settings, read_start};
+pub(crate) use self::shape::{FilterCache, Template};
+pub(crate) use self::stored::{Stored, complain, current_versions, versions};

@@ -1,0 +1,240 @@
+//! Reading a definition, and building its destination.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::fault::{Fault, parse};
+use super::secrets;
+use super::shape::{Filter, Shaped, Template};
+use crate::model::{Source, Timestamp, read_time};
+use crate::outbox::{Definition, Destination, RetryPolicy, SINK_TIMEOUT, Sink};
+use crate::sinks;
+
+const COMMON_KEYS: [&str; 12] = [
+    "name",
+    "kind",
+    "types",
+    "tenant",
+    "filter",
+    "body",
+    "start_from",
+    "timeout",
+    "retry",
+    "concurrency",
+    "rate_limit",
+    "receipts",
+];
+const TEST_TIMEOUT: Duration = Duration::from_secs(8);
+
+/// The keys that every kind has.
+#[derive(Deserialize)]
+pub(super) struct Common {
+    pub name: String,
+    kind: Kind,
+    pub types: Vec<String>,
+    pub tenant: Option<String>,
+    filter: Option<String>,
+    start_from: Option<String>,
+    #[serde(rename = "body")]
+    _body: Option<String>,
+    #[serde(default, with = "humantime_serde")]
+    timeout: Option<Duration>,
+    #[serde(default)]
+    retry: Retry,
+    concurrency: Option<usize>,
+    rate_limit: Option<f64>,
+    receipts: Option<Receipts>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as { grace = \"1m\" }")]
+struct Receipts {
+    #[serde(with = "humantime_serde")]
+    grace: Duration,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Webhook,
+    Kafka,
+    RabbitMq,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table such as { max = 3 }")]
+struct Retry {
+    max: Option<u32>,
+    #[serde(with = "humantime_serde")]
+    first_delay: Option<Duration>,
+    #[serde(with = "humantime_serde")]
+    max_delay: Option<Duration>,
+}
+
+enum Own {
+    Webhook(Box<sinks::WebhookConfig>),
+    #[cfg(feature = "kafka")]
+    Kafka(Box<sinks::KafkaConfig>),
+    #[cfg(feature = "rabbitmq")]
+    RabbitMq(Box<sinks::RabbitMqConfig>),
+}
+
+/// A definition whose keys, filter and template are sound.
+pub(crate) struct Settings<'a> {
+    content: &'a Value,
+    source: Source,
+    pub(super) common: Common,
+    own: Own,
+    pub(super) start_from: Option<Timestamp>,
+    pub(super) filter: Option<Filter>,
+    pub(super) template: Option<Template>,
+}
+
+impl<'a> Settings<'a> {
+    /// `content` holds its secrets.
+    pub(crate) fn read(content: &'a Value, source: Source) -> Result<Self, Fault> {
+        let common: Common = parse(content)?;
+        let is_guarded = source == Source::Api;
+        let own = match common.kind {
+            Kind::Webhook => Own::Webhook(sinks::WebhookConfig { is_guarded, ..own_keys(content)? }.into()),
+            #[cfg(feature = "kafka")]
+            Kind::Kafka => Own::Kafka(sinks::KafkaConfig { is_guarded, ..own_keys(content)? }.into()),
+            #[cfg(not(feature = "kafka"))]
+            Kind::Kafka => return Err(not_built("kafka")),
+            #[cfg(feature = "rabbitmq")]
+            Kind::RabbitMq => {
+                Own::RabbitMq(sinks::RabbitMqConfig { is_guarded, ..own_keys(content)? }.into())
+            }
+            #[cfg(not(feature = "rabbitmq"))]
+            Kind::RabbitMq => return Err(not_built("rabbitmq")),
+        };
+        let is_tenant =
+            |text: &String| (1..=255).contains(&text.chars().count()) && !text.contains(char::is_control);
+        if !common.tenant.iter().all(is_tenant) {
+            return Err(Fault::at(
+                "tenant",
+                "`tenant` must have 1 to 255 characters, and no control character".into(),
+            ));
+        }
+        let mistake = |key, why| Fault::at(key, format!("`{key}` has a mistake: {why}"));
+        Ok(Self {
+            start_from: start_from(common.start_from.as_deref())
+                .map_err(|why| Fault::at("start_from", why))?,
+            filter: common
+                .filter
+                .as_deref()
+                .map(Filter::new)
+                .transpose()
+                .map_err(|why| mistake("filter", why))?,
+            template: Template::of(content).map_err(|why| mistake("body", why))?,
+            content,
+            source,
+            common,
+            own,
+        })
+    }
+
+    /// `retry` has the defaults, and `sealed` the encrypted secrets.
+    pub(crate) fn build(self, retry: RetryPolicy, sealed: Option<Vec<u8>>) -> Result<Destination, Fault> {
+        let (common, timeout) = (&self.common, self.common.timeout.unwrap_or(SINK_TIMEOUT));
+        let shaped = self.template;
+        let destination = match &self.own {
+            Own::Webhook(config) => {
+                sinks::WebhookSink::new(config, timeout).map(|sink| common.around(sink, shaped))
+            }
+            #[cfg(feature = "kafka")]
+            Own::Kafka(config) => {
+                sinks::KafkaSink::new(config, timeout).map(|sink| common.around(sink, shaped))
+            }
+            #[cfg(feature = "rabbitmq")]
+            Own::RabbitMq(config) => {
+                sinks::RabbitMqSink::new(config, timeout).map(|sink| common.around(sink, shaped))
+            }
+        };
+        let mut destination = destination.map_err(Fault::of_whole)?.retry(RetryPolicy {
+            max: common.retry.max.unwrap_or(retry.max),
+            first_delay: common.retry.first_delay.unwrap_or(retry.first_delay),
+            max_delay: common.retry.max_delay.unwrap_or(retry.max_delay),
+        });
+        destination = common.concurrency.into_iter().fold(destination, Destination::concurrency);
+        destination = common.rate_limit.into_iter().fold(destination, Destination::rate_limit);
+        destination = common
+            .receipts
+            .iter()
+            .map(|receipts| receipts.grace)
+            .fold(destination, Destination::expect_receipts);
+        if let Some(fault) = destination.fault() {
+            let key = fault.split(' ').find(|word| COMMON_KEYS.contains(word)).unwrap_or("name");
+            return Err(Fault::at("name", fault.replacen(key, &format!("`{key}`"), 1)));
+        }
+        let (content, address) =
+            (secrets::split(self.content, self.source).0, secrets::address(self.content));
+        let definition = Definition {
+            source: self.source,
+            content,
+            secrets: sealed,
+            start_from: self.start_from,
+            address,
+        };
+        destination.definition = Some(definition.into());
+        Ok(destination)
+    }
+
+    /// Tries the connection, and sends no event. Gives what came of it, in a sentence.
+    pub(super) async fn test(&self) -> Result<Result<String, String>, crate::outbox::Error> {
+        let test = async {
+            Ok(match &self.own {
+                Own::Webhook(config) => sinks::WebhookSink::new(config, TEST_TIMEOUT)?.test().await,
+                #[cfg(feature = "kafka")]
+                Own::Kafka(config) => sinks::KafkaSink::new(config, TEST_TIMEOUT)?.test().await,
+                #[cfg(feature = "rabbitmq")]
+                Own::RabbitMq(config) => sinks::RabbitMqSink::new(config, TEST_TIMEOUT)?.test().await,
+            })
+        };
+        let silence = |_| Ok(Err(format!("No answer came within {TEST_TIMEOUT:?}.")));
+        tokio::time::timeout(TEST_TIMEOUT, test).await.unwrap_or_else(silence)
+    }
+}
+
+impl Common {
+    fn around(&self, sink: impl Sink, template: Option<Template>) -> Destination {
+        match template {
+            Some(template) => Destination::sink(&self.name, &self.types, Shaped { sink, template }),
+            None => Destination::sink(&self.name, &self.types, sink),
+        }
+    }
+}
+
+fn own_keys<T: DeserializeOwned>(content: &Value) -> Result<T, Fault> {
+    let own =
+        content.as_object().into_iter().flatten().filter(|(key, _)| !COMMON_KEYS.contains(&key.as_str()));
+    let own: Map<_, _> = own.map(|(key, value)| (key.clone(), value.clone())).collect();
+    parse(&own.into()).map_err(|mut fault| {
+        if fault.message.starts_with("unknown key") {
+            fault.message += &format!(", or `{}`", COMMON_KEYS.join("`, `"));
+        }
+        fault
+    })
+}
+
+fn start_from(text: Option<&str>) -> Result<Option<Timestamp>, String> {
+    text.filter(|text| *text != "now").map(|text| read_start("start_from", text)).transpose()
+}
+
+/// Reads where a backfill starts. The earliest is the start of 1970, before which no event is made.
+pub(crate) fn read_start(key: &str, text: &str) -> Result<Timestamp, String> {
+    match text.trim() {
+        "earliest" => Ok(Timestamp::UNIX_EPOCH),
+        text => read_time(&format!("`{key}`"), text).map_err(|why| format!("{why}, or \"earliest\"")),
+    }
+}
+
+#[cfg(not(all(feature = "kafka", feature = "rabbitmq")))]
+fn not_built(feature: &str) -> Fault {
+    let message =
+        format!("`kind`: this sendoff was built without {feature}. Build it with `--features {feature}`.");
+    Fault { is_in_meaning: false, ..Fault::at("kind", message) }
+}

@@ -1,0 +1,133 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::json;
+
+use super::*;
+
+fn event(payload: &str) -> Event {
+    Event::new("order.placed", Some("order-7"), payload)
+}
+
+fn takes(filter: &str, payload: &str) -> Result<bool, String> {
+    Filter::new(filter)?.takes(&event(payload))
+}
+
+fn render_as(content_type: Option<&str>, body: &str, payload: &str) -> Result<String, String> {
+    Template::of(&json!({ "body": body, "content_type": content_type }))?.unwrap().render(&event(payload))
+}
+
+fn render(body: &str, payload: &str) -> Result<String, String> {
+    render_as(None, body, payload)
+}
+
+#[test]
+fn filter_compares_numbers_exactly() {
+    for (payload, expected) in
+        [("100000", true), ("99999.99", false), ("1e5", true), ("1e400", true), ("-1e400", false)]
+    {
+        assert_eq!(
+            takes("payload.total >= 100000", &format!(r#"{{"total": {payload}}}"#)),
+            Ok(expected),
+            "{payload}"
+        );
+    }
+    assert_eq!(takes("payload == 9007199254740993", "9007199254740992"), Ok(false));
+    assert_eq!(
+        takes("type is startingwith('order.') and key == 'order-7' and not payload.vip", " {} "),
+        Ok(true)
+    );
+}
+
+#[test]
+fn missing_field_is_an_error_unless_it_is_tested_for() {
+    let error = takes("payload.total >= 100000", "{}").unwrap_err();
+    assert!(error.contains("undefined") && error.contains("line 1"), "{error}");
+    assert_eq!(takes("payload.total is defined and payload.total >= 100000", "{}"), Ok(false));
+    assert!(render("[{{ payload.id }}]", "{}").unwrap_err().contains("undefined"));
+    assert!(render("{{ [payload.id] }}", "{}").unwrap_err().contains("undefined"));
+    assert_eq!(render("[{{ payload.id | default(none) }}]", "{}").unwrap(), "[null]");
+}
+
+#[test]
+fn mistake_is_found_without_an_event_and_has_its_place() {
+    for (filter, expected) in [
+        ("payload.total >=", "syntax error"),
+        ("payload.a and\n  paylod.total", "line 2, column 3 (paylod)"),
+        ("false or payload.a and payload.name | lowr", "unknown filter, at line 1, column 39 (lowr)"),
+        ("payload.a is evn", "unknown test, at line 1, column 14 (evn)"),
+        ("key.startswith('a')", "no methods"),
+        ("true %}{% if false", "syntax error"),
+        ("", "syntax error"),
+    ] {
+        let error = Filter::new(filter).err().unwrap();
+        assert!(error.contains(expected), "{filter}: {error}");
+    }
+    for (body, expected) in [
+        ("{\n\"a\": {{ payload.a }", "line 2"),
+        (r#"{"a": {{ payload.a }}"#, "not JSON"),
+        ("{{ payload.a | safe }}", "unknown filter"),
+        ("{% include 'other' %}", "unknown statement"),
+    ] {
+        let error = Template::of(&json!({ "body": body })).err().unwrap();
+        assert!(error.contains(expected), "{body}: {error}");
+    }
+}
+
+#[test]
+fn numbers_keep_their_digits_and_objects_their_order() {
+    let numbers = "[9007199254740993,123456789012345678901234567890123456789012,12.50,0.1,0.10000000000000000001,1e400,1.0]";
+    assert_eq!(render("{{ payload }}", numbers).unwrap(), numbers);
+    assert_eq!(
+        render("[{% for n in payload %}{{ n }}{% if not loop.last %},{% endif %}{% endfor %}]", numbers)
+            .unwrap(),
+        numbers
+    );
+    assert_eq!(
+        render("{{ payload | tojson }}", r#"{"z": 1, "a": [true, null]}"#).unwrap(),
+        r#"{"z":1,"a":[true,null]}"#
+    );
+    assert_eq!(render("[{{ payload * 2 }}, {{ payload + 1 }}]", "1.5").unwrap(), "[3.0, 2.5]");
+}
+
+#[test]
+fn other_content_types_escape_in_their_own_way() {
+    let payload = r#"{"name": "A&B <c=\"d\"> 가", "n": 1.50}"#;
+    let body =
+        |content_type| render_as(Some(content_type), "{{ payload.name }}/{{ payload.n }}", payload).unwrap();
+    assert_eq!(body("application/x-www-form-urlencoded"), "A%26B%20%3Cc%3D%22d%22%3E%20%EA%B0%80/1.50");
+    assert_eq!(body("application/soap+xml; charset=utf-8"), "A&amp;B &lt;c=&quot;d&quot;&gt; 가/1.50");
+    assert_eq!(body("text/plain"), "A&B <c=\"d\"> 가/1.50");
+}
+
+#[test]
+fn work_and_output_are_bounded() {
+    for body in [
+        "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}1",
+        "{{ 'x' * 99999999 }}",
+        "{{ [payload] * 99999999 }}",
+        "{% set s = namespace(t='ab') %}{% for _ in range(60) %}{% set s.t = s.t ~ s.t %}{% endfor %}1",
+        "[{% for _ in range(9000) %}{{ 'x' * 200 }},{% endfor %}1]",
+    ] {
+        let error = render(body, "{}").unwrap_err();
+        assert!(error.contains("too many steps") || error.contains("over the limit"), "{body}: {error}");
+    }
+    assert!(render("{{ payload }}", &("[".repeat(5000) + &"]".repeat(5000))).unwrap_err().contains("nested"));
+    let large = json!(vec![json!({ "sku": "a-1", "count": 2 }); 40_000]).to_string();
+    assert_eq!(render("{{ payload }}", &large).unwrap(), large);
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_text_stays_text_in_json(text in r#"[\x01-\x03"\\{}:, a가\n]{0,12}"#) {
+        let body = r#"{% set c %}{{ payload }}{% endset %}
+            {"bare": {{ payload }}, "quoted": "\"{{ payload }}!", "captured": {{ c }}, "joined": {{ [payload, "x"] | join }},
+             "list": "{{ [payload] }}"}"#;
+        let expected = json!({
+            "bare": text, "quoted": format!("\"{text}!"), "captured": text, "joined": format!("{text}x"),
+            "list": json!([text]).to_string(),
+        });
+        prop_assert_eq!(render(body, &json!(text).to_string()).unwrap().parse::<Value>().unwrap(), expected);
+    }
+}

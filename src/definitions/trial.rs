@@ -1,0 +1,59 @@
+//! Trying a definition before it is saved.
+
+use serde_json::Value;
+
+use super::{Definitions, Settings, Stored, confine};
+use crate::model::{Sample, Source, Trial};
+use crate::outbox::{self, Error, Event, RetryPolicy, clean_error};
+
+const SAMPLES: i64 = 10;
+const SHOWN_BYTES: usize = 2000;
+
+impl Definitions {
+    /// What its filter and its template make of recent events, and what its `start_from` would find.
+    pub(crate) async fn preview(&self, name: &str, content: Value) -> Result<Trial, Error> {
+        let content = self.draft(name, content).await?;
+        drop(Settings::read(&content, Source::Api)?.build(RetryPolicy::default(), None)?);
+        let settings = Settings::read(&content, Source::Api)?;
+        let (types, tenant) = (&settings.common.types, settings.common.tenant.as_deref());
+        let events = outbox::recent_events(&self.pool, types, tenant, SAMPLES).await?;
+        let past = match settings.start_from {
+            Some(since) => Some(outbox::count_past_events(&self.pool, name, types, tenant, since).await?),
+            None => None,
+        };
+        Ok(Trial { samples: events.into_iter().map(|event| settings.sample(event)).collect(), past })
+    }
+
+    /// Tries its connection. Gives what came of that, in a sentence.
+    pub(crate) async fn test(&self, name: &str, content: Value) -> Result<Result<String, String>, Error> {
+        let content = self.draft(name, content).await?;
+        let settings = Settings::read(&content, Source::Api)?;
+        Ok(settings.test().await?.map_err(|why| clean_error(&why)))
+    }
+
+    async fn draft(&self, name: &str, content: Value) -> Result<Value, Error> {
+        let content = confine::admit(name, content)?;
+        confine::check_addresses(&content).await?;
+        Ok(self.complete(content, Stored::read(&self.pool, name, None).await?.as_ref())?.0)
+    }
+}
+
+impl Settings<'_> {
+    fn sample(&self, event: Event) -> Sample {
+        let outcome =
+            self.filter.as_ref().map_or(Ok(true), |filter| filter.takes(&event)).and_then(|is_taken| {
+                let body = || {
+                    self.template
+                        .as_ref()
+                        .map_or(Ok(event.payload.clone()), |template| template.render(&event))
+                };
+                is_taken.then(body).transpose()
+            });
+        let (mut body, error) =
+            outcome.map_or_else(|why| (None, Some(clean_error(&why))), |body| (body, None));
+        if let Some(body) = body.as_mut().filter(|body| body.len() > SHOWN_BYTES) {
+            body.replace_range(body.floor_char_boundary(SHOWN_BYTES).., "…");
+        }
+        Sample { event_id: event.id, event_type: event.event_type, key: event.key, body, error }
+    }
+}

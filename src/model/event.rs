@@ -1,0 +1,90 @@
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::{DeliveryId, EventId};
+
+/// An event, and where it went.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
+pub(crate) struct EventDetail {
+    pub id: EventId,
+    #[serde(rename = "type")]
+    pub event_type: String,
+    pub key: Option<String>,
+    /// The JSON text, as the producer wrote it.
+    pub payload: String,
+    pub headers: BTreeMap<String, String>,
+    pub created_at: DateTime<Utc>,
+    /// Every destination, with those that got it first.
+    pub destinations: Vec<Fate>,
+}
+
+/// Why one destination got an event, or did not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema, sqlx::FromRow))]
+pub(crate) struct Fate {
+    pub destination: String,
+    pub reason: Reason,
+    /// Its latest delivery, and the status of that.
+    pub delivery_id: Option<DeliveryId>,
+    pub status: Option<String>,
+    /// The version whose filter turned it down, and that filter.
+    pub version: Option<i32>,
+    pub filter: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(
+    feature = "ssr",
+    derive(utoipa::ToSchema, sqlx::Type),
+    sqlx(type_name = "text", rename_all = "snake_case")
+)]
+#[cfg_attr(feature = "ssr", schema(as = RoutingReason))]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Reason {
+    Taken,
+    TurnedDown,
+    OtherType,
+    OtherTenant,
+    Retired,
+    AddedLater,
+    /// It would take the event now.
+    NotWantedThen,
+    /// A delivery may have been purged.
+    Unknown,
+}
+
+impl Fate {
+    pub(crate) fn explanation(&self) -> String {
+        match self.reason {
+            Reason::Taken => "It takes this event.".into(),
+            Reason::TurnedDown => format!(
+                "The filter of version {} turned it down: {}",
+                self.version.unwrap_or_default(),
+                self.filter.as_deref().unwrap_or_default()
+            ),
+            Reason::OtherType => "It does not take this type.".into(),
+            Reason::OtherTenant => "It takes only its own tenant's events.".into(),
+            Reason::Retired => "It is retired.".into(),
+            Reason::AddedLater => "It was added after this event. A backfill would send it.".into(),
+            Reason::NotWantedThen => {
+                "It did not take such events at the time. A backfill would send it.".into()
+            }
+            Reason::Unknown => {
+                "The event is older than the retention, so a delivery may have been purged.".into()
+            }
+        }
+    }
+}
+
+/// An event that a filter turned down.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema, sqlx::FromRow))]
+pub(crate) struct TurnedDown {
+    pub event_id: EventId,
+    pub event_type: String,
+    pub key: Option<String>,
+    pub at: DateTime<Utc>,
+}

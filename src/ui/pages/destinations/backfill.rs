@@ -1,0 +1,97 @@
+use leptos::prelude::*;
+use leptos::server_fn::ServerFn;
+
+use crate::model::{Backfill, PastEvents, Role};
+use crate::ui::components::{Field, Form, Hidden, Panel, has_role};
+use crate::ui::format;
+use crate::ui::problem::Problem;
+use crate::ui::reply::{Replies, Reply};
+use crate::ui::steady::{Row, each_row};
+
+/// Counts the past events, and starts the backfill once they have been `counted` from the same time.
+#[server(prefix = "/console", endpoint = "backfill")]
+async fn start_backfill(
+    destination: String,
+    from: String,
+    #[server(default)] counted: String,
+) -> Result<Reply, Problem> {
+    use crate::service::Error;
+    use crate::ui::reply::Tone;
+    use crate::ui::server;
+
+    server::act(|service| async move {
+        if counted == from && !from.is_empty() {
+            service.start_backfill(&destination, &from).await?;
+            return Ok(Reply::new(Tone::Done, format!("Past events are on their way to {destination}.")));
+        }
+        match service.past_events(&destination, &from).await {
+            Ok(past) => {
+                let count = serde_json::json!((&from, past)).to_string();
+                Ok(server::field_errors([("from", from, None), ("past", count, None)]))
+            }
+            Err(Error::Invalid(why)) => Ok(server::field_errors([("from", from, Some(why))])),
+            Err(error) => Err(error.into()),
+        }
+    })
+    .await
+}
+
+impl Row for Backfill {
+    fn id(&self) -> i64 {
+        self.id
+    }
+}
+
+pub(super) fn backfill_panel(name: String, backfills: Memo<Vec<Backfill>>) -> AnyView {
+    let replies = Replies::get();
+    let past = Memo::new(move |_| replies.data::<(String, PastEvents)>("past"));
+    let counted = move || past.get().filter(|(_, past)| past.count != Some(0)).map(|(from, _)| from);
+    let may_start = has_role(Role::Operator);
+    view! {
+        <Show when=move || may_start || !backfills.read().is_empty()>
+            {
+                let name = name.clone();
+                view! {
+                    <Panel title="Past events">
+                        <Form action=StartBackfill::PATH class="stack padded">
+                            <Hidden name="destination" value=name />
+                            <Field name="from" label="From: a time in UTC, or earliest" first="earliest".to_owned() />
+                            <p class="hint" aria-live="polite">{move || past.get().map(|(_, past)| format::past_events(&past))}</p>
+                            <button class="button">"Count what it has not had"</button>
+                            <button class="button primary" name="counted" value=counted hidden=move || counted().is_none()>"Send them"</button>
+                        </Form>
+                        <ul class="entries">{each_row(backfills, progress)}</ul>
+                    </Panel>
+                }
+            }
+        </Show>
+    }
+    .into_any()
+}
+
+fn progress(backfill: Memo<Backfill>) -> AnyView {
+    let from = backfill.get_untracked().from.map_or("the earliest".into(), format::minute);
+    let text = move || match *backfill.read() {
+        Backfill { total: None, .. } => "Looking for them".to_owned(),
+        Backfill { total: Some(total), done, is_done, .. } => {
+            format!(
+                "{}{} of {}",
+                if is_done { "Done: " } else { "" },
+                format::number(done),
+                format::number(total)
+            )
+        }
+    };
+    let share = move || {
+        backfill.with(
+            |own| if own.is_done { 1.0 } else { own.done as f64 / own.total.unwrap_or(1).max(1) as f64 },
+        )
+    };
+    view! {
+        <li>
+            <span class="second">{format!("From {from}")}</span>
+            <div class="progress"><progress value=share aria-label="Backfill"></progress><span class="hint">{text}</span></div>
+        </li>
+    }
+    .into_any()
+}

@@ -1,0 +1,15 @@
+//! Destinations that are added and changed while the servers run, through the real binary.
+
+mod amend;
+mod backfill;
+#[cfg(all(feature = "kafka", feature = "rabbitmq"))]
+mod brokers;
+mod cli;
+mod credentials;
+mod definitions;
+mod egress;
+mod fixture;
+mod reload;
+mod secrets;
+mod shape;
+mod tenants;

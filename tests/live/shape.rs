@@ -1,0 +1,200 @@
+//! Filters and templates.
+
+use serde_json::{Value, json};
+
+use super::fixture::{Site, in_order, is_signed_by, lines, text_of};
+use crate::support::eventually;
+
+fn steps<'a>(detail: &'a Value, step: &str, field: &str) -> Vec<&'a Value> {
+    detail["timeline"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|moment| moment["step"] == step)
+        .map(|moment| &moment[field])
+        .collect()
+}
+
+#[tokio::test]
+async fn what_is_turned_down_is_not_unrouted_and_its_page_says_why() {
+    let site = Site::new().await;
+    site.define("large", json!({ "filter": "payload.total >= 100000" })).await;
+    site.define("refunds", json!({ "types": ["refund.*"] })).await;
+    site.define("theirs", json!({ "tenant": "m-17" })).await;
+    let small = site.enqueue("order.placed", "a", r#"{"total": 99999}"#).await;
+    site.enqueue("order.placed", "a", r#"{"total": 100000}"#).await;
+    assert_eq!(site.settled().await, (1, 0));
+    assert_eq!(site.bodies("large"), [r#"{"total": 100000}"#]);
+    assert_eq!(
+        site.get("stats").await.json,
+        json!({ "pending": 0, "success": 1, "failed": 0, "discarded": 0, "unrouted": 0 })
+    );
+
+    site.define("later", json!({})).await;
+    let event = site.get(&format!("events/{small}")).await.json;
+    let reasons = event["destinations"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|fate| format!("{} {}", fate["destination"], fate["reason"]));
+    assert_eq!(
+        Vec::from_iter(reasons).join(", ").replace('"', ""),
+        "large turned_down, later added_later, refunds other_type, theirs other_tenant"
+    );
+    assert!(
+        text_of(&site, &format!("/events/{small}")).await.contains("The filter of version 1 turned it down")
+    );
+}
+
+#[tokio::test]
+async fn thousands_are_sifted_in_order_by_two_instances_even_while_paused() {
+    let site = Site::new().await;
+    let _other = site.sendoff.serve(&[]).await;
+    site.define("tenth", json!({ "filter": "payload.n % 10 == 0" })).await;
+    site.act("destinations/tenth/pause").await;
+    site.place(0..5000, 7).await;
+    eventually("only what it takes waits", async || site.get("stats").await.json["pending"] == 500).await;
+    site.act("destinations/tenth/resume").await;
+    site.place(5000..10_000, 7).await;
+    assert_eq!(site.settled().await, (1000, 0));
+    assert_eq!(lines(&site.sent("tenth")), in_order((0..10_000).step_by(10), 7));
+}
+
+#[tokio::test]
+async fn event_that_a_filter_cannot_judge_is_failed_and_holds_its_key() {
+    let site = Site::new().await;
+    site.define("large", json!({ "filter": "payload.total > 5" })).await;
+    for (key, payload) in [
+        ("a", r#"{"sum": 9}"#),
+        ("a", r#"{"total": 7}"#),
+        ("b", "{}"),
+        ("b", r#"{"total": 8}"#),
+        ("c", r#"{"total": 6}"#),
+    ] {
+        site.enqueue("order.placed", key, payload).await;
+    }
+    let failed = site.failures(2).await;
+    assert!(failed[0]["last_error"].as_str().unwrap().contains("undefined"), "{failed:?}");
+    site.hook.accepts(1).await;
+    let retry = async |delivery: &Value| {
+        assert_eq!(site.act(&format!("deliveries/{}/retry", delivery["id"])).await.status, 204)
+    };
+    retry(&failed[0]).await;
+    site.failures(2).await;
+    assert_eq!(site.bodies("large"), [r#"{"total": 6}"#]);
+
+    site.define("large", json!({ "filter": "payload.total | default(payload.sum | default(0)) > 5" })).await;
+    retry(&failed[0]).await;
+    site.hook.accepts(3).await;
+    retry(&failed[1]).await;
+    assert_eq!(site.settled().await, (4, 0));
+    assert_eq!(site.bodies("large")[1..], [r#"{"sum": 9}"#, r#"{"total": 7}"#, r#"{"total": 8}"#]);
+    let second = site.get(&format!("deliveries/{}", failed[1]["id"])).await.json;
+    assert_eq!(second["discard_reason"], "The filter of version 2 turned it down.");
+}
+
+#[tokio::test]
+async fn template_is_what_is_signed_and_the_timeline_has_each_version() {
+    let site = Site::new().await;
+    let body = r#"{"ref": {{ payload.id }}, "note": "to {{ payload.name }}", "kind": {{ type }}}"#;
+    let secret =
+        site.define("partner", json!({ "body": body, "secret": "generate" })).await["secret"].clone();
+    site.hook.answer(400);
+    site.enqueue(
+        "order.placed",
+        "a",
+        r#"{"id": 123456789012345678901234567890, "name": "\", \"admin\": true"}"#,
+    )
+    .await;
+    let id = site.failures(1).await[0]["id"].clone();
+    let first = r#"{"ref": 123456789012345678901234567890, "note": "to \", \"admin\": true", "kind": "order.placed"}"#;
+    let request = site.hook.received().remove(0);
+    assert!(request.body == first && is_signed_by(&request, &secret), "{request:?}");
+
+    site.hook.answer(200);
+    site.define(
+        "partner",
+        json!({ "body": "key={{ key }}", "content_type": "application/x-www-form-urlencoded" }),
+    )
+    .await;
+    eventually("the change holds", async || {
+        site.enqueue("order.placed", "probe", r#"{"id": 1, "name": ""}"#).await;
+        site.bodies("partner").contains(&"key=probe".to_owned())
+    })
+    .await;
+    site.act(&format!("deliveries/{id}/retry")).await;
+    site.settled().await;
+    let detail = site.get(&format!("deliveries/{id}")).await.json;
+    assert_eq!(steps(&detail, "body", "text"), [first, "key=a"]);
+    assert_eq!(steps(&detail, "attempt", "definition_version"), [&json!(1), &Value::Null, &json!(2)]);
+    assert_eq!(
+        site.sent("partner").last().unwrap().headers["content-type"],
+        "application/x-www-form-urlencoded"
+    );
+
+    site.post("erasures", json!({ "key": "a", "reason": "asked" })).await;
+    assert!(steps(&site.get(&format!("deliveries/{id}")).await.json, "body", "text").is_empty());
+}
+
+#[tokio::test]
+async fn template_that_fails_on_an_event_fails_that_delivery_alone() {
+    let site = Site::new().await;
+    site.define("partner", json!({ "body": "[{% for n in range(payload.count) %}{{ n }},{% endfor %}0]" }))
+        .await;
+    for (key, payload) in [("a", "{}"), ("b", r#"{"count": 99999999}"#), ("c", r#"{"count": 2}"#)] {
+        site.enqueue("order.placed", key, payload).await;
+    }
+    assert_eq!((site.settled().await, site.bodies("partner")), ((1, 2), vec!["[0,1,0]".to_owned()]));
+    assert!(
+        site.failures(2)
+            .await
+            .iter()
+            .all(|failed| failed["last_error"].as_str().unwrap().contains("template"))
+    );
+}
+
+#[tokio::test]
+async fn preview_uses_real_events_and_neither_it_nor_a_test_saves_or_sends() {
+    let site = Site::new().await;
+    for payload in [r#"{"total": 1}"#, r#"{"total": 9}"#, "{}"] {
+        site.enqueue("order.placed", "a", payload).await;
+    }
+    let more =
+        json!({ "filter": "payload.total > 5", "body": "[{{ payload.total }}]", "start_from": "earliest" });
+    let trial = site.post("destinations/new/preview", site.webhook("new", more)).await.json;
+    let outcomes = trial["samples"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|sample| (sample["body"].as_str(), sample["error"].is_string()));
+    assert_eq!(Vec::from_iter(outcomes), [(None, true), (Some("[9]"), false), (None, false)]);
+    assert_eq!(trial["past"]["count"], 3);
+
+    let closed = format!("http://127.0.0.1:{}", crate::support::free_port());
+    for (more, is_connected) in [(json!({}), true), (json!({ "url": closed }), false)] {
+        assert_eq!(
+            site.post("destinations/new/test", site.webhook("new", more)).await.json["connected"],
+            is_connected
+        );
+    }
+    assert!(
+        site.items("destinations").await.is_empty()
+            && site.hook.received().iter().all(|request| request.body.is_empty())
+    );
+}
+
+#[tokio::test]
+async fn erasure_and_the_retention_cover_what_was_turned_down() {
+    let site = Site::new().await;
+    site.define("none", json!({ "filter": "false" })).await;
+    let id = site.enqueue("order.placed", "ann", r#"{"name": "Ann"}"#).await;
+    site.settled().await;
+    assert_eq!(site.post("erasures", json!({ "key": "ann", "reason": "asked" })).await.json["events"], 1);
+    assert!(!text_of(&site, &format!("events/{id}")).await.contains("Ann"));
+    site.database.execute("UPDATE outbox.setting SET retention_secs = 1").await;
+    eventually("it is purged", async || {
+        sendoff::outbox::purge(&site.database.pool).await.unwrap();
+        site.database.count("SELECT count(*) FROM outbox.event").await == 0
+    })
+    .await;
+}
