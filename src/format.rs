@@ -83,6 +83,16 @@ pub fn wait_reason(wait: Wait, now: Timestamp) -> String {
     }
 }
 
+/// As much of a body as a page that is read again and again can carry.
+#[cfg(feature = "ssr")]
+pub(crate) fn shortened(mut text: String) -> String {
+    const MAX_BYTES: usize = 16 * 1024;
+    if text.len() > MAX_BYTES {
+        text.replace_range(text.floor_char_boundary(MAX_BYTES).., "…");
+    }
+    text
+}
+
 /// What a backfill would find, and where the retention ends.
 pub(crate) fn past_events(past: &PastEvents) -> String {
     let found =

@@ -92,8 +92,8 @@ for (const javaScriptEnabled of [true, false]) {
 
       await visit(page, "/deliveries/1");
       await page.getByRole("link", { name: "Amend…" }).click();
-      await expect(page.getByLabel("Payload")).toHaveValue('{"total": "12", "note": "</textarea>"}');
-      await page.getByLabel("Payload").fill('{"total": 12, "note": "</textarea>"}');
+      await expect(page.getByRole("textbox", { name: "Payload" })).toHaveValue('{"total": "12", "note": "</textarea>"}');
+      await page.getByRole("textbox", { name: "Payload" }).fill('{"total": 12, "note": "</textarea>"}');
       await press(page, "See the difference");
       await expect(page.locator(".changes")).toHaveText('total"12"12');
       await check(page);

@@ -2,7 +2,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::model::Arrival;
 
-const KEPT: usize = 10;
+const KEPT: usize = 5;
 const KEPT_BYTES: usize = 500;
 
 /// Takes any webhook, and remembers the latest few.

@@ -9,7 +9,6 @@ use crate::outbox::{self, Error};
 
 /// The rest of the delivery is shown even while the application does not answer.
 const EFFECT_LIMIT: Duration = Duration::from_secs(2);
-const SHOWN_BYTES: usize = 16 * 1024;
 
 impl Service {
     /// Puts each body that was not the event's payload before the first attempt that sent it. No body is stored: the
@@ -63,10 +62,7 @@ impl Service {
             }
             None => amended,
         };
-        Ok(body.map(|body| match body.len() {
-            ..=SHOWN_BYTES => body,
-            _ => format!("{}…", &body[..body.floor_char_boundary(SHOWN_BYTES)]),
-        }))
+        Ok(body.map(crate::format::shortened))
     }
 
     /// Adds the effect, and hides what the caller may not see.

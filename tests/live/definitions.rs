@@ -96,7 +96,7 @@ async fn mistake_is_refused_with_its_key_and_changes_nothing() {
         ("method", json!("GET"), "PUT"),
         ("answers", json!({ "404": "fine" }), "delivered"),
         ("answers", json!({ "4": "delivered" }), "4"),
-        ("timeuot", json!("1s"), "unknown key"),
+        ("timeuot", json!("1s"), "Unknown key"),
         ("concurrency", json!(0), "between"),
         ("start_from", json!("yesterday"), "earliest"),
         ("tenant", json!(""), "1 to 255"),

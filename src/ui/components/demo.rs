@@ -9,6 +9,8 @@ use crate::ui::live::{Live, last_known};
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
 
+/// The API sets those of any further destinations.
+const SWITCHES_SHOWN: usize = 5;
 /// Each mode with its value in a form, its label, and what it does to a destination.
 const MODES: [(FaultMode, &str, &str, &str); 5] = [
     (FaultMode::None, "none", "Off", "works normally"),
@@ -75,14 +77,14 @@ pub fn FaultBanner() -> impl IntoView {
 #[component]
 pub fn FaultSwitches() -> impl IntoView {
     let faults = use_faults();
+    let shown = move || faults.get().into_iter().take(SWITCHES_SHOWN);
     let switch = move |first: Fault| {
         let name = first.destination.clone();
         let fault =
             last_known(first, move || faults.get().into_iter().find(|fault| fault.destination == name));
         view! { <FaultSwitch fault /> }
     };
-    view! { <For each=move || faults.get() key=|fault| fault.destination.clone() children=switch /> }
-        .into_any()
+    view! { <For each=shown key=|fault| fault.destination.clone() children=switch /> }.into_any()
 }
 
 #[component]

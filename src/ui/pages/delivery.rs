@@ -29,8 +29,10 @@ async fn load_delivery(
         if has_payload && detail.payload.len() > LARGE_PAYLOAD_BYTES {
             detail.payload.clear();
         }
-        // The timeline has what they sent.
-        detail.amendments.iter_mut().for_each(|amendment| amendment.payload.clear());
+        detail.amendments = Vec::from_iter(detail.amendments.pop());
+        for amendment in &mut detail.amendments {
+            amendment.payload = crate::format::shortened(std::mem::take(&mut amendment.payload));
+        }
         Ok(detail)
     })
     .await
@@ -99,6 +101,7 @@ fn Detail(id: DeliveryId, detail: Memo<DeliveryDetail>) -> impl IntoView {
         (left_out, Some(before)) if left_out.is_empty() => before.clone(),
         (payload, _) => payload.clone(),
     });
+    let amended = Memo::new(move |_| Some(detail.read().amendments.last()?.payload.clone()));
     let Shown(shown) = expect_context();
     Effect::new(move || shown.set_value((payload.read().len() > LARGE_PAYLOAD_BYTES).then_some(id)));
     on_cleanup(move || _ = shown.try_update_value(|shown| shown.take_if(|shown| *shown == id)));
@@ -119,12 +122,14 @@ fn Detail(id: DeliveryId, detail: Memo<DeliveryDetail>) -> impl IntoView {
                 <Standing detail />
                 <Timeline moments=Memo::new(move |_| detail.read().timeline.clone()) />
                 <Panel title="Payload">
-                    <p class="hint padded" hidden=move || detail.read().amendments.is_empty()>
-                        "This is the original. The timeline has the amended one."
-                    </p>
                     // HTML drops a line break that comes straight after `<pre>`.
                     <pre class="payload" tabindex="0"><code>{payload}</code></pre>
                 </Panel>
+                <Show when=move || amended.read().is_some()>
+                    <Panel title="As amended">
+                        <pre class="payload" tabindex="0"><code>{amended}</code></pre>
+                    </Panel>
+                </Show>
                 {headers}
             </div>
             <div class="column">

@@ -21,13 +21,10 @@ pub struct Story {
 async fn load_event(id: String, #[server(default)] q: String) -> Result<Snapshot<Story>, Problem> {
     use crate::ui::server;
 
-    const LISTED: usize = 50;
-    const SHOWN_BYTES: usize = 16 * 1024;
+    const LISTED: usize = 12;
     server::snapshot(|service| async move {
         let mut event = service.event(server::id_in_path(&id)?).await?;
-        if event.payload.len() > SHOWN_BYTES {
-            event.payload.replace_range(event.payload.floor_char_boundary(SHOWN_BYTES).., "…");
-        }
+        event.payload = format::shortened(event.payload);
         event.destinations.retain(|fate| fate.destination.to_lowercase().contains(&q.trim().to_lowercase()));
         let unlisted = event.destinations.drain(event.destinations.len().min(LISTED)..).count();
         Ok(Story { event, unlisted })

@@ -43,7 +43,7 @@ async fn run(action: Job<'_, Reply>) -> Result<Reply, Problem> {
         for _ in 0..follow_steps {
             let Some(follow) = reply.follow.clone() else { break };
             tokio::time::sleep(FOLLOW_STEP).await;
-            reply = report(&service, follow).await.unwrap_or(reply);
+            reply = Reply { next: reply.next.clone(), ..report(&service, follow).await.unwrap_or(reply) };
         }
         service.forget_readings();
         Ok(reply)

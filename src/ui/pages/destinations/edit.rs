@@ -213,15 +213,16 @@ fn trial(Trial { samples, past }: Trial) -> AnyView {
             format!("What it makes of {}:", format::count(count as i64, "recent event", "recent events"))
         }
     };
-    let row = |Sample { event_type, body, error, .. }| {
+    let row = |Sample { event_type, key, body, error, .. }| {
         let (class, word) = match (&body, &error) {
-            (Some(_), _) => ("dotted success", "Sent"),
+            (Some(_), _) => ("dotted success", "Would go"),
             (_, Some(_)) => ("dotted failed", "FAILED"),
             _ => ("dotted", "Turned down"),
         };
         view! {
             <li>
                 <span class="first"><span class="subject">{event_type}</span> <span class=class>{word}</span></span>
+                <span class="second">{key}</span>
                 <pre>{body.or(error)}</pre>
             </li>
         }
