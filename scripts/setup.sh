@@ -37,6 +37,7 @@ packages_for() {
     postgresql) has_postgresql || echo postgresql ;;
     node) has node && has npm || echo nodejs npm ;;
     chromium) has chromium || has chromium-browser || has google-chrome || echo chromium fonts-noto-cjk ;;
+    python) python3 -c 'import ensurepip' 2>/dev/null || echo python3 python3-venv ;;
     java) has javac || echo default-jdk-headless ;;
     maven) has mvn || echo maven ;;
     *) has "$1" || echo "$1" ;;

@@ -30,6 +30,8 @@ mod demo;
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
 mod format;
 #[cfg(feature = "ssr")]
+mod plain_sql;
+#[cfg(feature = "ssr")]
 #[doc(hidden)]
 pub mod runtime;
 #[cfg(any(feature = "webhook", feature = "kafka", feature = "rabbitmq"))]

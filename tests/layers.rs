@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 /// Each of these imports only itself and those before it.
-const UPWARDS: [&str; 17] = [
+const UPWARDS: [&str; 18] = [
     "model",
     "format",
     "secret",
@@ -15,6 +15,7 @@ const UPWARDS: [&str; 17] = [
     "definitions",
     "inbox",
     "reconcile",
+    "plain_sql",
     "access",
     "alerts",
     "demo",

@@ -7,6 +7,7 @@ mod alerts;
 #[cfg(feature = "ssr")]
 mod apps;
 mod bench;
+mod capture;
 #[cfg(feature = "ssr")]
 mod database;
 mod examples;
@@ -19,6 +20,8 @@ mod live;
 #[cfg(feature = "ssr")]
 mod mileage;
 mod outbox;
+#[cfg(feature = "ssr")]
+mod plain_sql;
 mod receipts;
 mod reconcile;
 #[cfg(feature = "ssr")]

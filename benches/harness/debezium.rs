@@ -60,15 +60,20 @@ pub async fn load(database: &Database, backlog: Backlog) -> Result<()> {
 impl Debezium {
     /// `is_live` tunes it for events as they come.
     pub fn start(bench: &Bench, kafka: &Kafka, is_live: bool) -> Result<Self> {
-        let (brokers, port, password) = (&kafka.brokers, bench.postgres.port, &bench.postgres.password);
         let [linger, wait] = if is_live { LIVE } else { [""; 2] };
+        Self::start_with(bench, kafka, linger, wait)
+    }
+
+    /// With more lines of settings for the worker and for the connector.
+    pub fn start_with(bench: &Bench, kafka: &Kafka, worker: &str, connector: &str) -> Result<Self> {
+        let (brokers, port, password) = (&kafka.brokers, bench.postgres.port, &bench.postgres.password);
         let worker = format!(
-            "bootstrap.servers={brokers}\nlisteners=http://127.0.0.1:{}\noffset.storage.file.filename=offsets\n{linger}",
+            "bootstrap.servers={brokers}\nlisteners=http://127.0.0.1:{}\noffset.storage.file.filename=offsets\n{worker}",
             free_port()
         );
         let connector = format!(
             "database.hostname=127.0.0.1\ndatabase.port={port}\ndatabase.dbname=run\n\
-             database.user=postgres\ndatabase.password={password}\n{wait}"
+             database.user=postgres\ndatabase.password={password}\n{connector}"
         );
         let folder = bench.scratch()?;
         let mut java = Command::new("java");

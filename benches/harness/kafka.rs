@@ -10,12 +10,11 @@ use rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
 use tempfile::TempDir;
 use tokio::process::Command;
 
-use crate::backlog;
 use crate::bench::{Bench, ROOT};
 use crate::process::Process;
 use crate::support::ports::steady_port;
 
-const TOPIC: &str = "outbox.event.bench";
+pub const TOPIC: &str = "outbox.event.bench";
 const PARTITIONS: i32 = 4;
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -74,7 +73,7 @@ impl Topic {
     }
 
     /// Each record's number and Unix microsecond, each partition in its order.
-    pub fn read(&self) -> Result<Vec<(i64, i64)>> {
+    pub fn read(&self, number: fn(&[u8]) -> Option<i64>) -> Result<Vec<(i64, i64)>> {
         let mut starts = TopicPartitionList::new();
         for partition in 0..PARTITIONS {
             starts.add_partition_offset(TOPIC, partition, Offset::Beginning)?;
@@ -82,8 +81,7 @@ impl Topic {
         self.0.assign(&starts)?;
         let next = |_| {
             let record = self.0.poll(PATIENCE).context("The topic cannot be read to its end.")??;
-            let n =
-                record.payload().and_then(backlog::number).context("A record is not one of the events.")?;
+            let n = record.payload().and_then(number).context("A record is not one of the events.")?;
             Ok((n, record.timestamp().to_millis().context("A record has no time.")? * 1000))
         };
         (0..self.count()?).map(next).collect()

@@ -15,6 +15,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>sendoff</groupId>
+      <artifactId>sendoff-spring-boot-starter</artifactId>
+      <version>0.1.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-data-jpa</artifactId>
     </dependency>

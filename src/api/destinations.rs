@@ -4,7 +4,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::problem::{Problem, Segment};
-use crate::model::{DestinationState, Page, Throughput};
+use crate::model::{CapturedTable, DestinationState, Page, Throughput};
 use crate::service::Service;
 
 pub(super) fn routes() -> OpenApiRouter {
@@ -14,6 +14,7 @@ pub(super) fn routes() -> OpenApiRouter {
         .routes(routes!(pause_destination))
         .routes(routes!(resume_destination))
         .routes(routes!(retire_destination))
+        .routes(routes!(list_captures))
 }
 
 /// List destinations with their state and counts
@@ -65,4 +66,13 @@ async fn resume_destination(service: Service, Segment(name): Segment<String>) ->
 async fn retire_destination(service: Service, Segment(name): Segment<String>) -> Result<StatusCode, Problem> {
     service.retire(&name).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+/// List the tables whose rows become events
+#[utoipa::path(
+    get, path = "/api/v1/captures", tag = "destinations",
+    responses((status = OK, body = Page<CapturedTable>)),
+)]
+async fn list_captures(service: Service) -> Result<Json<Page<CapturedTable>>, Problem> {
+    Ok(Json(Page { items: service.captures().await?, next_cursor: None }))
 }

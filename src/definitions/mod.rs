@@ -17,10 +17,10 @@ mod trial;
 
 pub(crate) use self::changes::changes;
 pub(crate) use self::edit::{Definitions, GENERATE, Saved};
-pub(crate) use self::fault::key_at_fault;
+pub(crate) use self::fault::{Fault, key_at_fault};
 pub(crate) use self::keyring::Keyring;
 pub(crate) use self::notation::{from_toml, json_of, to_toml};
 pub(crate) use self::secrets::has_secrets;
-pub(crate) use self::settings::{Settings, read_start};
+pub(crate) use self::settings::{Settings, SqlKeys, read_start};
 pub(crate) use self::shape::{FilterCache, Template};
 pub(crate) use self::stored::{Stored, complain, current_versions, versions};

@@ -10,7 +10,8 @@ use super::fault::{Fault, parse};
 use super::secrets;
 use super::shape::{Filter, Shaped, Template};
 use crate::model::{Source, Timestamp, read_time};
-use crate::outbox::{Definition, Destination, RetryPolicy, SINK_TIMEOUT, Sink};
+use crate::outbox::{Definition, Destination, Handler, RetryPolicy, SINK_TIMEOUT, Sink};
+use crate::secret::Secret;
 use crate::sinks;
 
 const COMMON_KEYS: [&str; 12] = [
@@ -38,8 +39,7 @@ pub(super) struct Common {
     pub tenant: Option<String>,
     filter: Option<String>,
     start_from: Option<String>,
-    #[serde(rename = "body")]
-    _body: Option<String>,
+    body: Option<String>,
     #[serde(default, with = "humantime_serde")]
     timeout: Option<Duration>,
     #[serde(default)]
@@ -62,6 +62,7 @@ enum Kind {
     Webhook,
     Kafka,
     RabbitMq,
+    Sql,
 }
 
 #[derive(Default, Deserialize)]
@@ -74,7 +75,16 @@ struct Retry {
     max_delay: Option<Duration>,
 }
 
+/// The keys of a `sql` destination.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SqlKeys {
+    pub statement: String,
+    pub url: Option<Secret>,
+}
+
 enum Own {
+    Sql(SqlKeys),
     Webhook(Box<sinks::WebhookConfig>),
     #[cfg(feature = "kafka")]
     Kafka(Box<sinks::KafkaConfig>),
@@ -99,6 +109,17 @@ impl<'a> Settings<'a> {
         let common: Common = parse(content)?;
         let is_guarded = source == Source::Api;
         let own = match common.kind {
+            Kind::Sql if is_guarded => return Err(only_from_the_file()),
+            Kind::Sql if common.body.is_some() => {
+                return Err(Fault::at(
+                    "body",
+                    "`body` has no use here: reshape the event in `statement`".into(),
+                ));
+            }
+            Kind::Sql if content["statement"].as_str().is_some_and(|text| text.trim().is_empty()) => {
+                return Err(Fault::at("statement", "`statement` is empty".into()));
+            }
+            Kind::Sql => Own::Sql(own_keys(content)?),
             Kind::Webhook => Own::Webhook(sinks::WebhookConfig { is_guarded, ..own_keys(content)? }.into()),
             #[cfg(feature = "kafka")]
             Kind::Kafka => Own::Kafka(sinks::KafkaConfig { is_guarded, ..own_keys(content)? }.into()),
@@ -138,10 +159,11 @@ impl<'a> Settings<'a> {
     }
 
     /// `retry` has the defaults, and `sealed` the encrypted secrets.
-    pub(crate) fn build(self, retry: RetryPolicy, sealed: Option<Vec<u8>>) -> Result<Destination, Fault> {
+    pub(crate) fn build(mut self, retry: RetryPolicy, sealed: Option<Vec<u8>>) -> Result<Destination, Fault> {
         let (common, timeout) = (&self.common, self.common.timeout.unwrap_or(SINK_TIMEOUT));
-        let shaped = self.template;
+        let shaped = self.template.take();
         let destination = match &self.own {
+            Own::Sql(_) => return Err(only_from_the_file()),
             Own::Webhook(config) => {
                 sinks::WebhookSink::new(config, timeout).map(|sink| common.around(sink, shaped))
             }
@@ -154,7 +176,36 @@ impl<'a> Settings<'a> {
                 sinks::RabbitMqSink::new(config, timeout).map(|sink| common.around(sink, shaped))
             }
         };
-        let mut destination = destination.map_err(Fault::of_whole)?.retry(RetryPolicy {
+        self.complete(destination.map_err(Fault::of_whole)?, retry, sealed)
+    }
+
+    pub(crate) fn sql_keys(&self) -> Option<&SqlKeys> {
+        if let Own::Sql(keys) = &self.own { Some(keys) } else { None }
+    }
+
+    /// Builds a `sql` destination around the handler that `make` gives for its name and timeout.
+    pub(crate) fn build_sql<H: Handler>(
+        &self,
+        retry: RetryPolicy,
+        make: impl FnOnce(&str, Duration) -> H,
+    ) -> Result<Destination, Fault> {
+        let (Common { name, types, .. }, timeout) =
+            (&self.common, self.common.timeout.unwrap_or(SINK_TIMEOUT));
+        self.complete(
+            Destination::handler(name, types, make(name, timeout)).of_kind("sql").timeout(timeout),
+            retry,
+            None,
+        )
+    }
+
+    fn complete(
+        &self,
+        destination: Destination,
+        retry: RetryPolicy,
+        sealed: Option<Vec<u8>>,
+    ) -> Result<Destination, Fault> {
+        let common = &self.common;
+        let mut destination = destination.retry(RetryPolicy {
             max: common.retry.max.unwrap_or(retry.max),
             first_delay: common.retry.first_delay.unwrap_or(retry.first_delay),
             max_delay: common.retry.max_delay.unwrap_or(retry.max_delay),
@@ -187,6 +238,7 @@ impl<'a> Settings<'a> {
     pub(super) async fn test(&self) -> Result<Result<String, String>, crate::outbox::Error> {
         let test = async {
             Ok(match &self.own {
+                Own::Sql(_) => return Err(only_from_the_file().into()),
                 Own::Webhook(config) => sinks::WebhookSink::new(config, TEST_TIMEOUT)?.test().await,
                 #[cfg(feature = "kafka")]
                 Own::Kafka(config) => sinks::KafkaSink::new(config, TEST_TIMEOUT)?.test().await,
@@ -206,6 +258,10 @@ impl Common {
             None => Destination::sink(&self.name, &self.types, sink),
         }
     }
+}
+
+fn only_from_the_file() -> Fault {
+    Fault::at("kind", "`kind` can be sql only in the config file, since SQL never comes by API".into())
 }
 
 fn own_keys<T: DeserializeOwned>(content: &Value) -> Result<T, Fault> {

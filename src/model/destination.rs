@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[non_exhaustive]
 pub struct DestinationState {
     pub name: String,
-    /// `handler`, `webhook`, `kafka`, `rabbitmq`, or the word that a custom sink gives.
+    /// `handler`, `webhook`, `kafka`, `rabbitmq`, `sql`, or the word that a custom sink gives.
     pub kind: String,
     /// The event types that it receives; `*` stands for any run of characters.
     pub types: Vec<String>,

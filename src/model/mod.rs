@@ -5,6 +5,8 @@ mod audit;
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
 mod backfill;
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
+mod capture;
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
 mod concerns;
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
 mod definition;
@@ -59,6 +61,7 @@ pub use triage::{BlockedKey, FailureGroup, UnroutedGroup};
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
 pub(crate) use {
     backfill::{Backfill, PastEvents},
+    capture::CapturedTable,
     definition::{JsonChange, Sample, Trial, Version},
     demo::Arrival,
     event::{EventDetail, Fate, TurnedDown},

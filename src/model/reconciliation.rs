@@ -63,6 +63,12 @@ pub struct Difference {
     pub error: Option<String>,
 }
 
+impl Difference {
+    /// Stands for the repair where a check has none.
+    #[cfg(any(feature = "engine", feature = "hydrate"))]
+    pub(crate) const NO_REPAIR: &str = "None. This check only reports.";
+}
+
 /// How far a difference's repair has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "engine", derive(sqlx::Type), sqlx(type_name = "text", rename_all = "snake_case"))]

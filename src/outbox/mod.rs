@@ -69,9 +69,12 @@ pub(crate) use {
     backfill::{backfills, count_past_events, start_backfill},
     destination::{Definition, begin as begin_declaring, record as record_destination},
     enqueue::MAX_PAYLOAD_LIMIT,
+    error::describe,
     inspect::browse::{deliveries_within, ids_within},
+    inspect::captures::captures,
     inspect::event::{event, event_as_sent, recent_events, turned_down},
     inspect::overview::throughput_of,
     log::Topic,
     relay::{Crew, Filters},
+    schema::INBOX_ALONE,
 };

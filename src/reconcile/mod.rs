@@ -48,7 +48,7 @@ impl Reconciler {
         self.checks.iter().map(|check| &**check).find(|check| check.label().0 == name)
     }
 
-    fn names(&self) -> Vec<&str> {
+    pub(crate) fn names(&self) -> Vec<&str> {
         self.checks.iter().map(|check| check.label().0).collect()
     }
 }

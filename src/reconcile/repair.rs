@@ -10,14 +10,14 @@ use crate::outbox::{Actor, Error, audit, clean_error, refuse_nul};
 pub(super) const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED;
     SET LOCAL idle_in_transaction_session_timeout = '1min'; SET LOCAL work_mem = '32MB'; SET LOCAL jit = off";
 
-/// Counts the open differences of one check, or of all.
+/// Counts the open differences of one check, or of all, that have a repair.
 pub async fn preview_repairs(pool: &PgPool, check: Option<&str>) -> Result<RepairPreview, Error> {
     refuse_nul([check])?;
     let count = sqlx::query_as(
         "SELECT count(*), max(id) AS up_to FROM outbox.difference
-         WHERE state = 'open' AND check_name = coalesce($1, check_name)",
+         WHERE state = 'open' AND check_name = coalesce($1, check_name) AND repair <> $2",
     );
-    Ok(count.bind(check).fetch_one(pool).await?)
+    Ok(count.bind(check).bind(Difference::NO_REPAIR).fetch_one(pool).await?)
 }
 
 /// Has the open differences of one check, or of all, repaired in the background, as far as the id `up_to`.
@@ -35,9 +35,10 @@ pub async fn request_repairs(
         .await?;
     let request = sqlx::query(
         "UPDATE outbox.difference SET state = 'requested', requested_by = $3, error = NULL
-         WHERE state = 'open' AND check_name = coalesce($1, check_name) AND id <= $2",
+         WHERE state = 'open' AND check_name = coalesce($1, check_name) AND id <= $2 AND repair <> $4",
     );
-    let count = request.bind(check).bind(up_to).bind(by.name()).execute(&mut *tx).await?.rows_affected();
+    let count = request.bind(check).bind(up_to).bind(by.name()).bind(Difference::NO_REPAIR);
+    let count = count.execute(&mut *tx).await?.rows_affected();
     audit(&mut tx, by, "difference.request_repairs", &format!("{count} differences up to {up_to}")).await?;
     tx.commit().await?;
     Ok(count)

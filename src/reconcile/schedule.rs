@@ -18,6 +18,17 @@ impl Reconciler {
         tokio::join!(repeat(|| self.run_due(every)), repeat(|| self.make_requested_repairs()));
     }
 
+    /// After a change of checks: forgets those of `before` that it no longer has, and has its own run soon.
+    #[cfg(feature = "ssr")]
+    pub(crate) async fn take_over_from(&self, before: &Self) {
+        let revise = sqlx::query(
+            "WITH gone AS (DELETE FROM outbox.reconciliation_check WHERE name = ANY ($2) AND name <> ALL ($1))
+             UPDATE outbox.reconciliation_check SET due_at = least(due_at, now()) WHERE name = ANY ($1)",
+        );
+        let revised = revise.bind(self.names()).bind(before.names()).execute(&self.pool).await;
+        revised.map_err(Error::from).inspect_err(complain).ok();
+    }
+
     async fn run_due(&self, every: Duration) -> Result<(), Error> {
         let due: Vec<String> = sqlx::query_scalar(
             "UPDATE outbox.reconciliation_check SET due_at = now() + make_interval(secs => $2)

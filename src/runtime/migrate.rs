@@ -23,24 +23,42 @@ pub(super) struct Migrate {
     /// Print the SQL for a tool such as Flyway, and touch no database
     #[arg(long)]
     print: bool,
+    /// Install only the inbox, for a database that just consumes events
+    #[arg(long, conflicts_with = "config")]
+    inbox_only: bool,
 }
 
 pub(super) async fn run(arguments: Migrate, applications: Applications) -> Result<()> {
     let config = Config::load(arguments.config.as_deref(), false, applications)?;
     let schemas = schemas(&config.apps);
-    if arguments.print {
-        let scripts: Vec<String> = schemas.iter().map(Schema::sql).collect();
-        return std::io::stdout().write_all(scripts.join("\n").as_bytes()).context("Cannot print the SQL");
+    let Migrate { database, print, inbox_only, .. } = arguments;
+    if print {
+        let script = match inbox_only {
+            true => outbox::INBOX_ALONE.to_owned(),
+            false => Vec::from_iter(schemas.iter().map(Schema::sql)).join("\n"),
+        };
+        return std::io::stdout().write_all(script.as_bytes()).context("Cannot print the SQL");
     }
 
-    let names: Vec<&str> = schemas.iter().map(|schema| schema.name).collect();
-    let mut database = Database::open_or_join(Source::choose(arguments.database, false)?).await?;
+    let names = Vec::from_iter(schemas.iter().map(|schema| schema.name)).join(", ");
+    let mut database = Database::open_or_join(Source::choose(database, false)?).await?;
     let pool = database.pool(Purpose::Work { connections: 1 });
-    let outcome = prepare(&pool, config).await;
+    let outcome = if inbox_only { install_inbox(&pool).await } else { prepare(&pool, config).await };
     database.close().await;
     outcome?;
-    say(format_args!("Up to date: {}.", names.join(", ")));
+    say(format_args!("Up to date: {}.", if inbox_only { "the inbox" } else { &names }));
     Ok(())
+}
+
+async fn install_inbox(pool: &PgPool) -> Result<()> {
+    let install = async {
+        let begin = "BEGIN; SET LOCAL client_min_messages = warning; SELECT pg_advisory_xact_lock(hashtext('sendoff migrations'));
+                     SELECT FROM pg_catalog.pg_namespace LIMIT 0";
+        let mut tx = pool.begin_with(begin).await?;
+        sqlx::raw_sql(outbox::INBOX_ALONE).execute(&mut *tx).await?;
+        tx.commit().await
+    };
+    install.await.map_err(outbox::Error::from).context("Cannot install the inbox")
 }
 
 /// Migrates, and records the payload limit and the destinations.

@@ -1,6 +1,7 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -153,7 +154,8 @@ async fn start(
 
     let demo = is_demo.then(|| Demo::new(request_pool.clone(), &config.alerts.console.url));
     let (new_alerts, alerts) = watch::channel(Arc::new(config.alerts));
-    let file = Watched::new(origin, config.document, &config.destinations, new_alerts);
+    let (new_checks, sql_checks) = watch::channel(config.checks);
+    let file = Watched::new(origin, config.document, &config.destinations, new_alerts, new_checks);
     let name = format!("{}:{}", nix::unistd::gethostname()?.display(), std::process::id());
     let mut relay = Relay::new(relay_pool.clone()).name(name).lease(config.lease);
     for destination in config.destinations {
@@ -179,16 +181,24 @@ async fn start(
         tokio::spawn(stop.clone().run_until_cancelled_owned(purge::inbox(check_pool.clone(), age)));
     }
     let mut service = Service::new(request_pool).with_apps(config.apps, check_pool);
-    tokio::spawn(
-        stop.clone().run_until_cancelled_owned(service.reconciler().clone().serve(config.reconcile_every)),
-    );
-    (service.demo, service.alerts, service.keyring) = (demo, alerts, keyring);
+    (service.demo, service.alerts, service.sql_checks, service.keyring) = (demo, alerts, sql_checks, keyring);
+    tokio::spawn(stop.clone().run_until_cancelled_owned(run_checks(service.clone(), config.reconcile_every)));
     let alert_pool = database.pool(Purpose::Work { connections: budget.alerts });
     database.keep_watch(
         Probe::SpaceAndWrites,
         [service.pool.clone(), relay_pool.clone()].into_iter().chain(annex_pool).collect(),
     );
     Ok(Started { service, relay, live, relay_pool, alert_pool, setup_code })
+}
+
+async fn run_checks(mut service: Service, every: Duration) {
+    loop {
+        let before = service.reconciler();
+        tokio::select! {
+            () = before.clone().serve(every) => {}
+            Ok(()) = service.sql_checks.changed() => service.reconciler().take_over_from(&before).await,
+        }
+    }
 }
 
 /// With a pool of its own, a flood of requests is never taken for a database that is down.

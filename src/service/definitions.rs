@@ -11,7 +11,7 @@ use crate::model::{Page, PageRequest, Role, Trial, Version};
 use crate::outbox::Error;
 
 /// These may name a customer.
-const KEYS_WITH_DATA: [&str; 2] = ["filter", "body"];
+const KEYS_WITH_DATA: [&str; 3] = ["filter", "body", "statement"];
 
 impl Service {
     /// Without its secrets. A destination that a program declares has none.

@@ -3,7 +3,8 @@
 use super::Service;
 use crate::definitions::read_start;
 use crate::model::{
-    Backfill, DestinationState, EventDetail, EventId, Overview, PastEvents, Role, Throughput, TurnedDown,
+    Backfill, CapturedTable, DestinationState, EventDetail, EventId, Overview, PastEvents, Role, Throughput,
+    TurnedDown,
 };
 use crate::outbox::{self, Error};
 
@@ -42,6 +43,11 @@ impl Service {
     pub(crate) async fn backfills(&self, name: &str) -> Result<Vec<Backfill>, Error> {
         self.destination(name).await?;
         outbox::backfills(&self.pool, name).await
+    }
+
+    pub(crate) async fn captures(&self) -> Result<Vec<CapturedTable>, Error> {
+        self.require_unlimited()?;
+        outbox::captures(&self.pool).await
     }
 
     /// The latest few.

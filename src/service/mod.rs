@@ -43,6 +43,7 @@ pub(crate) use crate::definitions::{
 use crate::demo::Demo;
 use crate::model::Caller;
 pub(crate) use crate::outbox::{Error, Order, clean_error, trace};
+use crate::plain_sql::SqlCheck;
 use crate::reconcile::Reconciler;
 
 #[derive(Clone)]
@@ -52,8 +53,9 @@ pub(crate) struct Service {
     pub access: Access,
     /// Set under `--demo`.
     pub demo: Option<Demo>,
-    /// They change when the file is read again.
+    /// These two change when the file is read again.
     pub alerts: watch::Receiver<Arc<Alerts>>,
+    pub sql_checks: watch::Receiver<Vec<SqlCheck>>,
     pub keyring: Arc<Keyring>,
     reconciler: Reconciler,
     apps: Apps,
@@ -70,6 +72,7 @@ impl Service {
             apps: Apps::new(),
             demo: None,
             alerts: watch::channel(Arc::default()).1,
+            sql_checks: watch::channel(Vec::new()).1,
             keyring: Arc::default(),
             readings: Arc::default(),
         }
@@ -81,7 +84,8 @@ impl Service {
         Self { apps, reconciler, ..self }
     }
 
-    pub(crate) fn reconciler(&self) -> &Reconciler {
-        &self.reconciler
+    /// With the checks that the file has now.
+    pub(crate) fn reconciler(&self) -> Reconciler {
+        self.sql_checks.borrow().iter().cloned().fold(self.reconciler.clone(), Reconciler::check)
     }
 }

@@ -10,7 +10,7 @@ impl Service {
         let mut tx = self.pool.begin().await?;
         outbox::audit(&mut tx, &by, "reconciliation.run", "all checks").await?;
         tx.commit().await?;
-        let mut found = self.reconciler.run().await?;
+        let mut found = self.reconciler().run().await?;
         self.hide(found.differences.iter_mut().flat_map(texts));
         self.hide(found.checks.iter_mut().flat_map(|check| &mut check.error));
         Ok(found)
@@ -33,7 +33,7 @@ impl Service {
     }
 
     pub(crate) async fn repair(&self, id: DifferenceId) -> Result<Difference, Error> {
-        let mut difference = self.reconciler.repair(id, &self.operator()?).await?;
+        let mut difference = self.reconciler().repair(id, &self.operator()?).await?;
         self.hide(texts(&mut difference));
         Ok(difference)
     }

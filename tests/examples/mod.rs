@@ -4,3 +4,5 @@ mod move_old_outbox;
 mod orders;
 #[cfg(all(feature = "kafka", feature = "webhook"))]
 mod spring;
+#[cfg(feature = "ssr")]
+mod webhook_shops;

@@ -8,13 +8,22 @@ use sendoff::sinks::{KafkaConfig, KafkaSink};
 use crate::support::{Database, Folder, Kafka, Tethered, steady_port, unique};
 
 const PROJECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/spring");
+const STARTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/clients/spring");
 const TOPIC: &str = "orders";
 
 fn start_shop(database: &Database, password: &str, kafka: &Kafka, port: u16, folder: &Folder) -> Tethered {
-    let built =
-        Command::new("mvn").args(["--batch-mode", "--quiet", "package"]).current_dir(PROJECT).output();
-    let built = built.expect("Maven is installed");
-    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stdout));
+    // Installing the starter runs its tests, which roll back whatever they write.
+    let url = format!("jdbc:postgresql://127.0.0.1:{}/{}", database.port, database.name);
+    for (project, goal) in [(STARTER, "install"), (PROJECT, "package")] {
+        let mut maven = Command::new("mvn");
+        maven.args(["--batch-mode", "--quiet", goal]).current_dir(project).env("SPRING_DATASOURCE_URL", &url);
+        let built = maven
+            .env("SPRING_DATASOURCE_USERNAME", "shop")
+            .env("SPRING_DATASOURCE_PASSWORD", password)
+            .output();
+        let built = built.expect("Maven is installed");
+        assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stdout));
+    }
 
     let java = ["java", "-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"].map(String::from);
     let arguments = [
@@ -22,7 +31,7 @@ fn start_shop(database: &Database, password: &str, kafka: &Kafka, port: u16, fol
         "-jar".to_owned(),
         format!("{PROJECT}/target/shop.jar"),
         format!("--server.port={port}"),
-        format!("--spring.datasource.url=jdbc:postgresql://127.0.0.1:{}/{}", database.port, database.name),
+        format!("--spring.datasource.url={url}"),
         format!("--spring.datasource.password={password}"),
         format!("--spring.kafka.bootstrap-servers={}", kafka.brokers),
     ];

@@ -75,6 +75,31 @@ impl Database {
         sqlx::raw_sql(AssertSqlSafe(sql)).execute(&self.pool).await.unwrap();
     }
 
+    /// Runs statements that must fail, and gives PostgreSQL's words.
+    pub async fn refusal(&self, sql: &str) -> String {
+        let mut connection = PgConnection::connect(&self.url).await.unwrap();
+        let error = sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut connection).await.unwrap_err();
+        error.as_database_error().unwrap().message().to_owned()
+    }
+
+    /// Runs statements on a connection of their own, and gives the first column of their rows, which is text.
+    pub async fn texts(&self, sql: &str) -> Vec<String> {
+        let mut connection = PgConnection::connect(&self.url).await.unwrap();
+        let rows = sqlx::raw_sql(AssertSqlSafe(sql)).fetch_all(&mut connection).await.unwrap();
+        rows.iter().map(|row| sqlx::Row::get(row, 0)).collect()
+    }
+
+    /// Makes a role that has no rights, and gives its name, which is its password too.
+    pub async fn new_role(&self) -> String {
+        let role = format!("role_{:x}", rand::random::<u128>());
+        self.execute(&format!("CREATE ROLE {role} LOGIN PASSWORD '{role}'")).await;
+        role
+    }
+
+    pub fn url_for(&self, role: &str) -> String {
+        format!("postgres://{role}:{role}@127.0.0.1:{}/{}", self.port, self.name)
+    }
+
     /// Runs a query that gives one bigint.
     pub async fn count(&self, sql: &str) -> i64 {
         sqlx::query_scalar(AssertSqlSafe(sql)).fetch_one(&self.pool).await.unwrap()

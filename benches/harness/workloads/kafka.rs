@@ -8,7 +8,7 @@ use super::drain::spread;
 use super::stream::{RATE, live, waits_ms};
 use super::{MEMORY_GOAL, OWN_CPU, POSTGRES_CPU};
 use crate::arrivals;
-use crate::backlog::Backlog;
+use crate::backlog::{self, Backlog};
 use crate::bench::{Bench, System, patience};
 use crate::debezium::{self, Debezium};
 use crate::kafka::{Kafka, Topic};
@@ -41,11 +41,8 @@ pub async fn drain(bench: &mut Bench) -> Result<Report> {
             let mut server = sendoff.serve(&database).await?;
             (Some(await_drain(&mut server.process, &database, backlog.count).await?), usage(&server.process)?)
         };
-        let mut stored_at = arrivals::check(&topic.read()?, backlog.count, Some(backlog.keys))?;
-        stored_at.sort_unstable();
-        // Debezium's first tenth counts as start-up, which gives Java the time to compile.
-        let timed = &stored_at[stored_at.len() / 10..];
-        let rate = rate.unwrap_or(timed.len() as f64 * 1e6 / (timed[timed.len() - 1] - timed[0]) as f64);
+        let stored_at = arrivals::check(&topic.read(backlog::number)?, backlog.count, Some(backlog.keys))?;
+        let rate = rate.unwrap_or_else(|| rate_after_warm_up(stored_at));
         report.add(system.label(), &[rate, megabytes, own, postgres]);
     }
     let [ours, theirs] = SYSTEMS.map(System::label);
@@ -75,7 +72,7 @@ pub async fn latency(bench: &mut Bench) -> Result<Report> {
         };
         let sent_at = producers.produce(&database).await?;
         await_stored(process, &topic, count).await?;
-        let stored_at = arrivals::check(&topic.read()?, count, Some(keys))?;
+        let stored_at = arrivals::check(&topic.read(backlog::number)?, count, Some(keys))?;
         // The first half warms Java up. The broker rounds its times down to a millisecond.
         let waits = &waits_ms(&sent_at, &stored_at)[count as usize / 2..];
         report.add(system.label(), &[0.5, 0.99].map(|share| percentile(waits, share) + 0.5));
@@ -99,7 +96,14 @@ fn sendoff(bench: &Bench, kafka: &Kafka) -> Result<Sendoff> {
     Sendoff::new(bench, &server::destination(&format!("kind = 'kafka'\nbrokers = '{}'", kafka.brokers)))
 }
 
-async fn await_stored(process: &mut Process, topic: &Topic, count: i64) -> Result<()> {
+/// Debezium's first tenth counts as start-up, which gives Java the time to compile.
+pub fn rate_after_warm_up(mut stored_at: Vec<i64>) -> f64 {
+    stored_at.sort_unstable();
+    let timed = &stored_at[stored_at.len() / 10..];
+    timed.len() as f64 * 1e6 / (timed[timed.len() - 1] - timed[0]) as f64
+}
+
+pub async fn await_stored(process: &mut Process, topic: &Topic, count: i64) -> Result<()> {
     let has_all = async || Ok(topic.count()? >= count);
     process.until(Duration::from_millis(500), patience(count + 60_000), has_all).await
 }

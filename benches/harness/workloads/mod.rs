@@ -1,4 +1,6 @@
 mod backfill;
+mod capture;
+mod compare;
 mod console;
 mod drain;
 mod fleet;
@@ -8,6 +10,7 @@ mod mileage;
 mod reconcile;
 mod signup;
 mod soak;
+mod statement;
 mod stream;
 mod upgrade;
 mod wal;
@@ -60,6 +63,14 @@ pub enum Workload {
     Sustained,
     /// A reconciliation of 1,000,000 members
     Reconcile,
+    /// A check in SQL over two databases of 5,000,000 rows
+    Compare,
+    /// 200,000 events into a `sql` destination, against a Rust handler
+    Sql,
+    /// An insert into a captured table, against one into a plain table
+    CaptureCost,
+    /// 500,000 captured rows into Kafka, against Debezium
+    Capture,
     /// Migrating 11,000,000 deliveries from the first storage format, beside a producer
     Upgrade,
 }
@@ -83,6 +94,10 @@ impl Workload {
             Self::Console => console::run(bench).await,
             Self::Footprint => footprint::run(bench).await,
             Self::Reconcile => reconcile::run(bench).await,
+            Self::Compare => compare::run(bench).await,
+            Self::Sql => statement::run(bench).await,
+            Self::CaptureCost => capture::cost(bench).await,
+            Self::Capture => capture::drain(bench).await,
             Self::Upgrade => upgrade::run(bench).await,
             Self::Keys => drain::key_patterns(bench).await,
             Self::Sustained => stream::sustained(bench).await,

@@ -134,6 +134,17 @@ impl Destination {
         self
     }
 
+    /// A handler that the console shows as another kind.
+    #[cfg(feature = "ssr")]
+    pub(crate) fn of_kind(self, kind: &'static str) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// How many workers it has as a handler. Each transaction locks its lanes, and so needs lanes of its own.
+    pub(super) fn handlers(&self) -> Option<usize> {
+        self.is_handler().then_some(self.concurrency)
+    }
+
     /// How long one attempt may take.
     #[cfg_attr(not(feature = "ssr"), allow(dead_code))]
     pub(crate) fn time_limit(&self) -> Duration {

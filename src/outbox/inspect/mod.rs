@@ -6,6 +6,8 @@
 pub(super) mod audit;
 pub(super) mod browse;
 #[cfg(feature = "ssr")]
+pub(super) mod captures;
+#[cfg(feature = "ssr")]
 pub(super) mod event;
 pub(super) mod health;
 pub(super) mod keyset;

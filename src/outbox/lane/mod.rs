@@ -62,7 +62,7 @@ pub(super) async fn lock(tx: &mut PgTransaction<'_>, lanes: Vec<(i32, i16)>) -> 
     let (destinations, lanes): (Vec<_>, Vec<_>) = BTreeSet::from_iter(lanes).into_iter().unzip();
     let lock = sqlx::query(
         "SELECT FROM outbox.lane WHERE (destination_id, lane) IN (SELECT * FROM unnest($1::integer[], $2::smallint[]))
-         ORDER BY (SELECT kind <> 'handler' FROM outbox.destination WHERE id = destination_id), destination_id, lane
+         ORDER BY (SELECT NOT outbox.is_handler(kind, version) FROM outbox.destination WHERE id = destination_id), destination_id, lane
          FOR NO KEY UPDATE",
     );
     lock.bind(destinations).bind(lanes).execute(&mut **tx).await.map(drop)

@@ -36,6 +36,8 @@ pub(crate) struct Crew {
 /// The workers of one destination.
 struct Team {
     name: String,
+    #[cfg_attr(not(feature = "ssr"), allow(dead_code))]
+    handlers: Option<usize>,
     workers: Vec<(Uuid, Arc<Bell>)>,
     stop: CancellationToken,
 }
@@ -111,12 +113,8 @@ impl Crew {
     }
 
     fn new_workers(&self, destination_id: i32, destination: &Destination, warm: &Arc<Warm>) -> Vec<Store> {
-        let count = match destination.is_handler() {
-            _ if locked(&self.teams).contains_key(&destination_id) => 0,
-            // A handler's transaction locks its lanes, so each one at a time needs lanes of its own.
-            true => destination.concurrency,
-            false => 1,
-        };
+        let has_team = locked(&self.teams).contains_key(&destination_id);
+        let count = if has_team { 0 } else { destination.handlers().unwrap_or(1) };
         let store = |_| Store {
             pool: warm.pool.clone(),
             warm: warm.clone(),
@@ -137,6 +135,7 @@ impl Crew {
         for (id, destination, stores) in enlisted {
             let team = teams.entry(id).or_insert_with(|| Team {
                 name: destination.name.clone(),
+                handlers: destination.handlers(),
                 workers: Vec::new(),
                 stop: self.stop.child_token(),
             });
@@ -186,6 +185,13 @@ impl Crew {
 impl Crew {
     /// Starts to serve these destinations, or goes on under their new definitions. It is all of them or none.
     pub(crate) async fn serve(&self, destinations: Vec<Destination>) -> Result<(), Error> {
+        for destination in &destinations {
+            let is_unfit =
+                |team: &Team| team.name == destination.name && team.handlers != destination.handlers();
+            if locked(&self.teams).values().any(is_unfit) {
+                self.dismiss(&destination.name);
+            }
+        }
         if !destinations.is_empty() {
             self.put_to_work(self.enlist(destinations, &self.annex).await?);
         }

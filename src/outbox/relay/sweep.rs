@@ -44,7 +44,7 @@ pub(super) async fn renumber(pool: &PgPool) -> sqlx::Result<()> {
 
 async fn renumber_in(tx: &mut PgTransaction<'_>, drawn: i64, highest: i64) -> sqlx::Result<()> {
     let lock = "SELECT FROM outbox.lane WHERE lane >= 0
-                ORDER BY (SELECT kind <> 'handler' FROM outbox.destination WHERE id = destination_id), destination_id, lane
+                ORDER BY (SELECT NOT outbox.is_handler(kind, version) FROM outbox.destination WHERE id = destination_id), destination_id, lane
                 FOR NO KEY UPDATE";
     sqlx::query(lock).execute(&mut **tx).await?;
     let renumber = sqlx::query(include_str!("sql/renumber.sql")).bind(drawn).bind(highest).persistent(false);

@@ -28,7 +28,7 @@ pub async fn preview_replay(pool: &PgPool, request: &ReplayRequest) -> Result<Re
     selection.push_matches(query.push(selection.count()));
     query.push(
         " GROUP BY destination_id)
-         SELECT name, count, rows, kind = 'handler' AS is_handler, retired, paused
+         SELECT name, count, rows, outbox.is_handler(kind, version), retired, paused
          FROM chosen JOIN outbox.destination ON id = destination_id ORDER BY name",
     );
     let mut tx = search::begin_routed(pool).await?;

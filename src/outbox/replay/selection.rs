@@ -52,7 +52,7 @@ impl<'a> Selection<'a> {
         self.push_matches(query);
         if self.request.action == ReplayAction::Resend {
             query.push(
-                " AND destination_id IN (SELECT id FROM outbox.destination WHERE kind <> 'handler' AND NOT retired)",
+                " AND destination_id IN (SELECT id FROM outbox.destination WHERE NOT outbox.is_handler(kind, version) AND NOT retired)",
             );
         }
     }

@@ -12,6 +12,16 @@ const ENCODING_REFUSAL: &str = "and Sendoff needs UTF8 to store any key, payload
 const ENCODING_WARNING: &str = "which cannot hold every key, payload or error text. Move it to UTF8 with \
     pg_dump and pg_restore.";
 
+#[cfg(feature = "ssr")]
+pub(crate) const INBOX_ALONE: &str = include_str!("inbox_alone.sql");
+/// Makes way for the migrations, one of which puts the table back.
+const SET_INBOX_ASIDE: &str =
+    "IF to_regclass('outbox.inbox') IS NOT NULL AND to_regclass('outbox.event') IS NULL THEN
+    ALTER TABLE outbox.inbox RENAME TO inbox_alone;
+    ALTER INDEX outbox.inbox_pkey RENAME TO inbox_alone_pkey;
+    DROP FUNCTION outbox.receive;
+END IF;";
+
 /// Creates the `outbox` schema, or brings it up to date. Any number of processes may call this at once.
 ///
 /// A database that is not UTF8 is refused, unless it already has the outbox's tables.
@@ -55,6 +65,7 @@ impl Schema {
             )
             .await?;
         self.create(&mut tx).await?;
+        sqlx::query(AssertSqlSafe(format!("DO $$ BEGIN {SET_INBOX_ASIDE} END $$"))).execute(&mut *tx).await?;
         self.migrator.dangerous_set_table_name(self.table());
         // Missing ones are a newer release's, which may have migrated first in a rolling upgrade.
         self.migrator.set_locking(false).set_ignore_missing(true);
@@ -125,6 +136,7 @@ impl Schema {
                  RAISE WARNING 'The database''s encoding is %, {ENCODING_WARNING}', encoding;\n\
              END IF;\n\
              IF to_regnamespace('{name}') IS NULL THEN CREATE SCHEMA {name}; END IF;\n\
+             {SET_INBOX_ASIDE}\n\
              CREATE TABLE IF NOT EXISTS {table} (\n    \
                  version bigint PRIMARY KEY,\n    \
                  description text NOT NULL,\n    \

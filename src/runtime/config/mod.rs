@@ -5,6 +5,7 @@ mod apps;
 pub(super) mod check;
 mod destination;
 mod egress;
+mod sql;
 
 use std::path::Path;
 use std::time::Duration;
@@ -22,6 +23,7 @@ use super::purge::Retention;
 use crate::alerts::Alerts;
 use crate::demo;
 use crate::outbox::{Destination, MAX_PAYLOAD_LIMIT, RetryPolicy};
+use crate::plain_sql::SqlCheck;
 use crate::service::Apps;
 
 const DEFAULT_LEASE: Duration = Duration::from_secs(10);
@@ -46,6 +48,7 @@ pub(crate) struct Config {
     /// The private ranges that destinations made by API may reach.
     pub egress: Vec<IpNet>,
     pub alerts: Alerts,
+    pub checks: Vec<SqlCheck>,
     /// All that the file says, secrets included, by which a reload tells what has changed.
     pub document: Value,
 }
@@ -67,6 +70,8 @@ struct File {
     _destinations: Option<serde::de::IgnoredAny>,
     #[serde(rename = "alerts")]
     _alerts: Option<serde::de::IgnoredAny>,
+    #[serde(rename = "checks")]
+    _checks: Option<serde::de::IgnoredAny>,
     #[serde(default)]
     alerting: alerts::Alerting,
     #[serde(default)]
@@ -82,6 +87,7 @@ impl Config {
         let document = table.to_json()?;
         let destination_tables = table.take_tables("destinations")?;
         let alert_tables = table.take_tables("alerts")?;
+        let check_tables = table.take_tables("checks")?;
         let app_keys: Vec<_> =
             applications.iter().flat_map(|application| application.config_keys).copied().collect();
         let app_tables = table.take_keys(&app_keys);
@@ -109,6 +115,7 @@ impl Config {
         let public_url = file.public_url.as_ref().map(origin).transpose()?.filter(|_| !is_demo);
         let alerts = alerts::read(file.alerting, alert_tables, is_demo)?;
         Ok(Self {
+            checks: sql::checks(check_tables, &apps)?,
             apps,
             payload_limit: file.payload_limit.map(payload_limit).transpose()?,
             retention: file.retention.map(|Retention(age)| age),

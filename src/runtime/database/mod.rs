@@ -27,6 +27,7 @@ use super::local::{self, LocalDatabase, Opened};
 use super::terminal::say;
 use crate::alerts::stall::Probe;
 use crate::definitions::Keyring;
+use crate::plain_sql::Elsewhere;
 
 #[derive(clap::Args)]
 pub(crate) struct DatabaseChoice {
@@ -139,6 +140,17 @@ impl Database {
             local.stop().await;
         }
     }
+}
+
+/// Another database, whose URL is read as the outbox's is. Each connection goes to the node that then takes writes.
+pub(super) fn elsewhere(url: &str) -> Result<Elsewhere> {
+    let target = Arc::new(Target::parse(url)?);
+    Ok(Elsewhere(Arc::new(move || {
+        let target = target.clone();
+        Box::pin(async move {
+            locate::find(&target).await.map(|found| found.connection).map_err(|fault| fault.text)
+        })
+    })))
 }
 
 /// Connects once without a pool, which would hide the cause behind a timeout.

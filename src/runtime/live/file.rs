@@ -12,12 +12,14 @@ use tokio::sync::watch;
 use super::Staff;
 use crate::alerts::Alerts;
 use crate::outbox::Destination;
+use crate::plain_sql::SqlCheck;
 use crate::runtime::application::Applications;
 use crate::runtime::config::Config;
 use crate::runtime::{migrate, one_line};
 use crate::sinks::egress;
 
-const LIVE_KEYS: [&str; 6] = ["destinations", "egress", "alerts", "alerting", "payload_limit", "retention"];
+const LIVE_KEYS: [&str; 7] =
+    ["destinations", "checks", "egress", "alerts", "alerting", "payload_limit", "retention"];
 
 /// What a configuration is read from.
 #[derive(Clone)]
@@ -51,6 +53,9 @@ pub(in crate::runtime) struct Watched {
     declared: Declared,
     pending: Option<Pending>,
     alerts: watch::Sender<Arc<Alerts>>,
+    checks: watch::Sender<Vec<SqlCheck>>,
+    /// What they were built from.
+    check_tables: Value,
     pub(super) complaint: Option<String>,
 }
 
@@ -61,11 +66,23 @@ impl Watched {
         mut document: Value,
         destinations: &[Destination],
         alerts: watch::Sender<Arc<Alerts>>,
+        checks: watch::Sender<Vec<SqlCheck>>,
     ) -> Self {
         let declared = declared(&mut document, destinations);
         let names = destinations.iter().map(|destination| destination.name().to_owned());
         let of_apps = names.filter(|name| !declared.contains_key(name)).collect();
-        Self { origin, first: document, of_apps, declared, pending: None, alerts, complaint: None }
+        let check_tables = document["checks"].take();
+        Self {
+            origin,
+            first: document,
+            of_apps,
+            declared,
+            pending: None,
+            alerts,
+            checks,
+            check_tables,
+            complaint: None,
+        }
     }
 
     pub(super) fn destination(&self, name: &str) -> Option<&Destination> {
@@ -94,10 +111,16 @@ impl Watched {
     }
 
     fn take_in(&mut self, config: Config) {
-        let Config { mut document, destinations, egress, mut alerts, payload_limit, retention, .. } = config;
+        let Config {
+            mut document, destinations, egress, mut alerts, checks, payload_limit, retention, ..
+        } = config;
         egress::allow(egress);
         alerts.console = self.alerts.borrow().console.clone();
         self.alerts.send_replace(alerts.into());
+        if self.check_tables != document["checks"] {
+            self.check_tables = document["checks"].take();
+            self.checks.send_replace(checks);
+        }
         let mut declared = declared(&mut document, &destinations);
         declared.retain(|name, _| !self.of_apps.contains(name));
         self.pending = Some(Pending { declared, payload_limit, retention });

@@ -36,6 +36,19 @@ pub(super) async fn status(service: &Service, output: Output) -> Result<()> {
     Ok(())
 }
 
+pub(super) async fn captures(service: &Service, output: Output) -> Result<()> {
+    let tables = service.captures().await?;
+    let rows = tables.iter().map(|one| {
+        let events = if one.is_outbox { "its rows".to_owned() } else { format!("{}.*", one.name) };
+        let state = if one.snapshot_ended_at.is_some() { "done" } else { "so far" };
+        let snapshot = one.snapshot_began_at.map(|_| format!("{} {state}", one.snapshot_rows));
+        [one.table.clone(), events, time(one.created_at), or_dash(snapshot), or_dash(one.problem.as_ref())]
+    });
+    let lines = table(["TABLE", "EVENTS", "SINCE", "SNAPSHOT", "PROBLEM"], rows);
+    output.print(&json!({ "items": tables, "next_cursor": null }), lines);
+    Ok(())
+}
+
 fn condition(state: &DestinationState) -> String {
     match state {
         DestinationState { paused: true, .. } => "paused".into(),

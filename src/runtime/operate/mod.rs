@@ -40,6 +40,8 @@ pub(super) enum Operation {
     Resume(With<act::Switch>),
     /// Check that events had their effect, and fail if anything differs
     Reconcile(With<reconcile::Reconcile>),
+    /// List the tables whose rows become events
+    Captures(Common),
     /// Add and change destinations while the servers run
     #[command(subcommand)]
     Destinations(destinations::Destinations),
@@ -54,6 +56,7 @@ pub(super) enum Operation {
 pub(super) async fn run(operation: Operation, applications: Applications) -> Result<()> {
     match operation {
         Operation::Status(common) => common.run(look::status).await,
+        Operation::Captures(common) => common.run(look::captures).await,
         Operation::List(command) => command.run(look::list).await,
         Operation::Show(command) => command.run(look::show).await,
         Operation::Retry(command) => command.run(act::retry).await,

@@ -1,20 +1,27 @@
 //! `sendoff reconcile`.
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
+use tokio::sync::watch;
 
 use super::output::{Output, table, time};
 use crate::format::{count, number};
-use crate::model::{CheckState, Reconciliation};
+use crate::model::{CheckState, PageRequest, Reconciliation, Timestamp};
 use crate::runtime::application::Applications;
 use crate::runtime::config::Config;
 use crate::service::{Apps, Service};
 
+/// How long another process has to take up a check or a repair, and then to finish a check.
+const TAKE_UP: Duration = Duration::from_secs(3);
+const LONGEST_RUN: Duration = Duration::from_secs(600);
+const PAUSE: Duration = Duration::from_millis(100);
+
 #[derive(Args)]
 pub(in crate::runtime) struct Reconcile {
-    /// The server's configuration. It is needed where an application has a service of its own
+    /// The server's configuration. It is needed for checks in SQL while no server runs, and for an application's own service
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Make the repairs that are listed, and check again
@@ -28,9 +35,12 @@ pub(super) async fn run(
     arguments: Reconcile,
     applications: Applications,
 ) -> Result<()> {
-    let mut apps = Apps::new();
+    let (mut service, mut apps) = (service.clone(), Apps::new());
     match &arguments.config {
-        Some(path) => apps = Config::load(Some(path), false, applications)?.apps,
+        Some(path) => {
+            let config = Config::load(Some(path), false, applications)?;
+            (apps, service.sql_checks) = (config.apps, watch::channel(config.checks).1);
+        }
         None => {
             for application in applications {
                 apps.extend((application.find_installed)(&service.pool).await?);
@@ -38,7 +48,7 @@ pub(super) async fn run(
         }
     }
     let service = service.clone().with_apps(apps, service.pool.clone());
-    let mut found = service.reconcile().await?;
+    let (mut found, mut not_run) = run_all(&service).await?;
     if arguments.repair
         && let Some(up_to) = service.preview_repairs(None).await?.up_to
     {
@@ -47,9 +57,10 @@ pub(super) async fn run(
         }
         service.request_repairs(None, up_to).await?;
         service.reconciler().make_requested_repairs().await?;
-        found = service.reconcile().await?;
+        await_repairs(&service).await?;
+        (found, not_run) = run_all(&service).await?;
     }
-    output.print(&found, differences(&found).chain(check_table(&found.checks)));
+    output.print(&found, differences(&found).chain(check_table(&found.checks)).chain(not_run));
 
     if let Some(CheckState { name, error: Some(error), .. }) =
         found.checks.iter().find(|check| check.error.is_some())
@@ -58,6 +69,46 @@ pub(super) async fn run(
     }
     let total = found.checks.iter().map(|check| check.differences).sum();
     ensure!(total == 0, "Found {}.", count(total, "difference", "differences"));
+    Ok(())
+}
+
+/// Runs this process's checks, and waits for those that others take up. Also gives a line for each that nobody did.
+async fn run_all(service: &Service) -> Result<(Reconciliation, Vec<String>)> {
+    let began_at: Timestamp = sqlx::query_scalar("SELECT now()").fetch_one(&service.pool).await?;
+    let mut found = service.reconcile().await?;
+    let (asked_at, own) = (Instant::now(), service.reconciler());
+    loop {
+        let stale = sqlx::query_as(
+            "SELECT name, due_at > now() FROM outbox.reconciliation_check
+             WHERE name <> ALL ($1) AND error IS NULL AND coalesce(checked_at < $2, true) ORDER BY name",
+        );
+        let stale: Vec<(String, bool)> =
+            stale.bind(own.names()).bind(began_at).fetch_all(&service.pool).await?;
+        let patience = |&(_, is_taken_up): &(_, bool)| if is_taken_up { LONGEST_RUN } else { TAKE_UP };
+        if stale.iter().all(|check| asked_at.elapsed() > patience(check)) {
+            found.checks = service.checks().await?;
+            found.differences =
+                service.differences(None, &PageRequest::first(PageRequest::MAX_LIMIT)).await?.items;
+            let note = |(name, _)| {
+                format!("No process ran the {name} check now. If it is in a config file, give --config.")
+            };
+            return Ok((found, stale.into_iter().map(note).collect()));
+        }
+        tokio::time::sleep(PAUSE).await;
+    }
+}
+
+/// Waits while another process works through the repairs that were requested of it.
+async fn await_repairs(service: &Service) -> Result<()> {
+    let (mut before, mut moved_at) = (i64::MAX, Instant::now());
+    while before > 0 && moved_at.elapsed() < TAKE_UP {
+        let left = sqlx::query_scalar("SELECT count(*) FROM outbox.difference WHERE state = 'requested'");
+        let left = left.fetch_one(&service.pool).await?;
+        if left < before {
+            (before, moved_at) = (left, Instant::now());
+        }
+        tokio::time::sleep(PAUSE).await;
+    }
     Ok(())
 }
 

@@ -2,8 +2,9 @@ use leptos::prelude::*;
 use leptos_router::components::Form as SearchForm;
 use serde::{Deserialize, Serialize};
 
+use super::captures::captures_panel;
 use super::plant::{Relay, plant};
-use crate::model::{DatabaseHealth, DestinationState, Page, Role, Status};
+use crate::model::{CapturedTable, DatabaseHealth, DestinationState, Page, Role, Status};
 use crate::ui::components::{Allowed, Condition, Empty, Export, Glyph, PageHeader, PagedList, has_role};
 use crate::ui::format;
 use crate::ui::live::{Live, Snapshot, when_known};
@@ -18,6 +19,7 @@ pub struct List {
     matches: usize,
     /// A limited caller gets none.
     plant: Option<(Vec<Relay>, DatabaseHealth)>,
+    captures: Vec<CapturedTable>,
 }
 
 /// The cursor is the number of rows to skip.
@@ -47,6 +49,7 @@ async fn load_destinations(
             page: Page { items: all.into_iter().skip(skip).take(ROWS).collect(), next_cursor },
             matches,
             plant,
+            captures: if service.is_limited() { Vec::new() } else { service.captures().await? },
         })
     })
     .await
@@ -109,6 +112,7 @@ fn list(list: Memo<List>) -> AnyView {
                         </table>
                     </PagedList>
                 </div>
+                {captures_panel(Memo::new(move |_| list.read().captures.clone()))}
             </div>
             {when_known(move || list.get().plant, plant, || ().into_any())}
         </div>

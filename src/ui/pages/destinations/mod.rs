@@ -1,6 +1,7 @@
 //! The list of destinations, a page for each, and the form that defines one.
 
 mod backfill;
+mod captures;
 mod card;
 mod definition;
 mod draft;

@@ -84,7 +84,10 @@ fn particulars(name: String, page: Memo<Particulars>) -> AnyView {
     let edit = format!("{}/edit", paths::destination(&name));
     // What a file or a program has let go of can be taken over.
     let is_editable = move || {
-        state.with(|state| state.source == Some(Source::Api) || state.relays == 0 && state.kind != "handler")
+        state.with(|state| {
+            state.source == Some(Source::Api)
+                || state.relays == 0 && !["handler", "sql"].contains(&state.kind.as_str())
+        })
     };
     let turned_down = Memo::new(move |_| page.read().turned_down.clone());
     let backfills = (!is_limited())

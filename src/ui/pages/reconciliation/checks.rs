@@ -49,7 +49,14 @@ fn look(check: &CheckState) -> (&'static str, Glyph, String) {
         0 => String::new(),
         count => format!(", {} on the way", format::number(count)),
     };
-    let examined = format!("{} compared{in_flight}", format::number(check.examined));
+    // A query that lists what is wrong does not say how much it looked at.
+    let (examined, within) = match check.examined {
+        0 => (format!("Nothing differs{in_flight}"), in_flight),
+        count => {
+            let compared = format!("{} compared{in_flight}", format::number(count));
+            (compared.clone(), format!(" in {compared}"))
+        }
+    };
     match check {
         CheckState { error: Some(error), .. } => ("failed", Glyph::Alert, error.clone()),
         CheckState { checked_at: None, .. } => ("discarded", Glyph::Clock, "Not run yet".into()),
@@ -57,7 +64,7 @@ fn look(check: &CheckState) -> (&'static str, Glyph, String) {
         CheckState { differences, .. } => (
             "failed",
             Glyph::Alert,
-            format!("{} in {examined}", format::count(*differences, "difference", "differences")),
+            format!("{}{within}", format::count(*differences, "difference", "differences")),
         ),
     }
 }

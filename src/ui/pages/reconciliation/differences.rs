@@ -109,6 +109,7 @@ fn BulkRepair(proof: Memo<Proof>, check: Memo<String>) -> impl IntoView {
 fn difference(difference: Memo<Difference>) -> AnyView {
     let Difference { id, check, subject, problem, repair, .. } = difference.get_untracked();
     let (label, href) = about(&check, &subject);
+    let has_no_repair = repair == Difference::NO_REPAIR;
     let look = move || match difference.read().state {
         DifferenceState::Open => ("failed", Glyph::Alert, "DIFFERS"),
         DifferenceState::Requested => ("pending", Glyph::Clock, "REPAIRING"),
@@ -126,7 +127,7 @@ fn difference(difference: Memo<Difference>) -> AnyView {
             </span>
             <Form action=RepairOne::PATH>
                 <Hidden name="id" value=id.to_string() />
-                <button class="button" aria-disabled=is_closed>"Repair"</button>
+                <button class="button" aria-disabled=is_closed hidden=has_no_repair>"Repair"</button>
             </Form>
             <p>{problem}</p>
             <p class="hint">"Repair: " {repair}</p>

@@ -1,0 +1,25 @@
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+/// A table whose rows become events.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema, sqlx::FromRow))]
+pub(crate) struct CapturedTable {
+    /// With its schema.
+    pub table: String,
+    /// What its events' types and keys begin with.
+    pub name: String,
+    /// Whether it is a home-made outbox, whose rows carry their own types and keys.
+    pub is_outbox: bool,
+    /// `None` for all.
+    pub columns: Option<Vec<String>>,
+    pub created_at: DateTime<Utc>,
+    pub snapshot_began_at: Option<DateTime<Utc>>,
+    pub snapshot_ended_at: Option<DateTime<Utc>>,
+    /// How many rows the latest snapshot has enqueued.
+    pub snapshot_rows: i64,
+    /// By PostgreSQL's statistics.
+    pub estimated_rows: i64,
+    /// Why some of its changes make no event, or an incomplete one.
+    pub problem: Option<String>,
+}
