@@ -49,6 +49,7 @@ for (const javaScriptEnabled of [true, false]) {
       await expect(panel(page, "Users").getByRole("row", { name: "mina" })).toContainText("viewer");
 
       await page.getByLabel("Token name").fill("ci");
+      await page.getByLabel("Expires").selectOption("In 30 days");
       await page.getByRole("button", { name: "Create the token" }).click();
       await expect(page.locator(".secret code")).toHaveText(/^sendoff_/);
       const headers = { authorization: `Bearer ${await page.locator(".secret code").innerText()}` };

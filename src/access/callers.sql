@@ -6,4 +6,4 @@ WHERE digest = ANY ($1) AND expires_at > now()
 UNION ALL
 SELECT digest, 'token:' || name, role, sees_data, tenant, destinations
 FROM outbox.token
-WHERE digest = ANY ($1)
+WHERE digest = ANY ($1) AND (expires_at IS NULL OR expires_at > now())

@@ -7,37 +7,53 @@ use crate::secret::Secret;
 /// A session ends this long after its login, whether it is used or not.
 pub(super) const LIFETIME_HOURS: i32 = 12;
 
-/// How a session travels between this server and a browser.
+const SESSION: &str = "sendoff_session";
+const MARK: &str = "sendoff_browser";
+
+/// How a session, and the mark of a known browser, travel between this server and a browser.
 #[derive(Clone, Copy)]
 pub(crate) struct SessionCookie {
     pub is_https: bool,
 }
 
 impl SessionCookie {
-    fn name(self) -> &'static str {
+    fn name(self, name: &str) -> String {
         // With this prefix, a browser lets no sibling domain and no plain HTTP page set the cookie.
-        if self.is_https { "__Host-sendoff_session" } else { "sendoff_session" }
+        format!("{}{name}", if self.is_https { "__Host-" } else { "" })
     }
 
     pub(super) fn read(self, headers: &HeaderMap) -> Option<String> {
+        self.find(SESSION, headers)
+    }
+
+    pub(crate) fn read_mark(self, headers: &HeaderMap) -> Option<Secret> {
+        self.find(MARK, headers).map(Secret::from)
+    }
+
+    fn find(self, name: &str, headers: &HeaderMap) -> Option<String> {
+        let name = self.name(name);
         let lines =
             headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
         let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
-        cookies.find(|cookie| cookie.name() == self.name()).map(|cookie| cookie.value().to_owned())
+        cookies.find(|cookie| cookie.name() == name).map(|cookie| cookie.value().to_owned())
     }
 
     pub(crate) fn set(self, session: &Secret) -> HeaderValue {
-        self.header(session.expose(), Duration::hours(LIFETIME_HOURS.into()))
+        self.header(SESSION, session.expose(), Duration::hours(LIFETIME_HOURS.into()))
+    }
+
+    pub(crate) fn set_mark(self, mark: &Secret) -> HeaderValue {
+        self.header(MARK, mark.expose(), Duration::days(365))
     }
 
     pub(crate) fn clear(self) -> HeaderValue {
-        self.header("", Duration::ZERO)
+        self.header(SESSION, "", Duration::ZERO)
     }
 
-    fn header(self, value: &str, lifetime: Duration) -> HeaderValue {
+    fn header(self, name: &str, value: &str, lifetime: Duration) -> HeaderValue {
         // Under `Strict`, the link in an alert would lead to the login although one is logged in.
-        let cookie = Cookie::build((self.name(), value)).same_site(SameSite::Lax);
+        let cookie = Cookie::build((self.name(name), value)).same_site(SameSite::Lax);
         let cookie = cookie.path("/").http_only(true).secure(self.is_https).max_age(lifetime);
-        HeaderValue::from_str(&cookie.to_string()).expect("a session is letters and digits")
+        HeaderValue::from_str(&cookie.to_string()).expect("it is letters and digits")
     }
 }

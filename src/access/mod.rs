@@ -21,4 +21,5 @@ pub(crate) use self::cookie::SessionCookie;
 pub(crate) use self::credential::{Credential, random_secret};
 pub(crate) use self::name::check as check_name;
 pub(crate) use self::password::check as check_password;
+pub(crate) use self::sessions::Login;
 pub(crate) use self::tokens::NewToken;

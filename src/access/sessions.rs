@@ -4,19 +4,36 @@ use super::callers::Access;
 use super::cookie::LIFETIME_HOURS;
 use super::credential::{Credential, digest, random_secret};
 use super::password::{self, Turn};
-use super::{name, throttle, users};
+use super::throttle::{self, Count};
+use super::{name, users};
 use crate::outbox::{Actor, Error, audit};
 use crate::secret::Secret;
 
+/// What a browser gets at a login.
+pub(crate) struct Login {
+    pub session: Secret,
+    /// By this it is known at the next one.
+    pub mark: Secret,
+}
+
 impl Access {
-    /// Gives a new session, or `None` if the name or the password is wrong.
-    pub(crate) async fn log_in(&self, name: &str, password: &Secret) -> Result<Option<Secret>, Error> {
+    /// Gives `None` if the name or the password is wrong. `mark` is from the browser's last login.
+    pub(crate) async fn log_in(
+        &self,
+        name: &str,
+        password: &Secret,
+        mark: Option<&Secret>,
+    ) -> Result<Option<Login>, Error> {
         let Ok(name) = name::check(name) else { return Ok(None) };
-        let Some(mut tx) = self.authenticate(&name, password).await? else { return Ok(None) };
+        // Taken first, the turn also bounds the connections and the rows that strangers can use up.
+        let turn = Turn::wait().await?;
+        let count = Count::of_login(&self.pool, &name, mark).await?;
+        let Some(mut tx) = self.authenticate(&name, password, turn, count).await? else { return Ok(None) };
         let session = start(&mut tx, &name).await?;
+        let mark = throttle::mark(&mut tx, &name, mark).await?;
         audit(&mut tx, &Actor::new(&name), "user.login", &users::target(&name)).await?;
         tx.commit().await?;
-        Ok(Some(session))
+        Ok(Some(Login { session, mark }))
     }
 
     pub(crate) async fn log_out(&self, credential: Credential, by: &Actor) -> Result<(), Error> {
@@ -42,7 +59,8 @@ impl Access {
         new: &Secret,
     ) -> Result<Option<Secret>, Error> {
         let hash = password::hash(new).await?;
-        let Some(mut tx) = self.authenticate(name, current).await? else { return Ok(None) };
+        let (turn, count) = (Turn::wait().await?, Count::of_session(name));
+        let Some(mut tx) = self.authenticate(name, current, turn, count).await? else { return Ok(None) };
         users::store_password(&mut tx, name, &hash).await?;
         let session = start(&mut tx, name).await?;
         audit(&mut tx, &Actor::new(name), "user.change_password", &users::target(name)).await?;
@@ -55,10 +73,10 @@ impl Access {
         &self,
         name: &str,
         password: &Secret,
+        turn: Turn,
+        count: Count,
     ) -> Result<Option<PgTransaction<'static>>, Error> {
-        // Taken first, the turn also bounds the connections and the rows that strangers can use up.
-        let turn = Turn::wait().await?;
-        throttle::count_try(&self.pool, name).await?;
+        throttle::count_try(&self.pool, count).await?;
         let hash = sqlx::query_scalar("SELECT password_hash FROM outbox.console_user WHERE name = $1");
         let hash: Option<String> = hash.bind(name).fetch_optional(&self.pool).await?;
         if !turn.verify(password, hash.as_deref()).await {
@@ -74,7 +92,7 @@ impl Access {
         if unchanged.bind(name).bind(hash).execute(&mut *tx).await?.rows_affected() == 0 {
             return Ok(None);
         }
-        throttle::clear(&mut *tx, name).await?;
+        count.clear(&mut *tx).await?;
         Ok(Some(tx))
     }
 }

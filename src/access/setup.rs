@@ -4,7 +4,8 @@ use sqlx::PgExecutor;
 
 use super::callers::Access;
 use super::credential::{digest, random_secret};
-use super::{name, password, sessions, users};
+use super::sessions::{self, Login};
+use super::{name, password, throttle, users};
 use crate::model::{Grant, Scope};
 use crate::outbox::{Actor, Error};
 use crate::secret::Secret;
@@ -32,8 +33,8 @@ impl Access {
         check(&self.pool, code).await
     }
 
-    /// Creates the first admin, and gives their session.
-    pub(crate) async fn set_up(&self, code: &Secret, name: &str, password: &Secret) -> Result<Secret, Error> {
+    /// Creates the first admin, and logs them in.
+    pub(crate) async fn set_up(&self, code: &Secret, name: &str, password: &Secret) -> Result<Login, Error> {
         check(&self.pool, code).await?;
         let name = name::check(name)?;
         let hash = password::hash(password).await?;
@@ -43,8 +44,9 @@ impl Access {
         let by = Actor::new(&name).because("The first admin, by the setup link");
         users::insert(&mut tx, &name, Grant::ADMIN, &Scope::default(), &hash, &by).await?;
         let session = sessions::start(&mut tx, &name).await?;
+        let mark = throttle::mark(&mut tx, &name, None).await?;
         tx.commit().await?;
-        Ok(session)
+        Ok(Login { session, mark })
     }
 }
 

@@ -1,10 +1,13 @@
+use chrono::{TimeDelta, Utc};
 use serde::Serialize;
 
 use super::callers::Access;
 use super::credential::{digest, random_secret};
 use super::{name, scope};
-use crate::model::{Grant, Page, PageRequest, Scope, Token};
+use crate::model::{Grant, Page, PageRequest, Scope, Timestamp, Token};
 use crate::outbox::{Actor, Error, Keyset, audit};
+
+const LONGEST_LIFE: TimeDelta = TimeDelta::days(36_525);
 
 /// A token with its secret, which is shown this once.
 #[derive(Serialize, utoipa::ToSchema)]
@@ -28,16 +31,20 @@ impl Access {
         name: &str,
         grant: Grant,
         scope: &Scope,
+        expires_at: Option<Timestamp>,
         creator: &str,
     ) -> Result<NewToken, Error> {
         let name = name::check(name)?;
         scope::check(grant, scope)?;
+        if expires_at.is_some_and(|at| !(Utc::now()..Utc::now() + LONGEST_LIFE).contains(&at)) {
+            return Err(Error::Invalid("A token's expiry must be in the next 100 years.".to_owned()));
+        }
         // The prefix lets a scanner find a token that was committed or pasted by mistake.
         let secret = format!("sendoff_{}", random_secret(43));
         let mut tx = self.pool.begin().await?;
         let token = sqlx::query_as(
-            "INSERT INTO outbox.token (name, role, sees_data, digest, created_by, tenant, destinations)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)
+            "INSERT INTO outbox.token (name, role, sees_data, digest, created_by, tenant, destinations, expires_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
              ON CONFLICT (name) DO NOTHING RETURNING *",
         )
         .bind(&name)
@@ -47,11 +54,13 @@ impl Access {
         .bind(creator)
         .bind(&scope.tenant)
         .bind(&scope.destinations)
+        .bind(expires_at)
         .fetch_optional(&mut *tx)
         .await?
         .ok_or_else(|| Error::Conflict(format!("There is already a token named {name}.")))?;
-        audit(&mut tx, &Actor::new(creator), "token.create", &format!("token {name} as {grant}{scope}"))
-            .await?;
+        let until = expires_at.map(|at| format!(", until {}", at.format("%F %T UTC"))).unwrap_or_default();
+        let target = format!("token {name} as {grant}{scope}{until}");
+        audit(&mut tx, &Actor::new(creator), "token.create", &target).await?;
         tx.commit().await?;
         Ok(NewToken { token, secret })
     }

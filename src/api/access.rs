@@ -1,5 +1,7 @@
-use axum::Json;
-use axum::http::StatusCode;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use axum::{Extension, Json};
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
@@ -9,12 +11,12 @@ use super::problem::{Body, Problem, Segment};
 use super::query::Parameters;
 use crate::model::{AuditEntry, Caller, Grant, Page, PageRequest, Role, Scope, Token, User};
 use crate::secret::Secret;
-use crate::service::NewToken;
-use crate::service::Service;
+use crate::service::{NewToken, Service, SessionCookie};
 
 pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
         .routes(routes!(show_caller))
+        .routes(routes!(change_password))
         .routes(routes!(list_users, add_user))
         .routes(routes!(remove_user))
         .routes(routes!(set_role))
@@ -44,6 +46,32 @@ struct Me {
 async fn show_caller(service: Service) -> Json<Me> {
     let Caller { name, role, sees_data, scope: Scope { tenant, destinations } } = service.caller;
     Json(Me { name, role, sees_data, tenant, destinations })
+}
+
+#[derive(Deserialize, ToSchema)]
+struct PasswordChange {
+    #[schema(value_type = String, format = Password)]
+    current: Secret,
+    #[schema(value_type = String, format = Password, min_length = 12, max_length = 256)]
+    password: Secret,
+}
+
+/// Change the caller's own password
+///
+/// This ends all of their sessions, and the answer sets a new one.
+#[utoipa::path(
+    put, path = "/api/v1/me/password", tag = "access",
+    request_body = PasswordChange, responses((status = NO_CONTENT)),
+)]
+async fn change_password(
+    service: Service,
+    Extension(cookie): Extension<SessionCookie>,
+    Body(PasswordChange { current, password }): Body<PasswordChange>,
+) -> Result<impl IntoResponse, Problem> {
+    let session = service.change_password(&current, &password).await?;
+    let session =
+        session.ok_or_else(|| Problem::new(StatusCode::CONFLICT, "This is not your current password."))?;
+    Ok((StatusCode::NO_CONTENT, [(header::SET_COOKIE, cookie.set(&session))]))
 }
 
 /// List users, newest first
@@ -155,6 +183,8 @@ struct TokenRequest {
     grant: Grant,
     #[serde(flatten)]
     scope: Scope,
+    /// It is refused from then on. Without this, it works until it is revoked.
+    expires_at: Option<DateTime<Utc>>,
 }
 
 /// Create a token. Only this answer holds its secret
@@ -164,9 +194,9 @@ struct TokenRequest {
 )]
 async fn create_token(
     service: Service,
-    Body(TokenRequest { name, grant, scope }): Body<TokenRequest>,
+    Body(TokenRequest { name, grant, scope, expires_at }): Body<TokenRequest>,
 ) -> Result<(StatusCode, Json<NewToken>), Problem> {
-    Ok((StatusCode::CREATED, Json(service.create_token(&name, grant, &scope).await?)))
+    Ok((StatusCode::CREATED, Json(service.create_token(&name, grant, &scope, expires_at).await?)))
 }
 
 /// Revoke a token

@@ -81,7 +81,7 @@ fn check_host(request: &Parts, reach: &Reach) -> Result<(), Problem> {
     if request.headers.get_all(header::HOST).iter().all(is_ours) {
         return Ok(());
     }
-    let advice = "The Host header does not name this server. To serve under that name, set `public_url`.";
+    let advice = "The Host header does not name this server. To serve under that name, set `public_url` or `allowed_hosts`.";
     Err(Problem::new(StatusCode::FORBIDDEN, advice))
 }
 

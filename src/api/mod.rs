@@ -75,6 +75,16 @@ pub(crate) fn router(of_apps: impl IntoIterator<Item = OpenApiRouter>) -> Router
         .route("/api/{*path}", any(unknown_path))
 }
 
+/// The routes of an instance that is only a relay.
+pub(crate) fn for_monitoring() -> Router {
+    health::routes().merge(metrics::routes()).split_for_parts().0
+}
+
+pub(crate) async fn only_a_relay() -> Problem {
+    let advice = "This instance runs with `--only relay`, and answers only /healthz, /readyz and /metrics.";
+    Problem::new(StatusCode::NOT_FOUND, advice)
+}
+
 impl<S: Send + Sync> FromRequestParts<S> for Service {
     type Rejection = Problem;
 

@@ -8,6 +8,8 @@ pub(crate) struct Reach {
     pub listen: SocketAddr,
     /// The origin that people use, with no slash at its end, if a proxy or a DNS name stands in between.
     pub public_url: Option<String>,
+    /// Further names, in lower case.
+    pub allowed_hosts: Vec<String>,
 }
 
 impl Reach {
@@ -25,7 +27,7 @@ impl Reach {
         let Some(name) = name_in(host) else { return false };
         let is_on_network = !self.listen.ip().is_loopback();
         match name.trim_matches(['[', ']']).parse::<IpAddr>() {
-            _ if self.is_public(host) => true,
+            _ if self.is_public(host) || self.allowed_hosts.contains(&name) => true,
             Ok(address) => address.is_loopback() || is_on_network,
             // Containers call each other by names without a dot.
             Err(_) => name == "localhost" || is_on_network && !name.contains('.'),
@@ -66,8 +68,8 @@ mod tests {
     fn on_a_network_addresses_and_dotless_names_are_ours_too() {
         let hosts = ["localhost:80", "ops.example", "192.0.2.7:3000", "sendoff:3000", "other.example"];
         let served = |listen: &str| {
-            let reach =
-                Reach { listen: listen.parse().unwrap(), public_url: Some("https://ops.example".into()) };
+            let public_url = Some("https://ops.example".into());
+            let reach = Reach { listen: listen.parse().unwrap(), public_url, allowed_hosts: Vec::new() };
             hosts.map(|host| reach.has_host(host))
         };
         assert_eq!(served("127.0.0.1:3000"), [true, true, false, false, false]);

@@ -21,9 +21,9 @@ pub(crate) struct Keyring {
 }
 
 impl Keyring {
-    /// Reads the environment. `own` is the data directory's key, which gives way to one from there.
-    pub(crate) fn load(own: Option<&str>) -> Result<Self> {
-        let variable = |name| std::env::var(name).unwrap_or_default();
+    /// `own` is the data directory's key, which gives way to one from the `environment`.
+    pub(crate) fn load(own: Option<&str>, environment: fn(&str) -> Result<Option<String>>) -> Result<Self> {
+        let variable = |name| environment(name).map(Option::unwrap_or_default);
         let keys = |name: &str, list: &str| -> Result<Vec<[u8; 32]>> {
             let key = |text| STANDARD.decode(text).ok()?.try_into().ok();
             let keys: Option<_> =
@@ -33,10 +33,10 @@ impl Keyring {
             })
         };
         let mut first =
-            [keys(KEY, &variable(KEY))?, keys("The data directory's secret-key", own.unwrap_or_default())?]
+            [keys(KEY, &variable(KEY)?)?, keys("The data directory's secret-key", own.unwrap_or_default())?]
                 .concat();
         let current = (!first.is_empty()).then(|| first.remove(0));
-        Ok(Self { current, previous: [first, keys(PREVIOUS_KEYS, &variable(PREVIOUS_KEYS))?].concat() })
+        Ok(Self { current, previous: [first, keys(PREVIOUS_KEYS, &variable(PREVIOUS_KEYS)?)?].concat() })
     }
 
     pub(crate) fn new_key() -> String {

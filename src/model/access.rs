@@ -117,4 +117,19 @@ pub struct Token {
     pub created_at: DateTime<Utc>,
     /// To the minute.
     pub last_used_at: Option<DateTime<Utc>>,
+    /// It is refused from then on.
+    #[serde(default)]
+    pub expires_at: Option<DateTime<Utc>>,
+}
+
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+impl Token {
+    /// Why an admin may want to revoke it.
+    pub(crate) fn lapse(&self, now: DateTime<Utc>) -> Option<String> {
+        let idle_days = (now - self.last_used_at.unwrap_or(self.created_at)).num_days();
+        match self.expires_at {
+            Some(at) if at <= now => Some("Expired".to_owned()),
+            _ => (idle_days >= 90).then(|| format!("Unused for {idle_days} days")),
+        }
+    }
 }

@@ -1,3 +1,5 @@
+use std::io::Write;
+
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 use super::application::{Application, Applications};
@@ -14,16 +16,19 @@ enum Command {
     /// Work with the configuration file
     #[command(subcommand)]
     Config(config::check::Command),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
     #[command(flatten)]
     Operate(Box<operate::Operation>),
 }
 
+fn commands(applications: Applications) -> clap::Command {
+    applications.iter().fold(Command::command(), |all, application| (application.add_commands)(all))
+}
+
 /// Ends the process if the arguments are wrong, or ask for help.
 pub(super) fn parse(applications: Applications) -> ArgMatches {
-    applications
-        .iter()
-        .fold(Command::command(), |all, application| (application.add_commands)(all))
-        .get_matches()
+    commands(applications).get_matches()
 }
 
 #[tokio::main]
@@ -39,6 +44,12 @@ pub(super) async fn run(arguments: ArgMatches, applications: Applications) -> an
         Command::Serve(arguments) => serve::run(arguments, applications).await,
         Command::Migrate(arguments) => migrate::run(arguments, applications).await,
         Command::Config(command) => config::check::run(command, applications),
+        Command::Completions { shell } => {
+            // Written straight to a closed pipe, it would panic.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut commands(applications), "sendoff", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
         Command::Operate(operation) => operate::run(*operation, applications).await,
     }
 }

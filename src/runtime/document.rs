@@ -1,6 +1,5 @@
 //! A TOML file whose mistakes are told with their line.
 
-use std::io::Read;
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
@@ -8,7 +7,7 @@ use serde_json::Value;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
-const MAX_FILE_BYTES: u64 = 1 << 20;
+use super::environment::{file, variable};
 
 /// What is wrong in the file, and where. It never quotes the line, which may hold a secret.
 pub(crate) struct Mistake {
@@ -118,7 +117,9 @@ fn fill(key: &str, value: &mut Spanned<DeValue<'_>>) -> Result<(), Mistake> {
     let lone = value.get_ref().as_table().filter(|table| table.len() == 1);
     let named = |source| lone?.get(source)?.get_ref().as_str();
     let text = match (named("env"), named("file")) {
-        (Some(name), _) => Some(variable(name)),
+        (Some(name), _) => {
+            Some(variable(name).ok_or_else(|| format!("the environment variable {name} is not set")))
+        }
         // These tables' keys are the user's own, and one may be `file`.
         (_, Some(path)) if !["headers", "properties"].contains(&key) => Some(file(path)),
         _ => None,
@@ -130,22 +131,5 @@ fn fill(key: &str, value: &mut Spanned<DeValue<'_>>) -> Result<(), Mistake> {
         DeValue::Table(table) => table.iter_mut().try_for_each(|(key, value)| fill(key.get_ref(), value)),
         DeValue::Array(items) => items.iter_mut().try_for_each(|item| fill("", item)),
         _ => Ok(()),
-    }
-}
-
-fn variable(name: &str) -> Result<String, String> {
-    let text = std::env::var(name).ok().filter(|text| !text.is_empty());
-    text.ok_or_else(|| format!("the environment variable {name} is not set"))
-}
-
-/// Without the byte order mark and the last line break that an editor adds.
-fn file(path: &str) -> Result<String, String> {
-    let text =
-        std::fs::File::open(path).and_then(|file| std::io::read_to_string(file.take(MAX_FILE_BYTES + 1)));
-    let text = text.map_err(|error| format!("cannot read {path}: {error}"))?;
-    match text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']) {
-        _ if text.len() as u64 > MAX_FILE_BYTES => Err(format!("the file {path} is over 1 MiB")),
-        "" => Err(format!("the file {path} is empty")),
-        text => Ok(text.to_owned()),
     }
 }

@@ -28,7 +28,7 @@ const ENTRANCE: [&str; 7] = [
     "/console/set-up",
     "/assets/{name}",
 ];
-const VIEWERS_ACTIONS: [&str; 2] = ["/console/log-out", "/console/change-password"];
+const VIEWERS_ACTIONS: [&str; 3] = ["/console/log-out", "/console/change-password", "/api/v1/me/password"];
 /// The one route that a consumer's token opens.
 const RECEIPTS: &str = "/api/v1/receipts";
 /// The empty route is the page for an unknown address.

@@ -5,6 +5,7 @@ mod cli;
 pub(crate) mod config;
 pub(crate) mod database;
 pub(crate) mod document;
+mod environment;
 mod gate;
 pub(crate) mod http;
 mod live;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use clap::Args;
+use clap::{Args, ValueEnum};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use sqlx::PgPool;
 use tokio::signal::unix::{SignalKind, signal};
@@ -25,7 +25,7 @@ use crate::alerts::stall::Probe;
 use crate::api::{self, Reach};
 use crate::definitions::FilterCache;
 use crate::demo::Demo;
-use crate::outbox::{Relay, RunningRelay};
+use crate::outbox::{self, Relay, RunningRelay};
 use crate::secret::Secret;
 use crate::service::Service;
 use crate::sinks::egress;
@@ -47,6 +47,17 @@ pub(super) struct Serve {
     /// Do not migrate, and refuse to start if the schemas are behind
     #[arg(long)]
     no_migrate: bool,
+    /// Run one part, and leave the other to other instances
+    #[arg(long, value_name = "PART", conflicts_with = "demo")]
+    only: Option<Part>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// Deliver, and answer only the probes and /metrics
+    Relay,
+    /// Serve the console and the REST API, and deliver nothing
+    Console,
 }
 
 pub(super) fn routes(applications: Applications) -> axum::Router {
@@ -54,7 +65,7 @@ pub(super) fn routes(applications: Applications) -> axum::Router {
 }
 
 pub(super) async fn run(arguments: Serve, applications: Applications) -> Result<()> {
-    let Serve { demo, database, listen, config, no_migrate } = arguments;
+    let Serve { demo, database, listen, config, no_migrate, only } = arguments;
     if demo {
         signals::stop_with_terminal()?;
     }
@@ -71,14 +82,16 @@ pub(super) async fn run(arguments: Serve, applications: Applications) -> Result<
         .and_then(|(_, hard)| setrlimit(Resource::RLIMIT_NOFILE, hard, hard))
         .ok();
     let listener = bind(listen).await?;
-    let reach = Reach { listen: listener.local_addr()?, public_url: config.public_url.clone() };
+    let (public_url, allowed_hosts) = (config.public_url.clone(), config.allowed_hosts.clone());
+    let reach = Reach { listen: listener.local_addr()?, public_url, allowed_hosts };
     let stop = signals::stop_request()?;
     config.alerts.console = Console { url: reach.base_url(), app_pages: ui::apps::incident_pages() };
 
     let Some(database) = stop.run_until_cancelled(Database::open(source)).await else { return Ok(()) };
     let mut database = database?;
     let outcome = async {
-        let started = stop.run_until_cancelled(start(&mut database, origin, config, no_migrate, &stop)).await;
+        let started =
+            stop.run_until_cancelled(start(&mut database, origin, config, no_migrate, only, &stop)).await;
         let Some(Started { service, relay, live, relay_pool, alert_pool, setup_code }) =
             started.transpose()?
         else {
@@ -91,11 +104,17 @@ pub(super) async fn run(arguments: Serve, applications: Applications) -> Result<
             say(format_args!("\nThere is no admin yet. This link creates one, within a day:\n  {link}"));
         }
         let gate = Gate { service, cookie: SessionCookie { is_https: reach.is_https() }, applications };
-        let routes = routes(applications).layer(axum::middleware::from_fn_with_state(gate, gate::pass));
+        let gate = axum::middleware::from_fn_with_state(gate, gate::pass);
+        let routes = match only {
+            Some(Part::Relay) => api::for_monitoring().route_layer(gate).fallback(api::only_a_relay),
+            _ => routes(applications).layer(gate),
+        };
         let uploads = applications.iter().flat_map(|application| application.uploads).copied().collect();
         let relay_stopped = async {
             stop.run_until_cancelled(live.run(hangups)).await;
-            relay.shutdown().await;
+            if let Some(relay) = relay {
+                relay.shutdown().await;
+            }
         };
         tokio::join!(
             answer_requests(listener, api::protect(routes, reach, uploads), &stop),
@@ -111,7 +130,7 @@ pub(super) async fn run(arguments: Serve, applications: Applications) -> Result<
 
 struct Started {
     service: Service,
-    relay: RunningRelay,
+    relay: Option<RunningRelay>,
     live: Live,
     relay_pool: PgPool,
     alert_pool: PgPool,
@@ -124,6 +143,7 @@ async fn start(
     origin: Origin,
     config: Config,
     no_migrate: bool,
+    only: Option<Part>,
     stop: &CancellationToken,
 ) -> Result<Started> {
     let (is_demo, keyring) = (origin.is_demo, database.keyring()?);
@@ -147,7 +167,7 @@ async fn start(
         app.prepare(&relay_pool).await?;
     }
     let access = Access::new(relay_pool.clone());
-    let setup_code = match is_demo {
+    let setup_code = match is_demo || only == Some(Part::Relay) {
         true => None,
         false => access.issue_setup_code().await.context("Cannot issue the setup link")?,
     };
@@ -157,18 +177,24 @@ async fn start(
     let (new_checks, sql_checks) = watch::channel(config.checks);
     let file = Watched::new(origin, config.document, &config.destinations, new_alerts, new_checks);
     let name = format!("{}:{}", nix::unistd::gethostname()?.display(), std::process::id());
-    let mut relay = Relay::new(relay_pool.clone()).name(name).lease(config.lease);
-    for destination in config.destinations {
-        relay = relay.destination(match &demo {
-            Some(demo) => demo.attach(destination),
-            None => destination,
+    let relay = if only == Some(Part::Console) {
+        outbox::declare(&relay_pool, &config.destinations).await.context("Cannot record the destinations")?;
+        None
+    } else {
+        let relay = Relay::new(relay_pool.clone()).name(&name).lease(config.lease);
+        let relay = config.destinations.into_iter().fold(relay, |relay, destination| {
+            relay.destination(match &demo {
+                Some(demo) => demo.attach(destination),
+                None => destination,
+            })
         });
-    }
-    let relay = relay.live(Arc::new(FilterCache::default()), annex_pool.clone());
-    let relay = relay.start().await.context("Cannot start the relay")?;
-    let staff = Staff { pool: relay_pool.clone(), crew: relay.crew.clone(), demo: demo.clone() };
+        let relay = relay.live(Arc::new(FilterCache::default()), annex_pool.clone());
+        Some(relay.start().await.context("Cannot start the relay")?)
+    };
+    let crew = relay.as_ref().map(|relay| relay.crew.clone());
+    let staff = Staff { name, pool: relay_pool.clone(), crew, demo: demo.clone() };
     let live = Live::start(staff, file, Served::new(keyring.clone(), config.retry)).await;
-    if budget.apps > 0 {
+    if budget.apps > 0 && relay.is_some() {
         let pool = database.pool(Purpose::Work { connections: budget.apps });
         for app in config.apps.clone() {
             let pool = pool.clone();

@@ -1,6 +1,6 @@
 use super::Service;
 use crate::access::{Credential, NewToken};
-use crate::model::{AuditEntry, Grant, Page, PageRequest, Role, Scope, Token, User};
+use crate::model::{AuditEntry, Grant, Page, PageRequest, Role, Scope, Timestamp, Token, User};
 use crate::outbox::{self, Actor, Error};
 use crate::secret::Secret;
 
@@ -55,9 +55,10 @@ impl Service {
         name: &str,
         grant: Grant,
         scope: &Scope,
+        expires_at: Option<Timestamp>,
     ) -> Result<NewToken, Error> {
         self.require(Role::Admin)?;
-        self.access.create_token(name, grant, scope, &self.caller.name).await
+        self.access.create_token(name, grant, scope, expires_at, &self.caller.name).await
     }
 
     pub(crate) async fn revoke_token(&self, name: &str) -> Result<(), Error> {
@@ -81,6 +82,11 @@ impl Service {
         current: &Secret,
         new: &Secret,
     ) -> Result<Option<Secret>, Error> {
+        if self.caller.name.starts_with("token:") {
+            return Err(Error::Conflict(
+                "A token has no password. Send this under the user's session.".to_owned(),
+            ));
+        }
         self.access.change_password(&self.caller.name, current, new).await
     }
 

@@ -1,5 +1,5 @@
 use super::Service;
-use crate::access::Access;
+use crate::access::{Access, Login};
 use crate::outbox::Error;
 use crate::secret::Secret;
 
@@ -19,16 +19,21 @@ impl Entrance {
     }
 
     /// Gives a session, unless the name or the password is wrong.
-    pub(crate) async fn log_in(&self, name: &str, password: &Secret) -> Result<Option<Secret>, Error> {
-        self.0.log_in(name, password).await
+    pub(crate) async fn log_in(
+        &self,
+        name: &str,
+        password: &Secret,
+        mark: Option<&Secret>,
+    ) -> Result<Option<Login>, Error> {
+        self.0.log_in(name, password, mark).await
     }
 
     pub(crate) async fn check_setup_code(&self, code: &Secret) -> Result<(), Error> {
         self.0.check_setup_code(code).await
     }
 
-    /// Creates the first admin, and gives their session.
-    pub(crate) async fn set_up(&self, code: &Secret, name: &str, password: &Secret) -> Result<Secret, Error> {
+    /// Creates the first admin, and logs them in.
+    pub(crate) async fn set_up(&self, code: &Secret, name: &str, password: &Secret) -> Result<Login, Error> {
         self.0.set_up(code, name, password).await
     }
 }

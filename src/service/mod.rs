@@ -33,7 +33,7 @@ pub(crate) use self::health::lasting_stall;
 pub(crate) use self::shared::Shared;
 use crate::access::Access;
 // What the operations take and give besides the model's types, so that `api` and `ui` need no other module.
-pub(crate) use crate::access::{Credential, NewToken, SessionCookie, check_name, check_password};
+pub(crate) use crate::access::{Credential, Login, NewToken, SessionCookie, check_name, check_password};
 use crate::alerts::Alerts;
 pub(crate) use crate::alerts::stall::Stall;
 use crate::definitions::Keyring;

@@ -29,6 +29,8 @@ pub struct Browser {
     client: Client,
     pub url: String,
     pub cookie: String,
+    /// The cookie by which it is known at its next login.
+    pub mark: String,
 }
 
 #[derive(Debug)]
@@ -55,15 +57,19 @@ impl Seen {
 
     /// The whole `Set-Cookie` line of the session.
     pub fn session(&self) -> Option<&str> {
+        self.cookie("sendoff_session=")
+    }
+
+    fn cookie(&self, name: &str) -> Option<&str> {
         let mut lines = self.headers.get_all("set-cookie").iter().map(|line| line.to_str().unwrap());
-        lines.find(|line| line.contains("sendoff_session="))
+        lines.find(|line| line.contains(name))
     }
 }
 
 impl Browser {
     pub fn new(server: &Server) -> Self {
         let client = Client::builder().no_proxy().redirect(Policy::none()).build().unwrap();
-        Self { client, url: server.url.clone(), cookie: String::new() }
+        Self { client, url: server.url.clone(), cookie: String::new(), mark: String::new() }
     }
 
     pub async fn logged_in(server: &Server, name: &str) -> Self {
@@ -84,7 +90,9 @@ impl Browser {
 
     /// A request with the cookie and nothing else.
     pub fn bare(&self, method: Method, path: &str) -> RequestBuilder {
-        self.client.request(method, format!("{}{path}", self.url)).header("cookie", &self.cookie)
+        self.client
+            .request(method, format!("{}{path}", self.url))
+            .header("cookie", format!("{}; {}", self.mark, self.cookie))
     }
 
     pub fn form(&self, action: &str, fields: &[(&str, &str)]) -> RequestBuilder {
@@ -103,8 +111,12 @@ impl Browser {
     /// Posts a form as a live page does, and keeps the session that the answer sets.
     pub async fn submit(&mut self, action: &str, fields: &[(&str, &str)]) -> Seen {
         let seen = Seen::from(self.form(action, fields).header("origin", &self.url)).await;
-        if let Some(line) = seen.session() {
-            line.split(';').next().unwrap().clone_into(&mut self.cookie);
+        for (line, kept) in
+            [(seen.session(), &mut self.cookie), (seen.cookie("sendoff_browser="), &mut self.mark)]
+        {
+            if let Some(line) = line {
+                line.split(';').next().unwrap().clone_into(kept);
+            }
         }
         seen
     }

@@ -85,6 +85,74 @@ async fn instances_together_allow_five_tries_and_then_make_even_the_right_passwo
 }
 
 #[tokio::test]
+async fn strangers_guesses_do_not_keep_a_user_out_of_a_browser_that_they_have_used() {
+    let database = Database::empty().await;
+    let server = with_ada(&database).await;
+    add_user(&server, "eve", "viewer").await;
+    let (mut own, mut eves) =
+        (Browser::logged_in(&server, "ada").await, Browser::logged_in(&server, "eve").await);
+    let is_held =
+        async |browser: &mut Browser| browser.log_in("ada", PASSWORD).await.text.contains("Try again in");
+    for _ in 0..5 {
+        eves.log_in("ada", "a guess").await;
+    }
+    for _ in 0..2 {
+        let mut copy = own.clone();
+        own.submit("log-out", &[]).await;
+        assert!(own.log_in("ada", PASSWORD).await.session().is_some());
+        assert!(
+            is_held(&mut eves).await && is_held(&mut copy).await && is_held(&mut Browser::new(&server)).await
+        );
+    }
+    let changed = own.submit("change-password", &[("current", PASSWORD), ("new", PASSWORD)]).await;
+    assert!(changed.session().is_some(), "{changed:?}");
+
+    for _ in 0..5 {
+        own.log_in("ada", "a guess").await;
+    }
+    assert!(is_held(&mut own).await, "a known browser may not guess for ever either");
+    server.put("users/ada/password", json!({ "password": PASSWORD })).await;
+    assert!(own.log_in("ada", PASSWORD).await.session().is_some());
+}
+
+#[tokio::test]
+async fn user_is_known_in_their_twenty_latest_browsers() {
+    let database = Database::empty().await;
+    let server = with_ada(&database).await;
+    database
+        .execute(
+            "INSERT INTO outbox.known_browser
+             SELECT sha256(n::text::bytea), 1, now() - n * interval '1 day' FROM generate_series(1, 100) n",
+        )
+        .await;
+    let mut browser = Browser::logged_in(&server, "ada").await;
+    browser.log_in("ada", PASSWORD).await;
+    assert_eq!(database.count("SELECT count(*) FROM outbox.known_browser").await, 20);
+    let old = "SELECT count(*) FROM outbox.known_browser WHERE known_at < now() - interval '20 days'";
+    assert_eq!(database.count(old).await, 0);
+}
+
+#[tokio::test]
+async fn user_changes_their_own_password_by_api() {
+    const NEW: &str = "another long password";
+    let database = Database::empty().await;
+    let server = with_ada(&database).await;
+    let browser = Browser::logged_in(&server, "ada").await;
+    let change = async |current: &str, password: &str| {
+        let request = browser.bare(Method::PUT, "/api/v1/me/password").header("origin", &server.url);
+        Seen::from(request.json(&json!({ "current": current, "password": password }))).await
+    };
+    assert_eq!((change("a guess", NEW).await.status, change(PASSWORD, "short").await.status), (409, 422));
+    let by_token = server.put("me/password", json!({ "current": PASSWORD, "password": NEW })).await;
+    assert!(by_token.problem(409).contains("A token has no password"));
+
+    let changed = change(PASSWORD, NEW).await;
+    let session = changed.session().unwrap().split(['=', ';']).nth(1).unwrap();
+    assert!(browser.with_session(session).is_logged_in().await && !browser.is_logged_in().await);
+    assert!(Browser::new(&server).log_in("ada", NEW).await.session().is_some());
+}
+
+#[tokio::test]
 async fn session_ends_on_every_instance_at_logout_and_at_expiry() {
     let database = Database::empty().await;
     let (server, other) = (with_ada(&database).await, Server::mileage(&database).await);

@@ -6,5 +6,6 @@ mod openapi;
 mod routes;
 mod secrets;
 mod setup;
+mod tokens;
 mod users;
 mod walk;

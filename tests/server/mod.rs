@@ -9,6 +9,8 @@ mod guard;
 mod hangup;
 mod load;
 mod local_database;
+mod parts;
+mod platform;
 mod pooler;
 mod purges;
 mod triage;

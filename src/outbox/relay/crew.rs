@@ -205,8 +205,4 @@ impl Crew {
             team.stop.cancel();
         }
     }
-
-    pub(crate) fn name(&self) -> &str {
-        &self.name
-    }
 }

@@ -41,6 +41,8 @@ pub(crate) struct Config {
     pub reconcile_every: Duration,
     /// An origin, with no slash at its end. The demo has none, since it must stay on loopback.
     pub public_url: Option<String>,
+    /// Further names that a request's `Host` may have, in lower case.
+    pub allowed_hosts: Vec<String>,
     /// The applications' destinations, then the file's.
     pub destinations: Vec<Destination>,
     /// The defaults of every destination.
@@ -60,6 +62,8 @@ struct File {
     apps: Vec<Spanned<String>>,
     payload_limit: Option<Spanned<u32>>,
     public_url: Option<Spanned<String>>,
+    #[serde(default)]
+    allowed_hosts: Vec<Spanned<String>>,
     retention: Option<Retention>,
     inbox_retention: Option<Retention>,
     lease: Option<Spanned<humantime_serde::Serde<Duration>>>,
@@ -113,6 +117,7 @@ impl Config {
         let reconcile_every =
             duration(file.reconcile_every, 366 * 86_400, "`reconcile_every` must be between 1s and 1 year")?;
         let public_url = file.public_url.as_ref().map(origin).transpose()?.filter(|_| !is_demo);
+        let allowed_hosts = file.allowed_hosts.iter().map(host).collect::<Result<_, _>>()?;
         let alerts = alerts::read(file.alerting, alert_tables, is_demo)?;
         Ok(Self {
             checks: sql::checks(check_tables, &apps)?,
@@ -124,6 +129,7 @@ impl Config {
             max_connections: max_connections(file.max_connections)?,
             reconcile_every: reconcile_every.unwrap_or(DEFAULT_RECONCILE_EVERY),
             public_url,
+            allowed_hosts: if is_demo { Vec::new() } else { allowed_hosts },
             destinations,
             retry,
             egress: file.egress.ranges(is_demo)?,
@@ -172,6 +178,17 @@ fn origin(text: &Spanned<String>) -> Result<String, Mistake> {
     origin.ok_or_else(|| {
         Mistake::new(text.span(), "`public_url` must look like https://sendoff.example.com, with no path")
     })
+}
+
+fn host(text: &Spanned<String>) -> Result<String, Mistake> {
+    let name = text.get_ref();
+    match !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c)) {
+        true => Ok(name.to_ascii_lowercase()),
+        false => Err(Mistake::new(
+            text.span(),
+            "`allowed_hosts` takes whole names such as sendoff.ops.svc, with no scheme, port or `*`",
+        )),
+    }
 }
 
 /// Reads another command's file, by the same rules.

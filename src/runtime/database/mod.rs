@@ -13,7 +13,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use sqlx::{Connection, PgPool};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -23,6 +23,7 @@ use self::pools::Pools;
 pub(crate) use self::pools::Purpose;
 use self::sentinel::Sentinel;
 use self::url::Target;
+use super::environment::variable_or_file;
 use super::local::{self, LocalDatabase, Opened};
 use super::terminal::say;
 use crate::alerts::stall::Probe;
@@ -31,7 +32,7 @@ use crate::plain_sql::Elsewhere;
 
 #[derive(clap::Args)]
 pub(crate) struct DatabaseChoice {
-    /// The PostgreSQL to use [default: $DATABASE_URL]
+    /// The PostgreSQL to use [default: $DATABASE_URL, or the file that $DATABASE_URL_FILE names]
     #[arg(long, value_name = "URL", conflicts_with = "data_dir")]
     database_url: Option<String>,
     /// Run a PostgreSQL of Sendoff's own, with its data in this folder
@@ -48,16 +49,14 @@ pub(crate) enum Source {
 impl Source {
     /// The demo ignores `DATABASE_URL`, so that it cannot fill a real database with made-up data.
     pub(crate) fn choose(choice: DatabaseChoice, is_demo: bool) -> Result<Self> {
-        let from_environment = std::env::var("DATABASE_URL").ok().filter(|url| !url.is_empty());
-        Ok(match (choice.database_url, choice.data_dir, from_environment) {
-            (Some(url), _, _) => Self::Url(url),
-            (_, Some(dir), _) => Self::DataDir(dir),
+        Ok(match (choice.database_url, choice.data_dir) {
+            (Some(url), _) => Self::Url(url),
+            (_, Some(dir)) => Self::DataDir(dir),
             _ if is_demo => Self::DataDir(".sendoff".into()),
-            (_, _, Some(url)) => Self::Url(url),
-            _ => bail!(
+            _ => Self::Url(variable_or_file("DATABASE_URL")?.context(
                 "Choose a database: set DATABASE_URL or --database-url to use yours, or --data-dir DIR to \
-                 run one in that folder. To look around first, run `sendoff serve --demo`."
-            ),
+                 run one in that folder. To look around first, run `sendoff serve --demo`.",
+            )?),
         })
     }
 }
@@ -118,7 +117,7 @@ impl Database {
     /// The keys of the secrets that it stores.
     pub(crate) fn keyring(&self) -> Result<Arc<Keyring>> {
         let own = self.data_dir.as_deref().map(local::secret_key).transpose()?.flatten();
-        Ok(Keyring::load(own.as_deref())?.into())
+        Ok(Keyring::load(own.as_deref(), variable_or_file)?.into())
     }
 
     /// Makes a pool that connects when it is used, and again after a restart or a failover.

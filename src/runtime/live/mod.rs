@@ -15,7 +15,7 @@ pub(super) use self::file::{Origin, Watched};
 pub(super) use self::stored::Served;
 use crate::definitions::complain;
 use crate::demo::Demo;
-use crate::outbox::{Crew, Destination, Topic};
+use crate::outbox::{Crew, Destination, Topic, declare};
 
 const RETRY_WAIT: Duration = Duration::from_secs(1);
 /// The console forgets a complaint that is not made again.
@@ -24,23 +24,33 @@ const ROUND_LIMIT: Duration = Duration::from_secs(30);
 
 /// The relay, as one changes it.
 pub(super) struct Staff {
+    pub name: String,
     pub pool: PgPool,
-    pub crew: Arc<Crew>,
+    /// An instance that is only a console has none, and just records its file's destinations.
+    pub crew: Option<Arc<Crew>>,
     pub demo: Option<Demo>,
 }
 
 impl Staff {
     async fn serve(&self, destinations: Vec<Destination>) -> Result<()> {
+        let Some(crew) = &self.crew else { return Ok(declare(&self.pool, &destinations).await?) };
         let switched = |destination| match &self.demo {
             Some(demo) => demo.attach(destination),
             None => destination,
         };
-        Ok(self.crew.serve(destinations.into_iter().map(switched).collect()).await?)
+        Ok(crew.serve(destinations.into_iter().map(switched).collect()).await?)
     }
 
     fn dismiss(&self, name: &str) {
-        self.crew.dismiss(name);
+        self.crew.iter().for_each(|crew| crew.dismiss(name));
         self.demo.iter().for_each(|demo| demo.detach(name));
+    }
+
+    async fn hear_of_definitions(&self) {
+        match &self.crew {
+            Some(crew) => crew.hear_of(Topic::Definitions).await,
+            None => std::future::pending().await,
+        }
     }
 }
 
@@ -64,7 +74,7 @@ impl Live {
         loop {
             tokio::select! {
                 _ = hangups.recv() => self.file.read_again().await,
-                () = self.staff.crew.hear_of(Topic::Definitions) => {}
+                () = self.staff.hear_of_definitions() => {}
                 () = sleep(RETRY_WAIT), if self.is_behind => {}
                 () = sleep(REPEAT_EVERY), if self.has_complained => {}
             }
@@ -85,15 +95,17 @@ impl Live {
 
     /// Trouble with the file must not hold up the stored definitions, nor the other way round.
     async fn catch_up(&mut self) -> Result<()> {
-        let outcome = self.file.apply(&self.staff).await;
-        let outcome = outcome.and(self.stored.apply(&self.staff, &self.file).await);
+        let mut outcome = self.file.apply(&self.staff).await;
+        if self.staff.crew.is_some() {
+            outcome = outcome.and(self.stored.apply(&self.staff, &self.file).await);
+        }
         let failure = outcome.as_ref().err();
         let failure = failure
             .map(|error| format!("cannot take in changes to destinations: {}", super::one_line(error)));
         let texts: Vec<_> =
             self.file.complaint.iter().chain(&failure).chain(self.stored.complaints()).take(20).collect();
         if self.has_complained || !texts.is_empty() {
-            complain(&self.staff.pool, self.staff.crew.name(), &texts).await?;
+            complain(&self.staff.pool, &self.staff.name, &texts).await?;
             self.has_complained = !texts.is_empty();
         }
         outcome

@@ -1,11 +1,12 @@
 use anyhow::{Context, Result};
+use chrono::{TimeDelta, Utc};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
 use super::output::{Output, table, time};
 use super::session::{Common, With};
 use crate::access::random_secret;
-use crate::model::{Grant, Page, Role, Scope};
+use crate::model::{Grant, Page, Role, Scope, Timestamp};
 use crate::secret::Secret;
 use crate::service::Service;
 
@@ -28,7 +29,7 @@ pub(in crate::runtime) enum Tokens {
     /// List the tokens, without their secrets
     List(Common),
     /// Create a token, and print its secret this once
-    Create(With<Holder>),
+    Create(With<NewToken>),
     /// Revoke a token
     Revoke(With<Named>),
 }
@@ -86,6 +87,20 @@ pub(in crate::runtime) struct NewRole {
     /// Lift their limit, which they otherwise keep
     #[arg(long, conflicts_with_all = ["tenant", "destination"])]
     unlimited: bool,
+}
+
+#[derive(Args)]
+pub(in crate::runtime) struct NewToken {
+    #[command(flatten)]
+    holder: Holder,
+    /// Refuse it after this long, such as 90d
+    #[arg(long, value_name = "DURATION", value_parser = parse_expiry)]
+    expires_in: Option<Timestamp>,
+}
+
+fn parse_expiry(text: &str) -> Result<Timestamp> {
+    let life = TimeDelta::from_std(humantime_serde::re::humantime::parse_duration(text)?)?;
+    Utc::now().checked_add_signed(life).context("it is too long")
 }
 
 impl Holder {
@@ -201,16 +216,22 @@ async fn list_tokens(service: &Service, output: Output) -> Result<()> {
             format!("{}{}", token.grant, token.scope),
             token.created_by.clone(),
             time(token.last_used_at),
+            time(token.expires_at),
+            token.lapse(Utc::now()).unwrap_or_default(),
         ]
     });
-    let lines = table(["NAME", "ROLE", "CREATED BY", "LAST USED"], rows);
+    let lines = table(["NAME", "ROLE", "CREATED BY", "LAST USED", "EXPIRES", "NOTE"], rows);
     output.print(&Page { items, next_cursor: None }, lines);
     Ok(())
 }
 
 /// Prints the secret alone, so that a script can take it with `$(...)`.
-async fn create_token(service: &Service, output: Output, holder: Holder) -> Result<()> {
-    let new = service.create_token(&holder.name, holder.grant(), &holder.scope()).await?;
+async fn create_token(
+    service: &Service,
+    output: Output,
+    NewToken { holder, expires_in }: NewToken,
+) -> Result<()> {
+    let new = service.create_token(&holder.name, holder.grant(), &holder.scope(), expires_in).await?;
     output.print(&new, [new.secret.clone()]);
     Ok(())
 }

@@ -18,12 +18,12 @@ async fn load_login() -> Result<bool, Problem> {
 async fn log_in(name: String, password: String, #[server(default)] query: String) -> Result<Reply, Problem> {
     use crate::ui::server;
 
-    let (entrance, set_session) =
-        (server::from_gate::<crate::service::Entrance>()?, server::session_setter()?);
+    let entrance: crate::service::Entrance = server::from_gate()?;
+    let (mark, set_login) = (server::browser_mark(), server::login_setter()?);
     server::answer(async move {
-        let why = match entrance.log_in(&name, &password.into()).await {
-            Ok(Some(session)) => {
-                set_session(Some(&session));
+        let why = match entrance.log_in(&name, &password.into(), mark.as_ref()).await {
+            Ok(Some(login)) => {
+                set_login(&login);
                 return Ok(Reply { next: Some(server::next_page(&query)), ..Reply::default() });
             }
             Ok(None) => "The name or the password is wrong.".to_owned(),

@@ -17,13 +17,12 @@ async fn set_up(code: String, name: String, password: String) -> Result<Reply, P
     use crate::ui::reply::Tone;
     use crate::ui::server;
 
-    let (entrance, set_session) =
-        (server::from_gate::<crate::service::Entrance>()?, server::session_setter()?);
+    let (entrance, set_login) = (server::from_gate::<crate::service::Entrance>()?, server::login_setter()?);
     server::answer(async move {
         if let Some(refusal) = super::access::check_new_user(&name, &password) {
             return Ok(refusal);
         }
-        set_session(Some(&entrance.set_up(&code.into(), &name, &password.into()).await?));
+        set_login(&entrance.set_up(&code.into(), &name, &password.into()).await?);
         let welcome = Reply::new(Tone::Done, "You are the admin. Add other people under Access.");
         Ok(Reply { next: Some("/".into()), ..welcome })
     })

@@ -8,8 +8,7 @@ use reqwest::Url;
 
 use super::snapshot;
 use crate::secret::Secret;
-use crate::service::Error;
-use crate::service::SessionCookie;
+use crate::service::{Error, Login, SessionCookie};
 use crate::ui::problem::Problem;
 
 /// Where to go after the login, given its page's query string. It is always a page of this server.
@@ -38,6 +37,21 @@ pub(crate) fn session_setter() -> Result<impl Fn(Option<&Secret>), Problem> {
         let value: HeaderValue = session.map_or(cookie.clear(), |session| cookie.set(session));
         response.append_header(header::SET_COOKIE, value);
     })
+}
+
+/// Gives the browser what a login has earned it.
+pub(crate) fn login_setter() -> Result<impl Fn(&Login), Problem> {
+    let (cookie, response): (SessionCookie, ResponseOptions) = (from_gate()?, expect_context());
+    Ok(move |login: &Login| {
+        response.append_header(header::SET_COOKIE, cookie.set(&login.session));
+        response.append_header(header::SET_COOKIE, cookie.set_mark(&login.mark));
+    })
+}
+
+/// The mark that the browser got at its last login.
+pub(crate) fn browser_mark() -> Option<Secret> {
+    let cookie: SessionCookie = from_gate().ok()?;
+    with_context(|request: &Parts| cookie.read_mark(&request.headers))?
 }
 
 /// Reads for a page that is open to anyone, and gives it the status of its problem.

@@ -3,7 +3,8 @@ use leptos::server_fn::ServerFn;
 
 use super::grant::{RoleBadge, RoleField, ScopeFields};
 use crate::model::Token;
-use crate::ui::components::{Confirmation, Export, Field, Form, Hidden, Panel, ShownOnce, Time};
+use crate::ui::components::{Confirmation, Export, Field, Form, Hidden, Panel, Select, ShownOnce, Time};
+use crate::ui::live::Live;
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
 use crate::ui::steady::{Row, each_row, steady};
@@ -13,18 +14,25 @@ use crate::ui::{reply::Tone, server};
 /// Where in the reply a new token's name and secret are.
 const CREATED: [&str; 2] = ["token-created", "token-secret"];
 
+const LIVES: &[(&str, &str)] =
+    &[("", "Never"), ("30", "In 30 days"), ("90", "In 90 days"), ("365", "In a year")];
+
 #[server(prefix = "/console", endpoint = "create-token")]
 async fn create_token(
     token: String,
     role: String,
     #[server(default)] token_tenant: String,
     #[server(default)] token_destinations: String,
+    #[server(default)] token_days: String,
 ) -> Result<Reply, Problem> {
     use crate::service::Error;
 
     server::act(|service| async move {
         let scope = super::grant::scope(&token_tenant, &token_destinations);
-        match service.create_token(&token, super::grant::chosen(&role)?, &scope).await {
+        let days = (!token_days.is_empty()).then(|| token_days.parse::<u16>()).transpose();
+        let days = days.map_err(|_| Problem::Invalid("Choose when it expires.".into()))?;
+        let expires_at = days.map(|days| chrono::Utc::now() + chrono::TimeDelta::days(days.into()));
+        match service.create_token(&token, super::grant::chosen(&role)?, &scope, expires_at).await {
             Ok(new) => {
                 let created = [(CREATED[0], token.trim().to_owned(), None), (CREATED[1], new.secret, None)];
                 Ok(Reply { tone: Tone::Done, ..server::field_errors(created) })
@@ -32,6 +40,7 @@ async fn create_token(
             Err(Error::Invalid(why) | Error::Conflict(why)) => Ok(server::field_errors([
                 ("token", token, Some(why)),
                 ("token-role", role, None),
+                ("token_days", token_days, None),
                 ("token_tenant", token_tenant, None),
                 ("token_destinations", token_destinations, None),
             ])),
@@ -86,14 +95,21 @@ pub fn Tokens(tokens: Memo<Vec<Token>>) -> impl IntoView {
 }
 
 fn token_row(token: Memo<Token>) -> AnyView {
-    let Token { id, name, grant, scope, created_by, created_at, .. } = token.get_untracked();
+    let Token { id, name, grant, scope, created_by, created_at, expires_at, .. } = token.get_untracked();
+    let now = Live::get().now;
+    let lapse = move || token.read().lapse(now.get());
     let name = move || name.clone();
     view! {
         <tr>
             <td>
                 <span class="subject">{name()}</span>
                 <span class="hint">{scope.to_string()}</span>
-                <span class="second">{format!("By {created_by}, ")} <Time at=move || Some(created_at) /></span>
+                " "
+                {move || lapse().map(|lapse| view! { <span class="badge pending">{lapse}</span> })}
+                <span class="second">
+                    {format!("By {created_by}, ")} <Time at=move || Some(created_at) />
+                    {expires_at.map(|at| format!(" · until {}", at.format("%F")))}
+                </span>
             </td>
             <td class="role">
                 <RoleBadge grant />
@@ -126,6 +142,7 @@ pub fn CreateTokenPanel() -> impl IntoView {
                 <ShownOnce fields=CREATED />
                 <Field name="token" label="Token name" placeholder="prometheus" />
                 <RoleField id="token-role" for_token=true />
+                <Select name="token_days" label="Expires" options=LIVES />
                 <ScopeFields names=["token_tenant", "token_destinations"] />
                 <button class="button primary">"Create the token"</button>
             </Form>
