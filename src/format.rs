@@ -65,9 +65,14 @@ pub fn exact(at: Timestamp) -> String {
     format!("{}-{:02}-{:02} {}.{millis:03}", at.year(), at.month(), at.day(), clock(at))
 }
 
+/// `2026-03-01 14:03`, in UTC.
+pub fn date_and_minute(at: Timestamp) -> String {
+    format!("{}-{:02}-{:02} {:02}:{:02}", at.year(), at.month(), at.day(), at.hour(), at.minute())
+}
+
 /// `2026-03-01 14:03 UTC`
 pub fn minute(at: Timestamp) -> String {
-    format!("{}-{:02}-{:02} {:02}:{:02} UTC", at.year(), at.month(), at.day(), at.hour(), at.minute())
+    date_and_minute(at) + " UTC"
 }
 
 /// Why a PENDING delivery has not gone yet, in a few words.

@@ -1,7 +1,10 @@
 use axum::http::{HeaderMap, HeaderValue, header};
+use base64::Engine as _;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
 
+use super::oidc::Attempt;
 use crate::secret::Secret;
 
 /// A session ends this long after its login, whether it is used or not.
@@ -9,8 +12,9 @@ pub(super) const LIFETIME_HOURS: i32 = 12;
 
 const SESSION: &str = "sendoff_session";
 const MARK: &str = "sendoff_browser";
+const ATTEMPT: &str = "sendoff_attempt";
 
-/// How a session, and the mark of a known browser, travel between this server and a browser.
+/// How a session, the mark of a known browser and a login under way travel between this server and a browser.
 #[derive(Clone, Copy)]
 pub(crate) struct SessionCookie {
     pub is_https: bool,
@@ -28,6 +32,18 @@ impl SessionCookie {
 
     pub(crate) fn read_mark(self, headers: &HeaderMap) -> Option<Secret> {
         self.find(MARK, headers).map(Secret::from)
+    }
+
+    pub(crate) fn read_attempt(self, headers: &HeaderMap) -> Option<Attempt> {
+        serde_json::from_slice(&URL_SAFE_NO_PAD.decode(self.find(ATTEMPT, headers)?).ok()?).ok()
+    }
+
+    /// `None` takes it away.
+    pub(crate) fn set_attempt(self, attempt: Option<&Attempt>) -> HeaderValue {
+        match attempt.map(|attempt| serde_json::to_vec(attempt).expect("it is plain data")) {
+            Some(json) => self.header(ATTEMPT, &URL_SAFE_NO_PAD.encode(json), Duration::minutes(15)),
+            None => self.header(ATTEMPT, "", Duration::ZERO),
+        }
     }
 
     fn find(self, name: &str, headers: &HeaderMap) -> Option<String> {
@@ -54,6 +70,6 @@ impl SessionCookie {
         // Under `Strict`, the link in an alert would lead to the login although one is logged in.
         let cookie = Cookie::build((self.name(name), value)).same_site(SameSite::Lax);
         let cookie = cookie.path("/").http_only(true).secure(self.is_https).max_age(lifetime);
-        HeaderValue::from_str(&cookie.to_string()).expect("it is letters and digits")
+        HeaderValue::from_str(&cookie.to_string()).expect("it is ASCII")
     }
 }

@@ -1,3 +1,4 @@
+use crate::model::User;
 use crate::outbox::Error;
 
 /// A user's or a token's name as it is stored, in lower case.
@@ -16,4 +17,22 @@ pub(crate) fn check(typed: &str) -> Result<String, Error> {
         "A name has 1 to 64 Latin letters, digits or . _ - @ +, and begins with a letter or a digit."
             .to_owned(),
     ))
+}
+
+/// The name of a user who exists, and who may have come by single sign-on.
+pub(super) fn of_user(typed: &str) -> Result<String, Error> {
+    match typed.trim().strip_prefix(User::SINGLE_SIGN_ON) {
+        Some(rest) => Ok(format!("{}{}", User::SINGLE_SIGN_ON, check(rest)?)),
+        None => check(typed),
+    }
+}
+
+/// The name of a user who has a password.
+pub(super) fn of_local_user(typed: &str) -> Result<String, Error> {
+    match of_user(typed)? {
+        name if name.starts_with(User::SINGLE_SIGN_ON) => {
+            Err(Error::Conflict(format!("{name} logs in by single sign-on, and has no password here.")))
+        }
+        name => Ok(name),
+    }
 }

@@ -58,6 +58,7 @@ impl Access {
         current: &Secret,
         new: &Secret,
     ) -> Result<Option<Secret>, Error> {
+        name::of_local_user(name)?;
         let hash = password::hash(new).await?;
         let (turn, count) = (Turn::wait().await?, Count::of_session(name));
         let Some(mut tx) = self.authenticate(name, current, turn, count).await? else { return Ok(None) };

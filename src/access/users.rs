@@ -41,7 +41,7 @@ impl Access {
         scope: Option<Scope>,
         by: &Actor,
     ) -> Result<User, Error> {
-        let name = name::check(name)?;
+        let name = name::of_user(name)?;
         check_role(grant)?;
         let mut tx = lock(&self.pool).await?;
         if grant.role == Role::Admin {
@@ -77,7 +77,7 @@ impl Access {
         password: &Secret,
         by: &Actor,
     ) -> Result<(), Error> {
-        let name = name::check(name)?;
+        let name = name::of_local_user(name)?;
         let hash = password::hash(password).await?;
         let mut tx = lock(&self.pool).await?;
         store_password(&mut tx, &name, &hash).await?;
@@ -87,7 +87,7 @@ impl Access {
     }
 
     pub(crate) async fn remove_user(&self, name: &str, by: &Actor) -> Result<(), Error> {
-        let name = name::check(name)?;
+        let name = name::of_user(name)?;
         let mut tx = lock(&self.pool).await?;
         spare_last_admin(&mut tx, &name).await?;
         let removed = sqlx::query("DELETE FROM outbox.console_user WHERE name = $1").bind(&name);
@@ -147,7 +147,7 @@ pub(super) async fn store_password(tx: &mut PgTransaction<'_>, name: &str, hash:
     Ok(())
 }
 
-async fn void_setup_links(tx: &mut PgTransaction<'_>) -> Result<(), Error> {
+pub(super) async fn void_setup_links(tx: &mut PgTransaction<'_>) -> Result<(), Error> {
     sqlx::query("DELETE FROM outbox.setup_link").execute(&mut **tx).await?;
     Ok(())
 }

@@ -99,6 +99,12 @@ pub struct User {
     pub last_login_at: Option<DateTime<Utc>>,
 }
 
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+impl User {
+    /// Begins the name of each user who logs in through a provider.
+    pub(crate) const SINGLE_SIGN_ON: &str = "sso:";
+}
+
 /// A program's key to the API, without its secret.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]

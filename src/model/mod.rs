@@ -56,6 +56,8 @@ pub use receipt::{Receipt, ReceiptStatus, ReceiptTally};
 pub use reconciliation::{CheckState, Difference, DifferenceState, Reconciliation, RepairPreview};
 pub use replay::{Replay, ReplayAction, ReplayPreview, ReplayRequest, ReplayState};
 pub(crate) use time::read_time;
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+pub(crate) use time::read_time_in;
 pub use timeline::{Moment, Step};
 pub use triage::{BlockedKey, FailureGroup, UnroutedGroup};
 #[cfg(any(feature = "ssr", feature = "hydrate"))]

@@ -2,12 +2,21 @@ use chrono::{DateTime, NaiveDateTime, Utc};
 
 /// Reads RFC 3339, or a shorter form as UTC.
 pub(crate) fn read_time(name: &str, text: &str) -> Result<DateTime<Utc>, String> {
+    read_time_in(name, text, &|time| time.and_utc())
+}
+
+/// Reads a time, which `place` turns into a moment if it names no zone.
+pub(crate) fn read_time_in(
+    name: &str,
+    text: &str,
+    place: &dyn Fn(NaiveDateTime) -> DateTime<Utc>,
+) -> Result<DateTime<Utc>, String> {
     let mut text = text.trim().replacen(' ', "T", 1);
     // With the year first, slashes and dots leave no doubt about the order.
     if let Some(separator @ ("/" | ".")) = text.get(4..5) {
         text = text.replacen(separator, "-", 2);
     }
-    let completed = |rest| format!("{text}{rest}").parse::<NaiveDateTime>().ok().map(|time| time.and_utc());
+    let completed = |rest| format!("{text}{rest}").parse::<NaiveDateTime>().ok().map(place);
     // PostgreSQL writes an offset without its minutes.
     let zoned = DateTime::parse_from_str(&text, "%FT%T%.f%#z").map(|time| time.to_utc());
     let time =

@@ -19,9 +19,11 @@ use crate::{api, ui};
 
 const PROBES: [&str; 2] = ["/healthz", "/readyz"];
 /// These get no [`Service`], so they can read nothing of the outbox.
-const ENTRANCE: [&str; 7] = [
+const ENTRANCE: [&str; 9] = [
     "/login",
     "/setup",
+    "/oidc/login",
+    "/oidc/callback",
     "/console/login",
     "/console/setup",
     "/console/log-in",

@@ -86,6 +86,9 @@ pub(super) async fn run(arguments: Serve, applications: Applications) -> Result<
     let reach = Reach { listen: listener.local_addr()?, public_url, allowed_hosts };
     let stop = signals::stop_request()?;
     config.alerts.console = Console { url: reach.base_url(), app_pages: ui::apps::incident_pages() };
+    if let Some(oidc) = &mut config.oidc {
+        oidc.redirect_url = format!("{}/oidc/callback", reach.base_url());
+    }
 
     let Some(database) = stop.run_until_cancelled(Database::open(source)).await else { return Ok(()) };
     let mut database = database?;
@@ -167,7 +170,8 @@ async fn start(
         app.prepare(&relay_pool).await?;
     }
     let access = Access::new(relay_pool.clone());
-    let setup_code = match is_demo || only == Some(Part::Relay) {
+    let takes_passwords = config.oidc.as_ref().is_none_or(|oidc| oidc.passwords);
+    let setup_code = match is_demo || only == Some(Part::Relay) || !takes_passwords {
         true => None,
         false => access.issue_setup_code().await.context("Cannot issue the setup link")?,
     };
@@ -207,6 +211,7 @@ async fn start(
         tokio::spawn(stop.clone().run_until_cancelled_owned(purge::inbox(check_pool.clone(), age)));
     }
     let mut service = Service::new(request_pool).with_apps(config.apps, check_pool);
+    service.oidc = config.oidc.map(Arc::new);
     (service.demo, service.alerts, service.sql_checks, service.keyring) = (demo, alerts, sql_checks, keyring);
     tokio::spawn(stop.clone().run_until_cancelled_owned(run_checks(service.clone(), config.reconcile_every)));
     let alert_pool = database.pool(Purpose::Work { connections: budget.alerts });

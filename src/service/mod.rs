@@ -31,9 +31,11 @@ pub(crate) use self::app::{App, Apps, RemoteInbox};
 pub(crate) use self::entrance::Entrance;
 pub(crate) use self::health::lasting_stall;
 pub(crate) use self::shared::Shared;
-use crate::access::Access;
+use crate::access::{Access, Oidc};
 // What the operations take and give besides the model's types, so that `api` and `ui` need no other module.
-pub(crate) use crate::access::{Credential, Login, NewToken, SessionCookie, check_name, check_password};
+pub(crate) use crate::access::{
+    Attempt, Credential, Login, NewToken, Refusal, SessionCookie, check_name, check_password,
+};
 use crate::alerts::Alerts;
 pub(crate) use crate::alerts::stall::Stall;
 use crate::definitions::Keyring;
@@ -51,6 +53,7 @@ pub(crate) struct Service {
     pub pool: PgPool,
     pub caller: Caller,
     pub access: Access,
+    pub oidc: Option<Arc<Oidc>>,
     /// Set under `--demo`.
     pub demo: Option<Demo>,
     /// These two change when the file is read again.
@@ -70,6 +73,7 @@ impl Service {
             pool,
             caller: Caller::admin("sendoff"),
             apps: Apps::new(),
+            oidc: None,
             demo: None,
             alerts: watch::channel(Arc::default()).1,
             sql_checks: watch::channel(Vec::new()).1,

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::problem::Problem;
+use super::zone::Zone;
 use crate::model::{Caller, DemoState, Overview, Timestamp};
 
 /// With the 250 ms for which the server shares its counts, this shows a change within a second.
@@ -34,6 +35,7 @@ pub struct Site {
     pub has_session: bool,
     /// Set while the database cannot be used, though it may still be read.
     pub stall: Option<Problem>,
+    pub zone: Zone,
 }
 
 /// Everything that one page shows at one moment.
@@ -55,6 +57,7 @@ pub struct Live {
     pub site: RwSignal<Site>,
     /// The database's time at the last good answer. The browser's own clock may be anything.
     pub now: Memo<Timestamp>,
+    pub zone: Memo<Zone>,
     /// Why the last poll failed.
     pub problem: RwSignal<Option<Problem>>,
     /// Whether lists must keep their rows where they are. See [`super::steady`].
@@ -73,6 +76,7 @@ impl Live {
         Self {
             site,
             now: Memo::new(move |_| site.read().overview.as_ref().map(|all| all.now).unwrap_or_default()),
+            zone: Memo::new(move |_| site.read().zone.clone()),
             problem: RwSignal::new(problem),
             held: RwSignal::new(false),
             lists_behind: RwSignal::new(0),
@@ -89,6 +93,11 @@ impl Live {
     pub fn is_delayed(self) -> bool {
         self.age.get() >= LIVE_INTERVALS
     }
+}
+
+/// The zone in which the page shows its times.
+pub fn zone() -> Zone {
+    use_context::<Live>().map(|live| live.zone.get()).unwrap_or_default()
 }
 
 /// What a page can show.

@@ -11,6 +11,7 @@ mod icon;
 pub(crate) mod paths;
 mod place;
 pub(crate) mod reply;
+pub(crate) mod zone;
 
 pub(crate) mod line;
 pub(crate) mod live;

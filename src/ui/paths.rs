@@ -70,7 +70,7 @@ pub fn use_parameter(name: &'static str) -> Memo<String> {
     Memo::new(move |_| all.get().pop().unwrap_or_default())
 }
 
-fn values(query: &str, name: &str) -> Vec<String> {
+pub fn values(query: &str, name: &str) -> Vec<String> {
     let pairs = form_urlencoded::parse(query.as_bytes());
     pairs.filter(|(own, _)| own == name).map(|(_, value)| value.into_owned()).collect()
 }

@@ -37,6 +37,25 @@ async fn status_list_and_show_tell_what_the_api_does() {
 }
 
 #[tokio::test]
+async fn times_are_printed_in_the_zone_of_tz_and_json_stays_in_utc() {
+    let database = Database::empty().await;
+    let _server = Server::mileage(&database).await;
+    database.execute("UPDATE outbox.token SET expires_at = '2099-07-01 00:00Z'").await;
+    for (zone, shown) in [
+        ("Asia/Seoul", "2099-07-01T09:00:00+09:00"),
+        ("America/New_York", "T20:00:00-04:00"),
+        ("UTC", "T00:00:00Z"),
+    ] {
+        let sendoff = Sendoff::on(&database).env("TZ", zone);
+        assert!(sendoff.output(&["tokens", "list"]).await.contains(shown), "{zone}");
+        assert_eq!(
+            json_of(&sendoff, &["tokens", "list"]).await["items"][0]["expires_at"],
+            "2099-07-01T00:00:00Z"
+        );
+    }
+}
+
+#[tokio::test]
 async fn actions_are_audited_as_the_operating_systems_user() {
     let database = Database::empty().await;
     let server = with_failures(&database, 2).await;

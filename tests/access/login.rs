@@ -247,6 +247,21 @@ async fn public_url_is_only_an_origin() {
 }
 
 #[tokio::test]
+async fn mistaken_single_sign_on_is_refused_at_start() {
+    for (issuer, rest, complaint) in [
+        ("http://login.example", "roles.admin = ['a']", "line 3: `issuer` must look like"),
+        ("login.example", "roles.admin = ['a']", "line 3: `issuer` must look like"),
+        ("https://login.example", "roles = {}", "line 4: `roles` names no group"),
+        ("https://login.example", "roles = { admins = ['a'] }", "unknown key `admins`"),
+        ("https://login.example", "", "missing key `roles`"),
+    ] {
+        let config = format!("[oidc]\nclient_id = 'sendoff'\nissuer = '{issuer}'\n{rest}");
+        let line = Sendoff::new().config(&config).complaint(&["serve"]).await;
+        assert!(line.contains(complaint), "{line}");
+    }
+}
+
+#[tokio::test]
 async fn outage_is_told_as_one_and_logs_nobody_out() {
     let database = Database::empty().await;
     let proxy = Proxy::start(database.port).await;

@@ -24,6 +24,8 @@ const EXCEPTIONS: &[(&str, Needs)] = &[
     ("GET /assets/{name}", Nothing),
     ("GET /login", Nothing),
     ("GET /setup", Nothing),
+    ("GET /oidc/login", Nothing),
+    ("GET /oidc/callback", Nothing),
     ("GET /console/login", Nothing),
     ("GET /console/setup", Nothing),
     ("POST /console/log-in", Nothing),

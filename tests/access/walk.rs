@@ -45,6 +45,10 @@ impl Visitor {
         let is_page = route.method == Method::GET
             && !["/api", "/console/", "/metrics"].iter().any(|start| route.path.starts_with(start));
         match (self.has, &route.method) {
+            // This server has no provider.
+            _ if route.path.starts_with("/oidc/") => {
+                seen.status == 303 && seen.location().starts_with("/login")
+            }
             (has, &Method::GET) if has >= route.needs => {
                 seen.status == if NOT_FOUND.contains(&route.path.as_str()) { 404 } else { 200 }
             }

@@ -5,6 +5,7 @@ mod apps;
 pub(super) mod check;
 mod destination;
 mod egress;
+mod oidc;
 mod sql;
 
 use std::path::Path;
@@ -20,6 +21,7 @@ use super::application::{Applications, Setting};
 use super::database::Budget;
 use super::document::{Mistake, Table};
 use super::purge::Retention;
+use crate::access::Oidc;
 use crate::alerts::Alerts;
 use crate::demo;
 use crate::outbox::{Destination, MAX_PAYLOAD_LIMIT, RetryPolicy};
@@ -50,6 +52,7 @@ pub(crate) struct Config {
     /// The private ranges that destinations made by API may reach.
     pub egress: Vec<IpNet>,
     pub alerts: Alerts,
+    pub oidc: Option<Oidc>,
     pub checks: Vec<SqlCheck>,
     /// All that the file says, secrets included, by which a reload tells what has changed.
     pub document: Value,
@@ -80,6 +83,7 @@ struct File {
     alerting: alerts::Alerting,
     #[serde(default)]
     egress: egress::Egress,
+    oidc: Option<oidc::Table>,
 }
 
 impl Config {
@@ -134,6 +138,7 @@ impl Config {
             retry,
             egress: file.egress.ranges(is_demo)?,
             alerts,
+            oidc: file.oidc.map(oidc::Table::read).transpose()?.filter(|_| !is_demo),
             document,
         })
     }

@@ -1,5 +1,6 @@
 //! What commands print. Stored text is a stranger's, so none of it reaches the terminal unescaped.
 
+use chrono::{FixedOffset, SecondsFormat};
 use serde::Serialize;
 
 use crate::model::Timestamp;
@@ -47,8 +48,17 @@ pub(super) fn table<const N: usize>(
     rows.iter().map(line).collect()
 }
 
+/// In the zone of `TZ`, or else the system's.
 pub(super) fn time(at: impl Into<Option<Timestamp>>) -> String {
-    or_dash(at.into().map(|at| at.to_rfc3339_opts(chrono::SecondsFormat::Secs, true)))
+    let local = |at: Timestamp| {
+        let offset =
+            jiff::tz::TimeZone::system().to_offset(jiff::Timestamp::from_second(at.timestamp()).ok()?);
+        Some(
+            at.with_timezone(&FixedOffset::east_opt(offset.seconds())?)
+                .to_rfc3339_opts(SecondsFormat::Secs, true),
+        )
+    };
+    or_dash(at.into().and_then(local))
 }
 
 pub(super) fn or_dash(value: Option<impl ToString>) -> String {

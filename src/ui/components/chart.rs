@@ -2,6 +2,7 @@ use leptos::prelude::*;
 
 use crate::model::Throughput;
 use crate::ui::format;
+use crate::ui::live::zone;
 
 /// The drawing's own units. It is stretched to whatever room the page gives it.
 const HEIGHT: i64 = 1000;
@@ -102,8 +103,8 @@ fn tip((index, step): (usize, &Throughput)) -> impl IntoView + use<> {
     let [delivered, retried, failed, probed] = Measure::Attempts.values(step).map(format::number);
     let wait = step.latency_ms.map(|ms| format!(" after {} ms", format::number(ms))).unwrap_or_default();
     let text = format!(
-        "{} UTC: {delivered} delivered{wait}, {retried} retried, {failed} failed, {probed} probes of an outage",
-        format::clock(step.at)
+        "{}: {delivered} delivered{wait}, {retried} retried, {failed} failed, {probed} probes of an outage",
+        zone().write(step.at, format::clock)
     );
     view! {
         <rect x=index * STEP_WIDTH width=STEP_WIDTH height=HEIGHT>

@@ -3,7 +3,7 @@ use leptos::prelude::*;
 use super::{Glyph, Icon, Time};
 use crate::model::{Alert, AlertKind, AlertState, Incident};
 use crate::ui::format;
-use crate::ui::live::Live;
+use crate::ui::live::{Live, zone};
 use crate::ui::steady::{Row, each_row};
 
 impl Row for Incident {
@@ -81,7 +81,7 @@ fn message(alert: &Alert) -> AnyView {
         AlertState::Waiting => ("retried", Glyph::Retry, format!("not sent after {tries}")),
         AlertState::Dropped => ("discarded", Glyph::Slash, "dropped".to_owned()),
     };
-    let more = alert.last_error.clone().or(alert.sent_at.map(|at| format::exact(at) + " UTC"));
+    let more = alert.last_error.clone().or(alert.sent_at.map(|at| zone().write(at, format::exact)));
     view! {
         <span class=class title=more>
             <Icon glyph />

@@ -5,7 +5,7 @@ use super::account::AccountMenu;
 use super::demo::FaultBanner;
 use super::{Glyph, Icon};
 use crate::ui::apps::{self, AppPages, AppTab};
-use crate::ui::live::{Live, use_address};
+use crate::ui::live::{Live, use_address, zone};
 use crate::ui::problem::Problem;
 use crate::ui::{format, place};
 
@@ -44,6 +44,7 @@ pub fn Layout(children: Children) -> impl IntoView {
         <main id="content" tabindex="-1" class:stale=move || stale.read().is_some() on:click=place::remember>
             {children()}
         </main>
+        <ZoneNote />
         <div class="stale-notice" role="alert">
             {move || stale.get().map(|problem| view! { <StaleNotice problem /> })}
             {move || stall.get().map(|problem| view! { <StallNotice problem /> })}
@@ -145,15 +146,30 @@ fn Connection() -> impl IntoView {
     }
 }
 
+/// Names the zone, for a reader whose own is not UTC. The document's script acts on its button.
+#[component]
+fn ZoneNote() -> impl IntoView {
+    move || {
+        let zone = zone();
+        let other = zone.own.clone().map(|own| if zone.is_utc() { own } else { "UTC".to_owned() })?;
+        Some(view! {
+            <footer class="zone hint">
+                {format!("Times are in {}.", zone.name())}
+                <button class="button" data-utc=(!zone.is_utc()).to_string()>{format!("Show {other}")}</button>
+            </footer>
+        })
+    }
+}
+
 #[component]
 fn StaleNotice(problem: Problem) -> impl IntoView {
-    let since = format::clock(Live::get().now.get_untracked());
+    let since = zone().write(Live::get().now.get_untracked(), format::clock);
     view! {
         <p>
             <Icon glyph=Glyph::Alert />
             <span>
                 <strong>{problem.to_string()}</strong>
-                {format!(" This page shows how things stood at {since} UTC, and keeps trying.")}
+                {format!(" This page shows how things stood at {since}, and keeps trying.")}
             </span>
         </p>
     }

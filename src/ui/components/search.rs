@@ -3,17 +3,28 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_navigate;
 
 use super::{Glyph, Hidden, Icon};
+use crate::ui::live::Live;
 use crate::ui::paths::Listing;
+use crate::ui::zone::Zone;
 
 /// The search form over a list of deliveries.
 #[component]
 pub fn Search(listing: Memo<Listing>) -> impl IntoView {
     let navigate = use_navigate();
+    // Until a script reads the form, its times go into the address as they are typed, and that means UTC.
+    let live = Live::get();
+    let zone = Memo::new(move |_| if live.polling.get() { live.zone.get() } else { Zone::default() });
+    let shown = Memo::new(move |_| {
+        let (listing, zone) = (listing.get(), zone.read());
+        Listing { from: zone.for_field(&listing.from), to: zone.for_field(&listing.to), ..listing }
+    });
+    let in_zone = move |label| move || format!("{label} ({})", zone.read().name());
     let submit = move |event: leptos::ev::SubmitEvent| {
         let Ok(typed) = form_data_from_event(&event) else { return };
         event.prevent_default();
         let listing = Listing::from_parameters(|name| typed.get(name).as_string().unwrap_or_default());
-        navigate(&listing.href(), Default::default());
+        let [from, to] = [&listing.from, &listing.to].map(|typed| zone.read_untracked().for_address(typed));
+        navigate(&Listing { from, to, ..listing }.href(), Default::default());
     };
     let is_filtered = move || listing.get().first_page() != Listing::default();
     let is_detailed = Memo::new(move |before| {
@@ -22,7 +33,7 @@ pub fn Search(listing: Memo<Listing>) -> impl IntoView {
     });
     // Whether these match would give away what is hidden.
     let sees_data = super::sees_data();
-    let personal = move |label, name, placeholder| {
+    let personal = move |label: &'static str, name, placeholder| {
         sees_data.then(|| view! { <Filter listing label name placeholder /> })
     };
     let more =
@@ -47,8 +58,8 @@ pub fn Search(listing: Memo<Listing>) -> impl IntoView {
                     {personal("Payload", "payload", "order_id:42")}
                     {personal("Error", "error", "any text in it")}
                     <Filter listing label="Event id" name="event_id" />
-                    <Filter listing label="From (UTC)" name="from" placeholder="YYYY-MM-DD hh:mm" />
-                    <Filter listing label="To (UTC)" name="to" placeholder="YYYY-MM-DD hh:mm" />
+                    <Filter listing=shown label=in_zone("From") name="from" placeholder="YYYY-MM-DD hh:mm" />
+                    <Filter listing=shown label=in_zone("To") name="to" placeholder="YYYY-MM-DD hh:mm" />
                 </div>
             </details>
         </form>
@@ -59,7 +70,7 @@ pub fn Search(listing: Memo<Listing>) -> impl IntoView {
 #[component]
 fn Filter(
     listing: Memo<Listing>,
-    label: &'static str,
+    #[prop(into)] label: TextProp,
     name: &'static str,
     #[prop(default = "any")] placeholder: &'static str,
 ) -> impl IntoView {
@@ -74,7 +85,7 @@ fn Filter(
     Effect::watch(move || value.get(), overwrite, false);
     view! {
         <label>
-            <span>{label}</span>
+            <span>{move || label.get()}</span>
             <input node_ref=input name=name value=value.get_untracked() placeholder=placeholder autocomplete="off" />
         </label>
     }

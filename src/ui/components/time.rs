@@ -11,10 +11,11 @@ pub fn Time(at: impl Fn() -> Option<Timestamp> + Send + Sync + 'static) -> impl 
 }
 
 fn moment(at: Signal<Option<Timestamp>>) -> AnyView {
-    let now = Live::get().now;
-    let exact = move |zone| at.get().map(|at| format::exact(at) + zone);
+    let Live { now, zone, .. } = Live::get();
+    let in_utc = move || at.get().map(|at| format::exact(at) + "Z");
+    let exact = move || at.get().map(|at| zone.read().write(at, format::exact));
     view! {
-        <time datetime=move || exact("Z") title=move || exact(" UTC")>
+        <time datetime=in_utc title=exact>
             {move || at.get().map_or("—".into(), |at| format::relative(at, now.get()))}
         </time>
     }

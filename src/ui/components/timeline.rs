@@ -3,17 +3,28 @@ use leptos::prelude::*;
 use super::{Glyph, Icon, Panel, Time};
 use crate::model::{Moment, Outcome, Position, ReceiptStatus, Step, Timestamp};
 use crate::ui::line::Line;
+use crate::ui::live::zone;
 use crate::ui::{apps, format};
 
 /// A delivery's way from the commit to the effect.
 #[component]
 pub fn Timeline(moments: Memo<Vec<Moment>>) -> impl IntoView {
     // A line is its own key, so it is drawn again when anything in it changes.
-    let lines = move || moments.get().into_iter().map(Line::from).enumerate().collect::<Vec<_>>();
+    let lines = move || {
+        let zone = zone().name().to_owned();
+        Vec::from_iter(
+            moments
+                .get()
+                .into_iter()
+                .map(Line::from)
+                .enumerate()
+                .map(|(index, line)| (index, zone.clone(), line)),
+        )
+    };
     view! {
         <Panel title="Timeline">
             <ol class="timeline">
-                <For each=lines key=Clone::clone children=|(_, line)| line.view() />
+                <For each=lines key=Clone::clone children=|(_, _, line)| line.view() />
             </ol>
         </Panel>
     }
@@ -105,5 +116,5 @@ fn receipt(status: ReceiptStatus) -> Line {
 
 /// To the millisecond, since the steps are seldom a second apart.
 fn clock(at: Timestamp) -> String {
-    format!("{}.{:03} UTC", format::clock(at), at.timestamp_subsec_millis())
+    zone().write(at, |at| format!("{}.{:03}", format::clock(at), at.timestamp_subsec_millis()))
 }

@@ -1,16 +1,29 @@
 use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 use leptos_router::hooks::use_url;
+use serde::{Deserialize, Serialize};
 
 use crate::ui::components::{Field, Form, Hidden, entrance_page};
+use crate::ui::paths;
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
 
-/// Tells whether there is an admin yet.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WaysIn {
+    has_admin: bool,
+    has_provider: bool,
+    takes_passwords: bool,
+}
+
 #[server(prefix = "/console", endpoint = "login", input = leptos::server_fn::codec::GetUrl)]
-async fn load_login() -> Result<bool, Problem> {
+async fn load_login() -> Result<WaysIn, Problem> {
     let entrance: crate::service::Entrance = crate::ui::server::from_gate()?;
-    crate::ui::server::read_openly(entrance.has_admin()).await
+    let has_admin = crate::ui::server::read_openly(entrance.has_admin()).await?;
+    Ok(WaysIn {
+        has_admin,
+        has_provider: entrance.has_provider(),
+        takes_passwords: entrance.takes_passwords(),
+    })
 }
 
 /// `query` is the login page's query string, which says where to go next.
@@ -36,21 +49,55 @@ async fn log_in(name: String, password: String, #[server(default)] query: String
 
 #[component]
 pub fn LoginPage() -> impl IntoView {
-    entrance_page("Log in", load_login, |has_admin| {
-        let query = use_url().read_untracked().search().to_owned();
+    entrance_page("Log in", load_login, |WaysIn { has_admin, has_provider, takes_passwords }| {
         view! {
             <h1>"Log in"</h1>
-            <p class="callout pending" hidden=has_admin>
+            <p class="callout pending" hidden=has_admin || has_provider>
                 "There is no admin yet. To create one, open the link that Sendoff printed when it started."
             </p>
-            <Form action=LogIn::PATH class="stack">
-                <Hidden name="query" value=query />
-                <Field name="name" label="Name" autocomplete="username" />
-                <Field name="password" label="Password" kind="password" autocomplete="current-password" />
-                <button class="button primary">"Log in"</button>
-            </Form>
-            <p class="hint">"Lost your password? An admin can set a new one."</p>
+            {has_provider.then(single_sign_on)}
+            {takes_passwords.then(|| by_password(!has_provider))}
         }
         .into_any()
     })
+}
+
+fn single_sign_on() -> AnyView {
+    let [next, refused] = ["next", "refused"].map(|name| paths::use_parameter(name).get_untracked());
+    let refusal = match refused.as_str() {
+        "no-group" => Some(
+            "Your account is in none of the groups that may use Sendoff. Ask to be added to one, and then log in again.",
+        ),
+        "unreachable" => {
+            Some("The login provider cannot be reached. Try again in a moment. Sendoff’s log has the cause.")
+        }
+        "rejected" => {
+            Some("The provider’s answer did not prove who you are. Try again. Sendoff’s log has the cause.")
+        }
+        "stale" => Some("That login is too old, or began in another browser or tab. Start it again."),
+        "database" => Some("Your login could not be stored. Try again. Sendoff’s log has the cause."),
+        _ => None,
+    };
+    view! {
+        {refusal.map(|text| view! { <p class="callout failed" role="alert">{text}</p> })}
+        <a class="button primary" href=paths::with_query("/oidc/login", &[("next", &next)]) rel="external">
+            "Log in with single sign-on"
+        </a>
+    }
+    .into_any()
+}
+
+fn by_password(is_the_only_way: bool) -> AnyView {
+    let query = use_url().read_untracked().search().to_owned();
+    view! {
+        <p class="hint" hidden=is_the_only_way>"Or with a password:"</p>
+        <Form action=LogIn::PATH class="stack">
+            <Hidden name="query" value=query />
+            <Field name="name" label="Name" autocomplete="username" />
+            <Field name="password" label="Password" kind="password" autocomplete="current-password" />
+            <button class="button" class:primary=is_the_only_way>"Log in"</button>
+        </Form>
+        <p class="hint">"Lost your password? An admin can set a new one."</p>
+    }
+    .into_any()
 }

@@ -54,7 +54,8 @@ fn Head() -> impl IntoView {
 fn Hydration() -> impl IntoView {
     let [glue, wasm] = ["sendoff.js", assets::WASM].map(assets::href);
     let script = format!(
-        "import init, {{ hydrate }} from {glue:?}; init({{ module_or_path: {wasm:?} }}).then(() => hydrate());"
+        "import init, {{ hydrate }} from {glue:?}; init({{ module_or_path: {wasm:?} }}).then(() => hydrate());\n{}",
+        include_str!("zone.js")
     );
     view! { <script type="module" nonce=use_nonce()>{script}</script> }
 }

@@ -3,6 +3,7 @@
 mod document;
 mod refusal;
 mod repeat;
+mod sign_on;
 
 use axum::Router;
 use axum::routing::get;
@@ -29,6 +30,8 @@ pub(crate) fn router() -> Router {
     let own = Router::new()
         .leptos_routes_with_context(&options, generate_route_list(App), context, document::page)
         .route(super::components::SUMMARY_FRAME, get(document::summary_frame))
+        .route("/oidc/login", get(sign_on::begin))
+        .route("/oidc/callback", get(sign_on::finish))
         .route("/assets/{name}", get(assets::serve))
         .fallback(render_app_async_with_context(context, document::page))
         .with_state(options);

@@ -4,8 +4,10 @@ use std::marker::PhantomData;
 use std::str::FromStr;
 use std::time::Duration;
 
-use axum::http::StatusCode;
 use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use chrono::{Datelike, Utc};
+use cookie::Cookie;
 use futures_util::future::BoxFuture;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
@@ -16,6 +18,7 @@ use crate::model::{Overview, PageRequest};
 use crate::service::{Credential, Error, Service, Stall, lasting_stall};
 use crate::ui::live::{Contents, Site, Snapshot};
 use crate::ui::problem::Problem;
+use crate::ui::zone::Zone;
 
 const READ_TIMEOUT: Duration = Duration::from_secs(4);
 /// Every poll of every page carries them.
@@ -47,6 +50,7 @@ async fn contents(read: Job<'_, Box<RawValue>>) -> Result<Contents, Problem> {
         return Err(problem);
     };
     let has_session = super::from_gate().is_ok_and(|credential: Credential| credential.is_cookie);
+    let zone = with_context(zone_of).unwrap_or_default();
     let is_poll = with_context(|request: &Parts| request.uri.path().starts_with("/console/")) == Some(true);
 
     let overview = service.overview().await.map_err(Problem::from);
@@ -74,9 +78,19 @@ async fn contents(read: Job<'_, Box<RawValue>>) -> Result<Contents, Problem> {
         overview: overview.ok().map(trimmed),
         caller: Some(service.caller),
         has_session,
+        zone,
         stall: lasting_stall().map(Problem::from),
     };
     Ok(Contents { site, page })
+}
+
+/// The page's script sets both cookies.
+fn zone_of(request: &Parts) -> Zone {
+    let lines = request.headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
+    let cookies: Vec<_> = lines.flat_map(Cookie::split_parse).flatten().collect();
+    let value = |name| cookies.iter().find(|cookie| cookie.name() == name).map(Cookie::value);
+    let zone = |name| Zone::new(name, value("sendoff_utc") == Some("true"), Utc::now().year());
+    value("sendoff_zone").map(zone).unwrap_or_default()
 }
 
 /// Pages add up the overdue receipts, so every destination with one stays.

@@ -10,7 +10,7 @@ use crate::apps::hr::model::{
 use crate::model::{Page, Role};
 use crate::ui::components::{Allowed, Empty, Fact, Glyph, Headline, PagedList, Panel, Time, Verdict};
 use crate::ui::format;
-use crate::ui::live::Snapshot;
+use crate::ui::live::{Snapshot, zone};
 use crate::ui::page::live_page;
 use crate::ui::problem::Problem;
 use crate::ui::steady::{Row, each_row};
@@ -99,7 +99,10 @@ fn trouble(status: &HrStatus) -> Option<Verdict> {
         ("The scheduled import failed", failed.error.clone().unwrap_or_default())
     } else {
         let overdue = status.schedule.as_ref().filter(|schedule| schedule.is_overdue)?;
-        ("The scheduled import is overdue", format!("It was due at {} UTC.", format::clock(overdue.due_at)))
+        (
+            "The scheduled import is overdue",
+            format!("It was due at {}.", zone().write(overdue.due_at, format::clock)),
+        )
     };
     Some(Verdict { class: "failed", glyph: Glyph::Alert, text: text.into(), detail })
 }

@@ -5,6 +5,7 @@ use super::postings::Reverse;
 use crate::apps::mileage::model::{EntryKind, LedgerEntry, MemberId};
 use crate::ui::components::{Time, sees_data};
 use crate::ui::format;
+use crate::ui::live::zone;
 use crate::ui::steady::{Row, each_row};
 
 impl Row for LedgerEntry {
@@ -86,7 +87,7 @@ fn remarks(entry: &LedgerEntry) -> String {
         entry.policy_version.map(|version| format!("policy version {version}")),
         entry.reason.clone(),
         entry.actor.as_ref().map(|actor| format!("by {actor}")),
-        entry.expires_at.filter(|_| entry.points > 0).map(|at| format!("expires {}", format::minute(at))),
+        entry.expires_at.filter(|_| entry.points > 0).map(|at| format!("expires {}", zone().minute(at))),
     ];
     remarks.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }

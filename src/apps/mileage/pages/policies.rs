@@ -6,7 +6,7 @@ use crate::apps::mileage::model::{OncePer, Policy};
 use crate::model::{Page, Role, Timestamp};
 use crate::ui::components::{Allowed, Pager};
 use crate::ui::format;
-use crate::ui::live::{Live, Snapshot};
+use crate::ui::live::{Live, Snapshot, zone};
 use crate::ui::page::live_page;
 use crate::ui::problem::Problem;
 use crate::ui::steady::{Row, each_row, steady};
@@ -132,10 +132,10 @@ pub(super) fn terms(policy: &Policy) -> String {
 fn history(policy: &Policy) -> String {
     let (from, until) = (policy.in_force_from, policy.in_force_until);
     let period = match until {
-        Some(until) if until == from => format!("ends the policy at {}", format::minute(until)),
-        Some(until) => format!("from {} until {}", format::minute(from), format::minute(until)),
+        Some(until) if until == from => format!("ends the policy at {}", zone().minute(until)),
+        Some(until) => format!("from {} until {}", zone().minute(from), zone().minute(until)),
         None if from == Timestamp::UNIX_EPOCH => "from the start".to_owned(),
-        None => format!("from {}", format::minute(from)),
+        None => format!("from {}", zone().minute(from)),
     };
     let author = policy.saved_by.as_ref().map(|name| format!(", saved by {name}"));
     format!("Version {}, {period}{}", policy.version, author.unwrap_or_default())

@@ -9,7 +9,7 @@ use crate::apps::mileage::model::{Expiring, Member, Mileage};
 use crate::model::Delivery;
 use crate::ui::components::{DeliveryTable, Export, Fact, PageHeader, Pager, Panel, Time};
 use crate::ui::format;
-use crate::ui::live::Snapshot;
+use crate::ui::live::{Snapshot, zone};
 use crate::ui::page::live_page;
 use crate::ui::problem::Problem;
 use crate::ui::steady::steady;
@@ -114,7 +114,7 @@ fn Standing(account: Memo<Account>) -> impl IntoView {
     });
     let expiring = Memo::new(move |_| account.read().mileage.expiring.clone());
     let expiry = |Expiring { points, at }| {
-        view! { <Fact label="Expiring">{format!("{} on {}", format::points(points), format::minute(at))}</Fact> }
+        view! { <Fact label="Expiring">{format!("{} on {}", format::points(points), zone().minute(at))}</Fact> }
     };
     let signed_up = account.get_untracked().member.map(|Member { signed_up_at, .. }| {
         view! { <Fact label="Signed up"><Time at=move || Some(signed_up_at) /></Fact> }

@@ -2,7 +2,7 @@ use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
 use super::grant::{CHOICES, RoleBadge};
-use crate::model::{Grant, Role};
+use crate::model::{Grant, Role, User};
 use crate::ui::components::{Field, Form, Panel};
 use crate::ui::live::Live;
 use crate::ui::problem::Problem;
@@ -38,6 +38,7 @@ async fn change_password(current: String, new: String) -> Result<Reply, Problem>
 #[component]
 pub fn OwnAccount() -> impl IntoView {
     let site = Live::get().site.get_untracked();
+    let is_local = site.caller.as_ref().is_some_and(|caller| !caller.name.starts_with(User::SINGLE_SIGN_ON));
     let own = site.caller.map(|caller| Grant { role: caller.role, sees_data: caller.sees_data });
     let roles = CHOICES.map(|(grant, meaning)| {
         view! {
@@ -52,7 +53,7 @@ pub fn OwnAccount() -> impl IntoView {
             <Panel title="Roles">
                 <dl class="facts roles">{roles}</dl>
             </Panel>
-            {site.has_session.then(OwnPassword)}
+            {(site.has_session && is_local).then(OwnPassword)}
         </div>
     }
     .into_any()

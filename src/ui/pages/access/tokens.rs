@@ -4,7 +4,7 @@ use leptos::server_fn::ServerFn;
 use super::grant::{RoleBadge, RoleField, ScopeFields};
 use crate::model::Token;
 use crate::ui::components::{Confirmation, Export, Field, Form, Hidden, Panel, Select, ShownOnce, Time};
-use crate::ui::live::Live;
+use crate::ui::live::{Live, zone};
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
 use crate::ui::steady::{Row, each_row, steady};
@@ -108,7 +108,7 @@ fn token_row(token: Memo<Token>) -> AnyView {
                 {move || lapse().map(|lapse| view! { <span class="badge pending">{lapse}</span> })}
                 <span class="second">
                     {format!("By {created_by}, ")} <Time at=move || Some(created_at) />
-                    {expires_at.map(|at| format!(" · until {}", at.format("%F")))}
+                    {move || expires_at.map(|at| format!(" · until {}", zone().minute(at)))}
                 </span>
             </td>
             <td class="role">

@@ -72,20 +72,19 @@ pub fn UserPage() -> impl IntoView {
 #[component]
 fn Manage(user: Memo<User>) -> impl IntoView {
     let name = move || user.get().name;
-    view! {
-        <PageHeader title=name parent=("Access", "/access")>
-            <RoleBadge grant=Signal::derive(move || user.read().grant) />
-        </PageHeader>
-        <div class="abreast">
-            <Panel title="Change the role">
-                <Form action=SetRole::PATH class="stack padded">
-                    <p class="hint">"It holds at once, also on the pages that they have open."</p>
-                    <Hidden name="name" value=name />
-                    <RoleField id="role" first=user.read_untracked().grant />
-                    <ScopeFields names=["tenant", "destinations"] first=user.get_untracked().scope />
-                    <button class="button">"Set the role"</button>
-                </Form>
-            </Panel>
+    let is_local = !user.read_untracked().name.starts_with(User::SINGLE_SIGN_ON);
+    let [on_role, on_removal] = match is_local {
+        true => [
+            "It holds at once, also on the pages that they have open.",
+            "They are logged out, and cannot log in again. This cannot be undone.",
+        ],
+        false => [
+            "It holds at once. At their next login, their groups set the role again, and a limit stays.",
+            "They are logged out, and lose any limit. They can log in again for as long as their groups allow it.",
+        ],
+    };
+    let reset = move || {
+        view! {
             <Panel title="Reset the password">
                 <Form action=ResetPassword::PATH class="stack padded">
                     <p class="hint">"This logs them out everywhere."</p>
@@ -94,6 +93,23 @@ fn Manage(user: Memo<User>) -> impl IntoView {
                     <button class="button">"Set the password"</button>
                 </Form>
             </Panel>
+        }
+    };
+    view! {
+        <PageHeader title=name parent=("Access", "/access")>
+            <RoleBadge grant=Signal::derive(move || user.read().grant) />
+        </PageHeader>
+        <div class="abreast">
+            <Panel title="Change the role">
+                <Form action=SetRole::PATH class="stack padded">
+                    <p class="hint">{on_role}</p>
+                    <Hidden name="name" value=name />
+                    <RoleField id="role" first=user.read_untracked().grant />
+                    <ScopeFields names=["tenant", "destinations"] first=user.get_untracked().scope />
+                    <button class="button">"Set the role"</button>
+                </Form>
+            </Panel>
+            {is_local.then(reset)}
             <Panel title="Remove the user">
                 <div class="stack padded">
                     <p class="hint">"Their actions stay in the audit log, and the tokens that they made go on working."</p>
@@ -101,7 +117,7 @@ fn Manage(user: Memo<User>) -> impl IntoView {
                 </div>
                 <Confirmation id="remove-user" question=move || format!("Remove {}?", name())>
                     <Form action=RemoveUser::PATH class="stack">
-                        <p class="hint">"They are logged out, and cannot log in again. This cannot be undone."</p>
+                        <p class="hint">{on_removal}</p>
                         <Hidden name="name" value=name />
                         <button class="button primary">"Remove 1 user"</button>
                     </Form>

@@ -4,6 +4,7 @@ use leptos::server_fn::ServerFn;
 use crate::model::{Backfill, PastEvents, Role};
 use crate::ui::components::{Field, Form, Hidden, Panel, has_role};
 use crate::ui::format;
+use crate::ui::live::zone;
 use crate::ui::problem::Problem;
 use crate::ui::reply::{Replies, Reply};
 use crate::ui::steady::{Row, each_row};
@@ -70,7 +71,7 @@ pub(super) fn backfill_panel(name: String, backfills: Memo<Vec<Backfill>>) -> An
 }
 
 fn progress(backfill: Memo<Backfill>) -> AnyView {
-    let from = backfill.get_untracked().from.map_or("the earliest".into(), format::minute);
+    let from = backfill.get_untracked().from.map_or("the earliest".into(), |at| zone().minute(at));
     let text = move || match *backfill.read() {
         Backfill { total: None, .. } => "Looking for them".to_owned(),
         Backfill { total: Some(total), done, is_done, .. } => {
