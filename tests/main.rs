@@ -18,6 +18,8 @@ mod layers;
 #[cfg(feature = "ssr")]
 mod live;
 #[cfg(feature = "ssr")]
+mod many;
+#[cfg(feature = "ssr")]
 mod mileage;
 mod outbox;
 #[cfg(feature = "ssr")]

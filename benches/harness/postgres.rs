@@ -16,8 +16,8 @@ use crate::support::ports::free_port;
 use crate::support::postgresql;
 
 /// All else is as `initdb` leaves it. No checkpoint falls inside a run, which would hit one system only.
-pub const SETTINGS: [&str; 4] =
-    ["fsync=on", "shared_buffers=1GB", "max_wal_size=16GB", "checkpoint_timeout=1h"];
+pub const SETTINGS: [&str; 5] =
+    ["fsync=on", "shared_buffers=1GB", "max_wal_size=16GB", "checkpoint_timeout=1h", "max_connections=400"];
 
 pub struct Postgres {
     running: Option<(Process, &'static str)>,

@@ -18,12 +18,23 @@ const ATTEMPT: &str = "sendoff_attempt";
 #[derive(Clone, Copy)]
 pub(crate) struct SessionCookie {
     pub is_https: bool,
+    /// The path of `public_url`. Whatever else the host serves gets no cookie.
+    pub root: &'static str,
 }
 
 impl SessionCookie {
     fn name(self, name: &str) -> String {
-        // With this prefix, a browser lets no sibling domain and no plain HTTP page set the cookie.
-        format!("{}{name}", if self.is_https { "__Host-" } else { "" })
+        match (self.is_https, self.root) {
+            (false, _) => name.to_owned(),
+            // With this prefix, a browser lets no sibling domain and no plain HTTP page set the cookie.
+            (true, "") => format!("__Host-{name}"),
+            // That one is only for a whole host.
+            (true, _) => format!("__Secure-{name}"),
+        }
+    }
+
+    pub(crate) fn path(self) -> &'static str {
+        if self.root.is_empty() { "/" } else { self.root }
     }
 
     pub(super) fn read(self, headers: &HeaderMap) -> Option<String> {
@@ -69,7 +80,7 @@ impl SessionCookie {
     fn header(self, name: &str, value: &str, lifetime: Duration) -> HeaderValue {
         // Under `Strict`, the link in an alert would lead to the login although one is logged in.
         let cookie = Cookie::build((self.name(name), value)).same_site(SameSite::Lax);
-        let cookie = cookie.path("/").http_only(true).secure(self.is_https).max_age(lifetime);
+        let cookie = cookie.path(self.path()).http_only(true).secure(self.is_https).max_age(lifetime);
         HeaderValue::from_str(&cookie.to_string()).expect("it is ASCII")
     }
 }

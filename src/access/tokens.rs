@@ -43,8 +43,8 @@ impl Access {
         let secret = format!("sendoff_{}", random_secret(43));
         let mut tx = self.pool.begin().await?;
         let token = sqlx::query_as(
-            "INSERT INTO outbox.token (name, role, sees_data, digest, created_by, tenant, destinations, expires_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+            "INSERT INTO outbox.token (name, role, sees_data, digest, created_by, tenant, destinations, expires_at, databases)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
              ON CONFLICT (name) DO NOTHING RETURNING *",
         )
         .bind(&name)
@@ -55,6 +55,7 @@ impl Access {
         .bind(&scope.tenant)
         .bind(&scope.destinations)
         .bind(expires_at)
+        .bind(&scope.databases)
         .fetch_optional(&mut *tx)
         .await?
         .ok_or_else(|| Error::Conflict(format!("There is already a token named {name}.")))?;

@@ -33,12 +33,12 @@ impl Access {
         Ok(user)
     }
 
-    /// Without a `scope`, the user keeps the one that they have.
+    /// `limit` is given the scope that the user has, and gives their new one.
     pub(crate) async fn set_role(
         &self,
         name: &str,
         grant: Grant,
-        scope: Option<Scope>,
+        limit: impl FnOnce(Scope) -> Scope,
         by: &Actor,
     ) -> Result<User, Error> {
         let name = name::of_user(name)?;
@@ -49,21 +49,21 @@ impl Access {
         } else {
             spare_last_admin(&mut tx, &name).await?;
         }
-        let before = sqlx::query_as("SELECT tenant, destinations FROM outbox.console_user WHERE name = $1")
-            .bind(&name);
+        let before = sqlx::query_as("SELECT * FROM outbox.console_user WHERE name = $1").bind(&name);
         let before = before.fetch_optional(&mut *tx).await?.ok_or_else(|| unknown(&name))?;
-        let scope = scope.unwrap_or(before);
+        let scope = limit(before);
         scope::check(grant, &scope)?;
         let user = sqlx::query_as(
-            "UPDATE outbox.console_user SET role = $2, sees_data = $3, tenant = $4, destinations = $5 WHERE name = $1
-             RETURNING *",
+            "UPDATE outbox.console_user SET role = $2, sees_data = $3, tenant = $4, destinations = $5, databases = $6
+             WHERE name = $1 RETURNING *",
         );
         let user = user
             .bind(&name)
             .bind(grant.role)
             .bind(grant.shows_data())
             .bind(&scope.tenant)
-            .bind(&scope.destinations);
+            .bind(&scope.destinations)
+            .bind(&scope.databases);
         let user = user.fetch_one(&mut *tx).await?;
         audit(&mut tx, by, "user.set_role", &format!("{} as {grant}{scope}", target(&name))).await?;
         self.commit(tx).await?;
@@ -123,12 +123,13 @@ pub(super) async fn insert(
     by: &Actor,
 ) -> Result<User, Error> {
     let user = sqlx::query_as(
-        "INSERT INTO outbox.console_user (name, role, sees_data, password_hash, tenant, destinations)
-         VALUES ($1, $2, $3, $4, $5, $6)
+        "INSERT INTO outbox.console_user (name, role, sees_data, password_hash, tenant, destinations, databases)
+         VALUES ($1, $2, $3, $4, $5, $6, $7)
          ON CONFLICT (name) DO NOTHING RETURNING *",
     );
     let user = user.bind(name).bind(grant.role).bind(grant.shows_data()).bind(hash);
-    let user = user.bind(&scope.tenant).bind(&scope.destinations).fetch_optional(&mut **tx);
+    let user =
+        user.bind(&scope.tenant).bind(&scope.destinations).bind(&scope.databases).fetch_optional(&mut **tx);
     let user =
         user.await?.ok_or_else(|| Error::Conflict(format!("There is already a user named {name}.")))?;
     if grant.role == Role::Admin {

@@ -9,6 +9,8 @@ use crate::model::{AlertKind, IncidentKind, IncidentPage, Timestamp};
 pub(crate) struct Console {
     /// Without a final slash.
     pub url: String,
+    /// The database that the messages are about, where the server has many.
+    pub database: Option<String>,
     pub app_pages: Vec<IncidentPage>,
 }
 
@@ -49,13 +51,14 @@ impl Message {
     }
 
     /// The title, and what this message says about it.
-    pub fn headline(&self) -> String {
+    pub fn headline(&self, console: &Console) -> String {
         let prefix = match self.kind {
             Some(AlertKind::Opening) | None => "",
             Some(AlertKind::Reminder) => "Still open: ",
             Some(AlertKind::Recovery) => "Resolved: ",
         };
-        format!("{prefix}{}", self.title)
+        let database = console.database.as_ref().map(|name| format!("[{name}] ")).unwrap_or_default();
+        format!("{database}{prefix}{}", self.title)
     }
 
     /// The label and whole address of each page to look at.
@@ -79,17 +82,21 @@ impl Message {
     }
 
     pub fn for_webhook(&self, console: &Console) -> Value {
-        json!({
+        let mut body = json!({
             "id": self.message_id,
             "type": self.event_type(),
             "incident_id": self.incident_id,
             "incident_kind": self.incident_kind,
             "destination": self.destination,
-            "title": self.headline(),
+            "title": self.headline(console),
             "detail": self.detail,
             "url": self.links(console)[0].1,
             "created_at": self.created_at,
-        })
+        });
+        if let Some(name) = &console.database {
+            body["database"] = json!(name);
+        }
+        body
     }
 
     pub fn for_slack(&self, console: &Console) -> Value {
@@ -101,14 +108,14 @@ impl Message {
         };
         let links = self.links(console);
         let links: Vec<_> = links.iter().map(|(label, url)| format!("<{}|{label}>", escape(url))).collect();
-        let (headline, detail) = (escape(&self.headline()), escape(&self.detail));
+        let (headline, detail) = (escape(&self.headline(console)), escape(&self.detail));
         json!({ "text": format!("{mark} *{headline}*\n{detail}\n{}", links.join(" · ")), "unfurl_links": false })
     }
 
     pub fn for_email(&self, console: &Console) -> String {
         let links = self.links(console);
         let links: String = links.iter().map(|(label, url)| format!("\n{label}:\n{url}\n")).collect();
-        format!("{}\n\n{}\n{links}", self.headline(), self.detail)
+        format!("{}\n\n{}\n{links}", self.headline(console), self.detail)
     }
 }
 

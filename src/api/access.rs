@@ -39,13 +39,15 @@ struct Me {
     tenant: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     destinations: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    databases: Option<Vec<String>>,
 }
 
 /// Tell who the caller is, and what they may do
 #[utoipa::path(get, path = "/api/v1/me", tag = "access", responses((status = OK, body = Me)))]
 async fn show_caller(service: Service) -> Json<Me> {
-    let Caller { name, role, sees_data, scope: Scope { tenant, destinations } } = service.caller;
-    Json(Me { name, role, sees_data, tenant, destinations })
+    let Caller { name, role, sees_data, scope: Scope { tenant, destinations, databases } } = service.caller;
+    Json(Me { name, role, sees_data, tenant, destinations, databases })
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -124,6 +126,8 @@ struct NewRole {
     tenant: Option<Option<String>>,
     #[serde(default, deserialize_with = "given")]
     destinations: Option<Option<Vec<String>>>,
+    #[serde(default, deserialize_with = "given")]
+    databases: Option<Option<Vec<String>>>,
 }
 
 fn given<'de, T: Deserialize<'de>, D: serde::Deserializer<'de>>(value: D) -> Result<Option<T>, D::Error> {
@@ -132,7 +136,7 @@ fn given<'de, T: Deserialize<'de>, D: serde::Deserializer<'de>>(value: D) -> Res
 
 /// Set a user's role, unless that leaves no admin
 ///
-/// The user keeps their limit, unless the body also has `tenant` or `destinations`. Null lifts it.
+/// The user keeps their limit, unless the body also has `tenant` or `destinations`. Null lifts it. `databases` works alike.
 #[utoipa::path(
     put, path = "/api/v1/users/{name}/role", tag = "access",
     params(("name" = String, Path)), request_body = Grant, responses((status = OK, body = User)),
@@ -140,11 +144,16 @@ fn given<'de, T: Deserialize<'de>, D: serde::Deserializer<'de>>(value: D) -> Res
 async fn set_role(
     service: Service,
     Segment(name): Segment<String>,
-    Body(NewRole { grant, tenant, destinations }): Body<NewRole>,
+    Body(NewRole { grant, tenant, destinations, databases }): Body<NewRole>,
 ) -> Result<Json<User>, Problem> {
-    let is_given = tenant.is_some() || destinations.is_some();
-    let scope = is_given.then(|| Scope { tenant: tenant.flatten(), destinations: destinations.flatten() });
-    Ok(Json(service.set_role(&name, grant, scope).await?))
+    let limit = |before: Scope| {
+        let databases = databases.unwrap_or(before.databases);
+        match tenant.is_some() || destinations.is_some() {
+            true => Scope { tenant: tenant.flatten(), destinations: destinations.flatten(), databases },
+            false => Scope { databases, ..before },
+        }
+    };
+    Ok(Json(service.set_role(&name, grant, limit).await?))
 }
 
 #[derive(Deserialize, ToSchema)]

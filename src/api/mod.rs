@@ -4,6 +4,7 @@ mod access;
 mod alerts;
 mod backfills;
 pub(crate) mod body;
+mod databases;
 mod definitions;
 mod deliveries;
 mod demo;
@@ -14,6 +15,7 @@ pub(crate) mod health;
 mod inbox;
 mod metrics;
 mod openapi;
+mod prefix;
 pub(crate) mod problem;
 pub(crate) mod query;
 mod reach;
@@ -37,6 +39,7 @@ use utoipa_axum::router::OpenApiRouter;
 
 pub(crate) use self::guard::protect;
 use self::openapi::Document;
+pub(crate) use self::prefix::{is_database_name, under_prefixes};
 use self::problem::Problem;
 pub(crate) use self::reach::Reach;
 use crate::service::Error;
@@ -44,6 +47,7 @@ use crate::service::Service;
 
 fn own_routes() -> OpenApiRouter {
     OpenApiRouter::new()
+        .merge(databases::routes())
         .merge(deliveries::routes())
         .merge(destinations::routes())
         .merge(definitions::routes())
@@ -100,10 +104,11 @@ pub(crate) fn owns(path: &str) -> bool {
 }
 
 /// Answers a request that may not go on: for `error`, or without one because it has no valid credential.
-pub(crate) fn refuse(path: &str, error: Option<Error>) -> Response {
+/// `first` names the database that keeps the tokens, if there are many.
+pub(crate) fn refuse(path: &str, error: Option<Error>, first: Option<&str>) -> Response {
     match error {
         // This tells no more than `/readyz` does.
-        Some(error) if error.is_unavailable() && path == "/metrics" => metrics::database_down(),
+        Some(error) if error.is_unavailable() && path == "/metrics" => metrics::database_down(first),
         error => error.map_or_else(no_caller, Problem::from).into_response(),
     }
 }

@@ -10,14 +10,49 @@ use utoipa::openapi::{OpenApi, RefOr, Schema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+use crate::model::Place;
+
+const OUTBOX_TAGS: [&str; 8] =
+    ["alerts", "deliveries", "destinations", "inbox", "receipts", "reconciliation", "replays", "triage"];
+
 pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new().routes(routes!(show_openapi_document))
 }
 
 /// Read this document
 #[utoipa::path(get, path = "/api/v1/openapi.json", tag = "server", responses((status = OK, body = Object)))]
-async fn show_openapi_document(Extension(document): Extension<Arc<Document>>) -> Json<Value> {
-    Json(document.json.clone())
+async fn show_openapi_document(
+    Extension(document): Extension<Arc<Document>>,
+    Extension(place): Extension<Place>,
+) -> Json<Value> {
+    let mut document = document.json.clone();
+    if !place.root.is_empty() {
+        document["servers"] = json!([{ "url": place.root }]);
+    }
+    if let Some(paths) = document["paths"].as_object_mut().filter(|_| place.has_many) {
+        let more: Vec<_> =
+            paths.iter().filter_map(|(path, operations)| in_a_database(path, operations)).collect();
+        paths.extend(more);
+    }
+    Json(document)
+}
+
+/// One of the outbox's routes, as it is served for each of many databases.
+fn in_a_database(path: &str, operations: &Value) -> Option<(String, Value)> {
+    let rest = path.strip_prefix("/api/v1/")?;
+    let mut operations = operations.clone();
+    for operation in operations.as_object_mut()?.values_mut() {
+        let tag = operation["tags"][0].as_str()?;
+        (OUTBOX_TAGS.contains(&tag) || rest == "audit").then_some(())?;
+        operation["operationId"] = json!(format!("{}_in_database", operation["operationId"].as_str()?));
+        let mut parameters = operation["parameters"].as_array().cloned().unwrap_or_default();
+        parameters.insert(
+            0,
+            json!({ "name": "database", "in": "path", "required": true, "schema": { "type": "string" } }),
+        );
+        operation["parameters"] = parameters.into();
+    }
+    Some((format!("/api/v1/databases/{{database}}/{rest}"), operations))
 }
 
 pub(super) struct Document {

@@ -7,16 +7,27 @@ use axum::http::uri::Authority;
 pub(crate) struct Reach {
     pub listen: SocketAddr,
     /// The origin that people use, with no slash at its end, if a proxy or a DNS name stands in between.
-    pub public_url: Option<String>,
+    origin: Option<String>,
+    /// The path under that origin, with no slash at its end.
+    pub root: String,
     /// Further names, in lower case.
-    pub allowed_hosts: Vec<String>,
+    allowed_hosts: Vec<String>,
 }
 
 impl Reach {
+    pub(crate) fn new(
+        listen: SocketAddr,
+        mut public_url: Option<String>,
+        allowed_hosts: Vec<String>,
+    ) -> Self {
+        let root = public_url.as_mut().and_then(|url| Some(url.split_off(url.match_indices('/').nth(2)?.0)));
+        Self { listen, origin: public_url, root: root.unwrap_or_default(), allowed_hosts }
+    }
+
     /// What links to the console begin with.
     pub(crate) fn base_url(&self) -> String {
-        match &self.public_url {
-            Some(url) => url.clone(),
+        match &self.origin {
+            Some(origin) => format!("{origin}{}", self.root),
             None if self.listen.ip().is_unspecified() => format!("http://localhost:{}", self.listen.port()),
             None => format!("http://{}", self.listen),
         }
@@ -36,13 +47,13 @@ impl Reach {
 
     /// Whether `origin` is that of our own pages, for a request to `host`. A proxy may have replaced the host.
     pub(super) fn has_origin(&self, origin: &str, host: &str) -> bool {
-        self.public_url.as_deref() == Some(origin)
+        self.origin.as_deref() == Some(origin)
             || !self.is_public_over_https(host)
                 && origin.split_once("://").is_some_and(|(_, own)| own == host)
     }
 
     fn is_public(&self, host: &str) -> bool {
-        let public = self.public_url.as_deref().and_then(|url| name_in(url.split_once("://")?.1));
+        let public = self.origin.as_deref().and_then(|url| name_in(url.split_once("://")?.1));
         public.is_some() && public == name_in(host)
     }
 
@@ -51,7 +62,7 @@ impl Reach {
     }
 
     pub(crate) fn is_https(&self) -> bool {
-        self.public_url.as_deref().is_some_and(|url| url.starts_with("https:"))
+        self.origin.as_deref().is_some_and(|url| url.starts_with("https:"))
     }
 }
 
@@ -69,7 +80,7 @@ mod tests {
         let hosts = ["localhost:80", "ops.example", "192.0.2.7:3000", "sendoff:3000", "other.example"];
         let served = |listen: &str| {
             let public_url = Some("https://ops.example".into());
-            let reach = Reach { listen: listen.parse().unwrap(), public_url, allowed_hosts: Vec::new() };
+            let reach = Reach::new(listen.parse().unwrap(), public_url, Vec::new());
             hosts.map(|host| reach.has_host(host))
         };
         assert_eq!(served("127.0.0.1:3000"), [true, true, false, false, false]);

@@ -19,7 +19,7 @@ pub struct Caller {
     pub scope: Scope,
 }
 
-/// The deliveries that a user or a token is limited to. With neither field, there is no limit.
+/// The deliveries that a user or a token is limited to. With no field, there is no limit.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "engine", derive(sqlx::FromRow))]
@@ -31,9 +31,17 @@ pub struct Scope {
     /// Only those of these destinations.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub destinations: Option<Vec<String>>,
+    /// Only those of these databases.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub databases: Option<Vec<String>>,
 }
 
 impl Scope {
+    pub fn has_database(&self, name: &str) -> bool {
+        self.databases.as_ref().is_none_or(|names| names.iter().any(|own| own == name))
+    }
+
+    /// Whether it leaves out anything inside a database.
     pub fn is_limited(&self) -> bool {
         self.tenant.is_some() || self.destinations.is_some()
     }
@@ -48,7 +56,8 @@ impl Scope {
 impl std::fmt::Display for Scope {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.tenant.iter().try_for_each(|tenant| write!(f, " for the tenant {tenant}"))?;
-        self.destinations.iter().try_for_each(|names| write!(f, " for {}", names.join(", ")))
+        self.destinations.iter().try_for_each(|names| write!(f, " for {}", names.join(", ")))?;
+        self.databases.iter().try_for_each(|names| write!(f, " in {}", names.join(", ")))
     }
 }
 

@@ -38,4 +38,8 @@ pub struct AuditEntry {
     pub action: String,
     pub target: String,
     pub reason: Option<String>,
+    /// Whose log it is in, where a server has many.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "engine", sqlx(skip))]
+    pub database: Option<String>,
 }

@@ -9,6 +9,8 @@ mod capture;
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
 mod concerns;
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
+mod database;
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
 mod definition;
 mod delivery;
 mod demo;
@@ -36,6 +38,8 @@ pub use access::{Caller, Grant, Scope, Token, User};
 pub use audit::{AuditEntry, Role};
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
 pub(crate) use concerns::{Concerns, Note};
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+pub(crate) use database::{Findings, Leg, Place, Sighting};
 pub use delivery::{Amendment, Attempt, Delivery, DeliveryDetail, Outcome, Status, Wait};
 pub use demo::{DemoState, Fault, FaultMode, Generation};
 pub use destination::{DestinationState, Outage, Source};

@@ -74,6 +74,7 @@ pub(crate) use {
     inspect::captures::captures,
     inspect::event::{event, event_as_sent, recent_events, turned_down},
     inspect::overview::throughput_of,
+    inspect::sightings::{Traced, events_of_traces, events_with},
     log::Topic,
     relay::{Crew, Filters},
     schema::INBOX_ALONE,

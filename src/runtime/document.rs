@@ -53,6 +53,7 @@ impl Mistake {
 }
 
 /// A TOML table whose keys remember their lines while it is taken apart.
+#[derive(Clone)]
 pub(crate) struct Table<'a>(Spanned<DeTable<'a>>);
 
 impl<'a> Table<'a> {
@@ -98,6 +99,22 @@ impl<'a> Table<'a> {
     pub(crate) fn take_keys(&mut self, keys: &[&str]) -> Self {
         let taken = keys.iter().filter_map(|&key| self.0.get_mut().remove_entry(key)).collect();
         Self(Spanned::new(self.span(), taken))
+    }
+
+    /// Adds the keys of `other`, in place of those that it has.
+    pub(crate) fn overlay(&mut self, other: Self) {
+        for (key, value) in other.0.into_inner() {
+            self.0.get_mut().insert(key, value);
+        }
+    }
+
+    /// Adds what [`Self::take_tables`] would give.
+    pub(crate) fn put_tables(&mut self, key: &'static str, tables: Vec<Self>) {
+        let items =
+            tables.into_iter().map(|table| Spanned::new(table.span(), DeValue::Table(table.0.into_inner())));
+        let span = self.span();
+        let list = Spanned::new(span.clone(), DeValue::Array(items.collect()));
+        self.0.get_mut().insert(Spanned::new(span, key.into()), list);
     }
 
     /// Removes the tables written as `[[key]]`.

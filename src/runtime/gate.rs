@@ -3,6 +3,10 @@
 //! A route needs a login or a token unless it is listed here, and one that changes something needs an
 //! operator. The operations check their own roles again, and some ask for more. A caller who is limited to a tenant
 //! or to destinations gets only the routes that are listed as keeping to such a limit.
+//!
+//! The service is that of the database which the address names, or else of the first.
+
+use std::sync::Arc;
 
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::request::Parts;
@@ -12,7 +16,7 @@ use axum::response::Response;
 use super::application::Applications;
 use super::http::Client;
 use crate::access::{Credential, SessionCookie};
-use crate::model::{Caller, Role, Scope};
+use crate::model::{Caller, Place, Role, Scope};
 use crate::outbox::Error;
 use crate::service::Service;
 use crate::{api, ui};
@@ -31,10 +35,27 @@ const ENTRANCE: [&str; 9] = [
     "/assets/{name}",
 ];
 const VIEWERS_ACTIONS: [&str; 3] = ["/console/log-out", "/console/change-password", "/api/v1/me/password"];
+/// These are about no one database, so they work also where the caller may not use the first, or it has not started.
+const ABOVE_DATABASES: [&str; 14] = [
+    "/access",
+    "/search",
+    "/metrics",
+    "/console/access",
+    "/console/change-password",
+    "/console/databases",
+    "/console/log-out",
+    "/console/nothing",
+    "/console/search",
+    "/api/v1/databases",
+    "/api/v1/me",
+    "/api/v1/me/password",
+    "/api/v1/openapi.json",
+    "/api/v1/search",
+];
 /// The one route that a consumer's token opens.
 const RECEIPTS: &str = "/api/v1/receipts";
 /// The empty route is the page for an unknown address.
-const LIMITED_READS: [&str; 26] = [
+const LIMITED_READS: [&str; 28] = [
     "",
     "/",
     "/access",
@@ -44,6 +65,7 @@ const LIMITED_READS: [&str; 26] = [
     "/destinations/{name}",
     "/metrics",
     "/console/access",
+    "/console/databases",
     "/console/deliveries",
     "/console/delivery",
     "/console/delivery-rows",
@@ -53,6 +75,7 @@ const LIMITED_READS: [&str; 26] = [
     "/console/nothing",
     "/console/overview",
     "/console/summary",
+    "/api/v1/databases",
     "/api/v1/deliveries",
     "/api/v1/deliveries/{id}",
     "/api/v1/destinations",
@@ -66,23 +89,32 @@ const LIMITED_ACTIONS: [&str; 3] = ["/api/v1/deliveries/{id}/retry", "/console/r
 
 #[derive(Clone)]
 pub(super) struct Gate {
-    pub service: Service,
+    /// One for each database, in their order.
+    pub services: Arc<[Service]>,
     pub cookie: SessionCookie,
     pub applications: Applications,
 }
 
 pub(super) async fn pass(State(gate): State<Gate>, request: Request, next: Next) -> Response {
     let (mut request, body) = request.into_parts();
-    let refusal = match gate.admit(&mut request).await {
-        Ok(true) => return next.run(Request::from_parts(request, body)).await,
-        Ok(false) => None,
-        Err(error) => Some(error),
+    let admitted = gate.admit(&mut request).await;
+    let first = &gate.services[0].database;
+    let board = request.extensions.get::<Service>().map_or(first, |service| &service.database).board.clone();
+    let answer = async {
+        if let Ok(true) = admitted {
+            return next.run(Request::from_parts(request, body)).await;
+        }
+        api::body::discard(body.into_data_stream());
+        match api::owns(request.uri.path()) {
+            true => api::refuse(
+                request.uri.path(),
+                admitted.err(),
+                (gate.services.len() > 1).then_some(&first.name),
+            ),
+            false => ui::refuse(request, admitted.err()).await,
+        }
     };
-    api::body::discard(body.into_data_stream());
-    match api::owns(request.uri.path()) {
-        true => api::refuse(request.uri.path(), refusal),
-        false => ui::refuse(request, refusal).await,
-    }
+    board.round(answer).await
 }
 
 impl Gate {
@@ -90,27 +122,31 @@ impl Gate {
     async fn admit(&self, request: &mut Parts) -> Result<bool, Error> {
         let route = request.extensions.get::<MatchedPath>().cloned();
         let route = route.as_ref().map_or("", MatchedPath::as_str);
-        request.extensions.insert(self.service.entrance());
+        let first = &self.services[0];
+        request.extensions.insert(first.entrance());
         request.extensions.insert(self.cookie);
         if ENTRANCE.contains(&route) {
             return Ok(true);
-        }
-        let caller = if self.service.demo.is_some() {
-            Caller::admin("demo")
         } else if PROBES.contains(&route) {
-            Caller { name: "probe".to_owned(), role: Role::Viewer, sees_data: false, scope: Scope::default() }
+            let probe = Caller {
+                name: "probe".to_owned(),
+                role: Role::Viewer,
+                sees_data: false,
+                scope: Scope::default(),
+            };
+            request.extensions.insert(first.for_caller(probe));
+            return Ok(true);
+        }
+        let caller = if first.demo.is_some() {
+            Caller::admin("demo")
         } else {
             let Some(caller) = self.identify(request).await? else { return Ok(false) };
             caller
         };
-        if let Some(client) = request.extensions.get::<Client>().filter(|_| !PROBES.contains(&route)) {
+        if let Some(client) = request.extensions.get::<Client>() {
             client.recognise();
         }
-        let service = self.service.for_caller(caller);
-        if service.caller.role >= Role::Viewer {
-            // Even a refusal has the frame of a page.
-            request.extensions.insert(service.clone());
-        }
+        let service = self.choose_database(request, route, caller)?;
         let keeps_to_limits = match request.method.is_safe() {
             true => LIMITED_READS.contains(&route),
             false => LIMITED_ACTIONS.contains(&route) || VIEWERS_ACTIONS.contains(&route),
@@ -129,6 +165,33 @@ impl Gate {
         Ok(true)
     }
 
+    fn choose_database(&self, request: &mut Parts, route: &str, caller: Caller) -> Result<Service, Error> {
+        let place = request.extensions.get::<Place>().cloned().unwrap_or_default();
+        let wanted = place.database.as_ref().unwrap_or(&self.services[0].database.name);
+        let allowed =
+            || self.services.iter().filter(|service| caller.scope.has_database(&service.database.name));
+        let chosen = allowed().find(|service| service.database.name == *wanted);
+        let refusal = match place.database {
+            // One that is closed to them is told as if it did not exist.
+            Some(_) => Error::NotFound(format!("There is no database named {wanted}.")),
+            None => Error::Forbidden(format!("You have access only to the deliveries{}.", caller.scope)),
+        };
+        let Some(service) = chosen.or(allowed().next()) else { return Err(refusal) };
+        let service = service.among(&self.services, caller.clone());
+        // Even a refusal has the frame of a page.
+        if service.caller.role >= Role::Viewer {
+            request.extensions.insert(service.clone());
+        }
+        let is_above =
+            ABOVE_DATABASES.contains(&route) || route == "/" && place.has_many && place.database.is_none();
+        match chosen {
+            None if is_above && (place.database.is_none() || route == "/console/nothing") => Ok(service),
+            None => Err(refusal),
+            Some(_) if is_above => Ok(service),
+            Some(_) => service.require_open().map(|()| service),
+        }
+    }
+
     fn is_viewers_action(&self, route: &str) -> bool {
         let of_apps = self.applications.iter().flat_map(|application| application.viewers_actions);
         of_apps.chain(&VIEWERS_ACTIONS).any(|action| *action == route)
@@ -144,6 +207,7 @@ impl Gate {
             return Err(Error::Forbidden(advice.to_owned()));
         }
         request.extensions.insert(credential);
-        self.service.access.caller(credential).await
+        self.services[0].require_open()?;
+        self.services[0].access.caller(credential).await
     }
 }

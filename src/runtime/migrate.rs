@@ -29,7 +29,7 @@ pub(super) struct Migrate {
 }
 
 pub(super) async fn run(arguments: Migrate, applications: Applications) -> Result<()> {
-    let config = Config::load(arguments.config.as_deref(), false, applications)?;
+    let mut config = Config::load(arguments.config.as_deref(), false, applications)?;
     let schemas = schemas(&config.apps);
     let Migrate { database, print, inbox_only, .. } = arguments;
     if print {
@@ -41,12 +41,38 @@ pub(super) async fn run(arguments: Migrate, applications: Applications) -> Resul
     }
 
     let names = Vec::from_iter(schemas.iter().map(|schema| schema.name)).join(", ");
-    let mut database = Database::open_or_join(Source::choose(database, false)?).await?;
-    let pool = database.pool(Purpose::Work { connections: 1 });
-    let outcome = if inbox_only { install_inbox(&pool).await } else { prepare(&pool, config).await };
+    let (source, others) = (Source::choose(database, false)?, std::mem::take(&mut config.others));
+    if inbox_only {
+        with_pool(source, install_inbox).await?;
+        say(format_args!("Up to date: the inbox."));
+    } else if others.is_empty() {
+        with_pool(source, async |pool| prepare(pool, config).await).await?;
+        say(format_args!("Up to date: {names}."));
+    } else {
+        let others = others.into_iter().map(|(url, config)| (Source::Url(url.expose().to_owned()), config));
+        prepare_each([(source, config)].into_iter().chain(others)).await?;
+    }
+    Ok(())
+}
+
+async fn with_pool(source: Source, work: impl AsyncFnOnce(&PgPool) -> Result<()>) -> Result<()> {
+    let mut database = Database::open_or_join(source).await?;
+    let outcome = work(&database.pool(Purpose::Work { connections: 1 })).await;
     database.close().await;
-    outcome?;
-    say(format_args!("Up to date: {}.", if inbox_only { "the inbox" } else { &names }));
+    outcome
+}
+
+/// One that fails does not keep the others from their turn.
+async fn prepare_each(databases: impl Iterator<Item = (Source, Config)>) -> Result<()> {
+    let mut failures = Vec::new();
+    for (source, config) in databases {
+        let name = config.database_name.clone();
+        match with_pool(source, async |pool| prepare(pool, config).await).await {
+            Ok(()) => say(format_args!("The database {name} is up to date.")),
+            Err(error) => failures.push(format!("{name}: {}", super::one_line(&error))),
+        }
+    }
+    ensure!(failures.is_empty(), "{}", failures.join("; "));
     Ok(())
 }
 

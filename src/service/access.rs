@@ -28,9 +28,9 @@ impl Service {
         &self,
         name: &str,
         grant: Grant,
-        scope: Option<Scope>,
+        limit: impl FnOnce(Scope) -> Scope,
     ) -> Result<User, Error> {
-        self.access.set_role(name, grant, scope, &self.admin()?).await
+        self.access.set_role(name, grant, limit, &self.admin()?).await
     }
 
     pub(crate) async fn reset_password(&self, name: &str, password: &Secret) -> Result<(), Error> {
@@ -69,6 +69,7 @@ impl Service {
     pub(crate) async fn audit_log(&self, page: &PageRequest) -> Result<Page<AuditEntry>, Error> {
         let mut page = outbox::audit_log(&self.pool, page).await?;
         self.hide(page.items.iter_mut().flat_map(|entry| &mut entry.reason));
+        page.items.iter_mut().for_each(|entry| entry.database = self.name_among_many().map(str::to_owned));
         Ok(page)
     }
 

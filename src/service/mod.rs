@@ -5,6 +5,7 @@ mod alerts;
 mod app;
 mod caller;
 mod concerns;
+mod databases;
 mod definitions;
 mod deliveries;
 mod demo;
@@ -18,6 +19,7 @@ mod receipts;
 mod reconciliation;
 mod replays;
 mod scope;
+mod search;
 mod shared;
 mod timeline;
 mod triage;
@@ -28,15 +30,17 @@ use sqlx::PgPool;
 use tokio::sync::watch;
 
 pub(crate) use self::app::{App, Apps, RemoteInbox};
+pub(crate) use self::databases::{DatabaseState, Glance, Identity};
 pub(crate) use self::entrance::Entrance;
 pub(crate) use self::health::lasting_stall;
 pub(crate) use self::shared::Shared;
 use crate::access::{Access, Oidc};
 // What the operations take and give besides the model's types, so that `api` and `ui` need no other module.
 pub(crate) use crate::access::{
-    Attempt, Credential, Login, NewToken, Refusal, SessionCookie, check_name, check_password,
+    Credential, Login, NewToken, Refusal, SessionCookie, check_name, check_password,
 };
 use crate::alerts::Alerts;
+use crate::alerts::stall::Board;
 pub(crate) use crate::alerts::stall::Stall;
 use crate::definitions::Keyring;
 pub(crate) use crate::definitions::{
@@ -51,6 +55,9 @@ use crate::reconcile::Reconciler;
 #[derive(Clone)]
 pub(crate) struct Service {
     pub pool: PgPool,
+    pub database: Arc<Identity>,
+    /// The services of all the server's databases, once it acts for a request.
+    all: Option<Arc<[Service]>>,
     pub caller: Caller,
     pub access: Access,
     pub oidc: Option<Arc<Oidc>>,
@@ -71,6 +78,8 @@ impl Service {
             access: Access::new(pool.clone()),
             reconciler: Reconciler::new(pool.clone()),
             pool,
+            database: Arc::new(Identity::new(String::new(), Board::current())),
+            all: None,
             caller: Caller::admin("sendoff"),
             apps: Apps::new(),
             oidc: None,

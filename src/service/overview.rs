@@ -86,6 +86,7 @@ impl Service {
     }
 
     async fn overview_within(&self, max_age: Duration) -> Result<Overview, Error> {
+        self.require_open()?;
         let mut overview =
             self.shared(&self.readings.overview, max_age, outbox::overview(&self.pool)).await?;
         self.hide(

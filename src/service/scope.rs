@@ -38,11 +38,18 @@ impl Service {
         if !self.is_limited() {
             return Ok(whole);
         }
+        let overview = self.narrowed(whole);
+        let names: Vec<_> = overview.destinations.iter().map(|state| state.name.as_str()).collect();
+        let throughput = outbox::throughput_of(&self.pool, &names).await?;
+        Ok(Overview { throughput, ..overview })
+    }
+
+    /// A limited caller's part of an overview, without its chart.
+    pub(super) fn narrowed(&self, whole: Overview) -> Overview {
         let mut destinations = whole.destinations;
         destinations.retain(|state| self.caller.scope.covers(state));
-        let names: Vec<_> = destinations.iter().map(|state| state.name.as_str()).collect();
         let total = |count: fn(&DestinationState) -> i64| destinations.iter().map(count).sum();
-        Ok(Overview {
+        Overview {
             now: whole.now,
             retention_secs: whole.retention_secs,
             stats: Stats {
@@ -55,8 +62,8 @@ impl Service {
             oldest_pending_at: destinations.iter().filter_map(|state| state.oldest_pending_at).min(),
             differences: 0,
             complaints: Vec::new(),
-            throughput: outbox::throughput_of(&self.pool, &names).await?,
+            throughput: Vec::new(),
             destinations,
-        })
+        }
     }
 }

@@ -18,7 +18,7 @@ pub fn App() -> impl IntoView {
     let routes = pages::routes().into_iter().chain(apps::all().flat_map(AppPages::routes));
     let routes = StaticVec::from(routes.collect::<Vec<_>>());
     view! {
-        <Router set_is_routing=routing>
+        <Router base=super::base::place().base() set_is_routing=routing>
             <div class="routing" class:active=move || routing.get()></div>
             <FlatRoutes fallback=NotFoundPage children=RouteChildren::to_children(move || routes) />
             <Notice />

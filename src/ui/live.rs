@@ -36,6 +36,12 @@ pub struct Site {
     /// Set while the database cannot be used, though it may still be read.
     pub stall: Option<Problem>,
     pub zone: Zone,
+    /// The databases that the caller may use, unless the server has only one.
+    pub databases: Vec<String>,
+    /// The one of those that the page is about.
+    pub database: Option<String>,
+    /// This server's time, for a page that has no overview.
+    pub now: Timestamp,
 }
 
 /// Everything that one page shows at one moment.
@@ -75,7 +81,7 @@ impl Live {
         let site = RwSignal::new(site);
         Self {
             site,
-            now: Memo::new(move |_| site.read().overview.as_ref().map(|all| all.now).unwrap_or_default()),
+            now: Memo::new(move |_| site.with(|site| site.overview.as_ref().map_or(site.now, |all| all.now))),
             zone: Memo::new(move |_| site.read().zone.clone()),
             problem: RwSignal::new(problem),
             held: RwSignal::new(false),
@@ -106,12 +112,10 @@ impl<T: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static
 
 /// The current path and query string.
 pub fn use_address() -> Memo<String> {
-    let url = leptos_router::hooks::use_url();
-    Memo::new(move |_| {
-        url.with(|url| match url.search() {
-            "" => url.path().to_owned(),
-            search => format!("{}?{search}", url.path()),
-        })
+    let (url, path) = (leptos_router::hooks::use_url(), super::base::use_path());
+    Memo::new(move |_| match url.read().search() {
+        "" => path.get(),
+        search => format!("{}?{search}", path.read()),
     })
 }
 

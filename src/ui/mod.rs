@@ -7,6 +7,7 @@
 // Each module imports only those above it.
 pub(crate) mod problem;
 
+pub(crate) mod base;
 mod icon;
 pub(crate) mod paths;
 mod place;
@@ -40,5 +41,6 @@ pub(crate) use crate::format;
 #[cfg(feature = "hydrate")]
 pub(crate) fn hydrate() {
     console_error_panic_hook::set_once();
+    leptos::server_fn::client::set_server_url(base::place().base().leak());
     leptos::mount::hydrate_body(app::App);
 }

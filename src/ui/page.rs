@@ -154,7 +154,9 @@ fn keep_fresh(live: Live, data: Shown, load: Load, parse: Parse) {
             last_took.set_value(took);
             if matches!(answer, Err(Problem::LoggedOut)) {
                 // Loading the login afresh drops all that this page has read.
-                _ = window().location().replace(&super::paths::login(&asked_address));
+                _ = window()
+                    .location()
+                    .replace(&(super::base::place().base() + &super::paths::login(&asked_address)));
                 return;
             }
             waiting.set_value(None);

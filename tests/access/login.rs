@@ -237,10 +237,15 @@ async fn behind_an_https_proxy_the_public_name_is_served_and_the_cookie_is_secur
 }
 
 #[tokio::test]
-async fn public_url_is_only_an_origin() {
-    for url in
-        ["ops.example", "https://ops.example/sendoff", "ftp://ops.example", "https://ada:hunter2@ops.example"]
-    {
+async fn public_url_is_only_an_origin_and_a_plain_path() {
+    for url in [
+        "ops.example",
+        "https://ops.example/a?b",
+        "https://ops.example//a",
+        "https://ops.example/a;b",
+        "ftp://ops.example",
+        "https://ada:hunter2@ops.example",
+    ] {
         let line = Sendoff::new().config(&format!("public_url = '{url}'")).complaint(&["serve"]).await;
         assert!(line.contains("line 1: `public_url`") && !line.contains("hunter2"), "{line}");
     }

@@ -3,7 +3,7 @@ pub mod fixture;
 mod hashing;
 mod login;
 mod openapi;
-mod routes;
+pub mod routes;
 mod secrets;
 mod setup;
 mod tokens;

@@ -219,7 +219,7 @@ async fn limited_caller_sees_nothing_of_others_on_any_route_and_changes_nothing(
             assert!(seen.text.contains("own-payload"), "{}", route.path);
         }
     }
-    let expected = "/ /access /change-password /deliveries /deliveries/{id} /deliveries/{id}/retry /delivery /delivery-rows \
+    let expected = "/ /access /change-password /databases /deliveries /deliveries/{id} /deliveries/{id}/retry /delivery /delivery-rows \
         /destination /destinations /destinations/{name} /destinations/{name}/history /follow-up /log-out /me /me/password \
         /metrics /nothing /overview /retry /stats /summary";
     assert_eq!(Vec::from_iter(opened).join(" "), expected);

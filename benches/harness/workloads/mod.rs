@@ -2,6 +2,7 @@ mod backfill;
 mod capture;
 mod compare;
 mod console;
+mod databases;
 mod drain;
 mod fleet;
 mod footprint;
@@ -45,6 +46,8 @@ pub enum Workload {
     Wal,
     /// 1,000 webhook destinations, 10 of them busy and 50 hanging
     Fleet,
+    /// One server for 20 databases
+    Databases,
     /// Ten minutes of producers, a relay and a short retention
     Soak,
     /// A drain under an old snapshot
@@ -84,6 +87,7 @@ impl Workload {
             Self::KafkaLatency => kafka::latency(bench).await,
             Self::Wal => wal::run(bench).await,
             Self::Fleet => fleet::run(bench).await,
+            Self::Databases => databases::run(bench).await,
             Self::Soak => soak::run(bench).await,
             Self::Mileage => mileage::run(bench).await,
             Self::Latency => stream::latency(bench).await,

@@ -36,7 +36,8 @@ pub(super) async fn admit(
          ON CONFLICT (issuer, subject) DO UPDATE
          SET role = $2, sees_data = $3, last_login_at = now(),
              tenant = CASE WHEN $2 <> 'admin' THEN known.tenant END,
-             destinations = CASE WHEN $2 <> 'admin' THEN known.destinations END",
+             destinations = CASE WHEN $2 <> 'admin' THEN known.destinations END,
+             databases = CASE WHEN $2 <> 'admin' THEN known.databases END",
     )
     .bind(&name)
     .bind(grant.role)

@@ -117,7 +117,7 @@ impl Mailer {
             .from(self.from.clone())
             .message_id(Some(format!("<{}@{}>", message.message_id, self.from.email.domain())))
             .date(message.created_at.into())
-            .subject(format!("[Sendoff] {}", message.headline()))
+            .subject(format!("[Sendoff] {}", message.headline(console)))
             .header(ContentType::TEXT_PLAIN);
         let mail = self.to.iter().cloned().fold(mail, |mail, to| mail.to(to));
         mail.body(message.for_email(console))

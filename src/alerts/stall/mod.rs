@@ -5,7 +5,7 @@ mod probe;
 
 use std::fmt;
 
-pub(crate) use self::board::{Lasting, lasting, note_crowding, post};
+pub(crate) use self::board::{Board, Lasting, lasting, note_crowding};
 pub(crate) use self::probe::{Probe, is_out_of_connections};
 use crate::outbox::Error;
 
@@ -23,6 +23,9 @@ pub(crate) enum Stall {
     OutOfResources,
     WritesBlocked,
     Slow,
+    /// These two are only ever so before work on it has begun.
+    Starting,
+    Behind,
     /// Any other refusal of a statement that must always work.
     Refusing,
 }
@@ -77,6 +80,8 @@ impl Stall {
             Self::OutOfResources => "The database is out of memory or another resource",
             Self::WritesBlocked => "Writes to the database are blocked",
             Self::Slow => "The database is too busy to answer in time",
+            Self::Starting => "The database is being prepared",
+            Self::Behind => "The database is behind on migrations",
             Self::Refusing => "The database is refusing Sendoff's statements",
         }
     }
@@ -92,6 +97,8 @@ impl Stall {
             Self::DiskFull => "Free some space, or enlarge it.",
             Self::WritesBlocked => "Look for a lock on the outbox, or a synchronous standby that is away.",
             Self::Slow => "Look for locks and slow statements.",
+            Self::Starting => "Look for a long migration.",
+            Self::Behind => "Run sendoff migrate, which says what stands in its way.",
             Self::NoTls | Self::LoginRefused | Self::OutOfResources | Self::Refusing => {
                 "Sendoff's log has the reason."
             }

@@ -13,4 +13,6 @@ pub(super) mod health;
 pub(super) mod keyset;
 pub(super) mod overview;
 pub(super) mod search;
+#[cfg(feature = "ssr")]
+pub(super) mod sightings;
 pub(super) mod triage;

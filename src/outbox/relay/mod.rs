@@ -30,6 +30,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use sqlx::PgPool;
+use tracing::Instrument;
 
 use self::bell::locked;
 pub(crate) use self::crew::Crew;
@@ -118,7 +119,7 @@ impl Relay {
                 crew.annex.give_back_for_ever(),
             )
         });
-        locked(&running.crew.tasks).spawn(loops.map(drop));
+        locked(&running.crew.tasks).spawn(loops.map(drop).in_current_span());
         Ok(running)
     }
 }

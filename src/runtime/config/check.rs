@@ -28,11 +28,14 @@ pub(in crate::runtime) fn run(
     applications: Applications,
 ) -> Result<()> {
     let path = file.or(config).unwrap_or_default();
-    let Config { destinations, alerts, .. } = Config::load(Some(&path), false, applications)?;
+    let Config { destinations, alerts, others, .. } = Config::load(Some(&path), false, applications)?;
+    let of_others: usize = others.iter().map(|(_, other)| other.destinations.len()).sum();
+    let databases =
+        if others.is_empty() { String::new() } else { format!("{} databases, ", others.len() + 1) };
     say(format_args!(
-        "{} is valid, with {} and {}.",
+        "{} is valid, with {databases}{} and {}.",
         path.display(),
-        count(destinations.len() as i64, "destination", "destinations"),
+        count((destinations.len() + of_others) as i64, "destination", "destinations"),
         count(alerts.channels.len() as i64, "alert channel", "alert channels"),
     ));
     Ok(())

@@ -3,6 +3,7 @@
 mod alerts;
 mod apps;
 pub(super) mod check;
+mod databases;
 mod destination;
 mod egress;
 mod oidc;
@@ -17,6 +18,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use toml::Spanned;
 
+use self::databases::Share;
 use super::application::{Applications, Setting};
 use super::database::Budget;
 use super::document::{Mistake, Table};
@@ -26,14 +28,18 @@ use crate::alerts::Alerts;
 use crate::demo;
 use crate::outbox::{Destination, MAX_PAYLOAD_LIMIT, RetryPolicy};
 use crate::plain_sql::SqlCheck;
+use crate::secret::Secret;
 use crate::service::Apps;
 
 const DEFAULT_LEASE: Duration = Duration::from_secs(10);
 const DEFAULT_MAX_CONNECTIONS: u32 = 30;
 const DEFAULT_RECONCILE_EVERY: Duration = Duration::from_hours(1);
 
-/// The settings, with their defaults filled in.
+/// The settings for one database, with their defaults filled in.
 pub(crate) struct Config {
+    pub database_name: String,
+    /// The first database's settings have the others', each with its URL.
+    pub others: Vec<(Secret, Config)>,
     pub apps: Apps,
     pub payload_limit: Option<u32>,
     pub retention: Option<Duration>,
@@ -41,7 +47,7 @@ pub(crate) struct Config {
     pub lease: Duration,
     pub max_connections: u32,
     pub reconcile_every: Duration,
-    /// An origin, with no slash at its end. The demo has none, since it must stay on loopback.
+    /// An origin and perhaps a path, with no slash at its end. The demo has none, since it must stay on loopback.
     pub public_url: Option<String>,
     /// Further names that a request's `Host` may have, in lower case.
     pub allowed_hosts: Vec<String>,
@@ -75,6 +81,10 @@ struct File {
     /// Read apart, since each one's keys depend on its kind. It is named here to be among the known keys.
     #[serde(rename = "destinations")]
     _destinations: Option<serde::de::IgnoredAny>,
+    #[serde(rename = "databases")]
+    _databases: Option<serde::de::IgnoredAny>,
+    #[serde(rename = "database_name")]
+    _database_name: Option<serde::de::IgnoredAny>,
     #[serde(rename = "alerts")]
     _alerts: Option<serde::de::IgnoredAny>,
     #[serde(rename = "checks")]
@@ -88,16 +98,31 @@ struct File {
 
 impl Config {
     pub(crate) fn load(path: Option<&Path>, is_demo: bool, applications: Applications) -> Result<Self> {
-        read(path, |table| Self::from_table(table, is_demo, applications))
+        read(path, |file| {
+            let read = |share: Share<'_>| {
+                Ok((share.url, Self::from_table(share.name, share.table, is_demo, applications)?))
+            };
+            let shares = databases::split(file, &app_keys(applications), is_demo)?;
+            let mut all = shares.into_iter().map(read).collect::<Result<Vec<_>, Mistake>>()?;
+            let (_, first) = all.remove(0);
+            Ok(Self {
+                others: all.into_iter().filter_map(|(url, config)| Some((url?, config))).collect(),
+                ..first
+            })
+        })
     }
 
-    fn from_table(mut table: Table<'_>, is_demo: bool, applications: Applications) -> Result<Self, Mistake> {
+    fn from_table(
+        database_name: String,
+        mut table: Table<'_>,
+        is_demo: bool,
+        applications: Applications,
+    ) -> Result<Self, Mistake> {
         let document = table.to_json()?;
         let destination_tables = table.take_tables("destinations")?;
         let alert_tables = table.take_tables("alerts")?;
         let check_tables = table.take_tables("checks")?;
-        let app_keys: Vec<_> =
-            applications.iter().flat_map(|application| application.config_keys).copied().collect();
+        let app_keys = app_keys(applications);
         let app_tables = table.take_keys(&app_keys);
         let file: File = table.parse().map_err(|mistake| mistake.also_expecting(&app_keys))?;
         let setting = Setting {
@@ -120,10 +145,12 @@ impl Config {
         let lease = duration(file.lease, 3600, "`lease` must be between 1s and 1h")?.unwrap_or(DEFAULT_LEASE);
         let reconcile_every =
             duration(file.reconcile_every, 366 * 86_400, "`reconcile_every` must be between 1s and 1 year")?;
-        let public_url = file.public_url.as_ref().map(origin).transpose()?.filter(|_| !is_demo);
+        let public_url = file.public_url.as_ref().map(public_url).transpose()?.filter(|_| !is_demo);
         let allowed_hosts = file.allowed_hosts.iter().map(host).collect::<Result<_, _>>()?;
         let alerts = alerts::read(file.alerting, alert_tables, is_demo)?;
         Ok(Self {
+            database_name,
+            others: Vec::new(),
             checks: sql::checks(check_tables, &apps)?,
             apps,
             payload_limit: file.payload_limit.map(payload_limit).transpose()?,
@@ -142,6 +169,10 @@ impl Config {
             document,
         })
     }
+}
+
+fn app_keys(applications: Applications) -> Vec<&'static str> {
+    applications.iter().flat_map(|application| application.config_keys).copied().collect()
 }
 
 fn duration(
@@ -175,13 +206,20 @@ fn max_connections(value: Option<Spanned<u32>>) -> Result<u32, Mistake> {
     }
 }
 
-fn origin(text: &Spanned<String>) -> Result<String, Mistake> {
+fn public_url(text: &Spanned<String>) -> Result<String, Mistake> {
     let url = reqwest::Url::parse(text.get_ref()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let origin = url.and_then(|url| {
-        Some(url.origin().ascii_serialization()).filter(|own| url.as_str() == format!("{own}/"))
+    let plain = url.and_then(|url| {
+        let path = url.path().trim_end_matches('/');
+        let is_plain =
+            !path.contains("//") && path.chars().all(|c| c.is_ascii_alphanumeric() || "/-._".contains(c));
+        let plain = url.origin().ascii_serialization() + path;
+        (is_plain && url.as_str().trim_end_matches('/') == plain).then_some(plain)
     });
-    origin.ok_or_else(|| {
-        Mistake::new(text.span(), "`public_url` must look like https://sendoff.example.com, with no path")
+    plain.ok_or_else(|| {
+        Mistake::new(
+            text.span(),
+            "`public_url` must look like https://sendoff.example.com or https://example.com/sendoff",
+        )
     })
 }
 

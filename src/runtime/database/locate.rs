@@ -19,7 +19,7 @@ pub(super) struct Found {
 }
 
 /// Why the database cannot be used.
-pub(super) struct Fault {
+pub(in crate::runtime) struct Fault {
     pub stall: Stall,
     /// For the log and the terminal.
     pub text: String,

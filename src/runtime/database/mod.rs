@@ -13,11 +13,14 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
+use sqlx::postgres::PgConnectOptions;
 use sqlx::{Connection, PgPool};
 use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
 
 pub(super) use self::budget::Budget;
+pub(super) use self::locate::Fault;
 use self::locate::Found;
 use self::pools::Pools;
 pub(crate) use self::pools::Purpose;
@@ -26,7 +29,7 @@ use self::url::Target;
 use super::environment::variable_or_file;
 use super::local::{self, LocalDatabase, Opened};
 use super::terminal::say;
-use crate::alerts::stall::Probe;
+use crate::alerts::stall::{Board, Probe, Stall};
 use crate::definitions::Keyring;
 use crate::plain_sql::Elsewhere;
 
@@ -38,6 +41,12 @@ pub(crate) struct DatabaseChoice {
     /// Run a PostgreSQL of Sendoff's own, with its data in this folder
     #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
+}
+
+impl DatabaseChoice {
+    pub(super) fn at(url: &str) -> Self {
+        Self { database_url: Some(url.to_owned()), data_dir: None }
+    }
 }
 
 /// Where the database is.
@@ -61,7 +70,7 @@ impl Source {
     }
 }
 
-/// A database that has answered, and the PostgreSQL behind it if this process runs that.
+/// A database, and the PostgreSQL behind it if this process runs that.
 pub(crate) struct Database {
     target: Target,
     pools: Pools,
@@ -81,15 +90,20 @@ impl Database {
 
     /// For a server, which must be the only one on its data directory.
     pub(crate) async fn open(source: Source) -> Result<Self> {
-        Self::open_with(source, false).await
+        Self::unvisited(source, false).await?.visited().await
     }
 
     /// For a command, which uses the running server's PostgreSQL if the data directory has one.
     pub(crate) async fn open_or_join(source: Source) -> Result<Self> {
-        Self::open_with(source, true).await
+        Self::unvisited(source, true).await?.visited().await
     }
 
-    async fn open_with(source: Source, may_join: bool) -> Result<Self> {
+    async fn visited(mut self) -> Result<Self> {
+        self.visit().await.map_err(|fault| anyhow!(fault.text)).map(|()| self)
+    }
+
+    /// Its pools are of no use until a [visit](Self::visit) has succeeded.
+    pub(super) async fn unvisited(source: Source, may_join: bool) -> Result<Self> {
         let data_dir = if let Source::DataDir(dir) = &source { Some(dir.clone()) } else { None };
         let (url, local) = match source {
             Source::Url(url) => (url, None),
@@ -102,16 +116,27 @@ impl Database {
                 ),
             },
         };
-        let target = Target::parse(&url)?;
-        let ignored = target.ignored.join(", ");
-        let pools = first_visit(&target).await.map_err(|error| match ignored.as_str() {
-            "" => error,
-            _ => anyhow!("{error} (these connection settings are not honoured: {ignored})"),
+        Ok(Self { target: Target::parse(&url)?, pools: Pools::new(), sentinel: None, local, data_dir })
+    }
+
+    /// Connects once without a pool, which would hide the cause behind a timeout.
+    pub(super) async fn visit(&mut self) -> Result<(), Fault> {
+        let ignored = self.target.ignored.join(", ");
+        let options = usable_node(&self.target).await.map_err(|Fault { stall, text }| {
+            let note = format!(" (these connection settings are not honoured: {ignored})");
+            Fault {
+                stall,
+                text: format!(
+                    "Cannot use the database at {text}{}",
+                    if ignored.is_empty() { "" } else { &note }
+                ),
+            }
         })?;
         if !ignored.is_empty() {
             tracing::warn!("these connection settings are not honoured: {ignored}");
         }
-        Ok(Self { target, pools, sentinel: None, local, data_dir })
+        self.pools.settle(options, self.target.login_limit).await;
+        Ok(())
     }
 
     /// The keys of the secrets that it stores.
@@ -129,7 +154,9 @@ impl Database {
     /// takes one more connection. It also notes when one of the `crowded` pools has none to spare.
     pub(crate) fn keep_watch(&mut self, probe: Probe, crowded: Vec<PgPool>) {
         let sentinel = Sentinel::new(self.target.clone(), self.pools.clone(), probe, crowded);
-        self.sentinel = Some(AbortOnDropHandle::new(tokio::spawn(sentinel.run())));
+        self.sentinel = Some(AbortOnDropHandle::new(tokio::spawn(
+            Board::current().round(sentinel.run()).in_current_span(),
+        )));
     }
 
     pub(crate) async fn close(self) {
@@ -152,20 +179,24 @@ pub(super) fn elsewhere(url: &str) -> Result<Elsewhere> {
     })))
 }
 
-/// Connects once without a pool, which would hide the cause behind a timeout.
-async fn first_visit(target: &Target) -> Result<Pools> {
-    let Found { connection, options, node, is_read_only } =
-        locate::find(target).await.map_err(|fault| anyhow!("Cannot use the database at {}", fault.text))?;
+/// Refuses a URL that no visit could read.
+pub(super) fn check_url(url: &str) -> Result<()> {
+    Target::parse(url).map(drop)
+}
+
+async fn usable_node(target: &Target) -> Result<PgConnectOptions, Fault> {
+    let Found { connection, options, node, is_read_only } = locate::find(target).await?;
     let major = connection.server_version_num().map_or(local::OLDEST_MAJOR, |number| number / 10_000);
     connection.close().await.ok();
-    let refusal = format!("Cannot use the database at {}", node.address());
-    ensure!(
-        major >= local::OLDEST_MAJOR,
-        "{refusal}: it is PostgreSQL {major}, and Sendoff needs 15 or later"
-    );
-    ensure!(
-        !(is_read_only && target.must_take_writes),
-        "{refusal}: it is read-only, and target_session_attrs asks for a node that takes writes"
-    );
-    Ok(Pools::new(options, target.login_limit).await)
+    let (stall, why) = if major < local::OLDEST_MAJOR {
+        (Stall::Refusing, format!("it is PostgreSQL {major}, and Sendoff needs 15 or later"))
+    } else if is_read_only && target.must_take_writes {
+        (
+            Stall::ReadOnly,
+            "it is read-only, and target_session_attrs asks for a node that takes writes".to_owned(),
+        )
+    } else {
+        return Ok(options);
+    };
+    Err(Fault { stall, text: format!("{}: {why}", node.address()) })
 }

@@ -1,4 +1,4 @@
-//! The pools of one process, which move to another node together.
+//! The pools of one database, which move to another node together.
 
 use std::time::{Duration, Instant};
 
@@ -35,10 +35,22 @@ pub(super) struct Pools {
 }
 
 impl Pools {
-    pub async fn new(options: PgConnectOptions, login_limit: Duration) -> Self {
-        let takes_settings = takes_settings(&options, login_limit).await;
-        let renewed_at = watch::Sender::new(Instant::now());
-        Self { first_options: options, takes_settings, pools: Vec::new(), renewed_at }
+    /// Until they are [settled](Self::settle), they fail at once.
+    pub fn new() -> Self {
+        let first_options = PgConnectOptions::new_without_pgpass().socket("/nonexistent");
+        Self {
+            first_options,
+            takes_settings: false,
+            pools: Vec::new(),
+            renewed_at: watch::Sender::new(Instant::now()),
+        }
+    }
+
+    /// Takes the options with which the database first answered.
+    pub async fn settle(&mut self, options: PgConnectOptions, login_limit: Duration) {
+        self.takes_settings = takes_settings(&options, login_limit).await;
+        self.aim(&options);
+        self.first_options = options;
     }
 
     pub fn add(&mut self, purpose: Purpose) -> PgPool {

@@ -12,7 +12,7 @@ use super::locate::{self, Fault, Found, is_read_only};
 use super::pools::Pools;
 use super::sockets::{self, Socket};
 use super::url::Target;
-use crate::alerts::stall::{self, Probe, Stall};
+use crate::alerts::stall::{self, Board, Probe, Stall};
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 const MOMENT: Duration = Duration::from_millis(250);
@@ -176,7 +176,7 @@ impl Sentinel {
 }
 
 fn report(fault: Option<Fault>, began_at: Instant) {
-    if stall::post(fault.as_ref().map(|fault| fault.stall), began_at) {
+    if Board::current().post(fault.as_ref().map(|fault| fault.stall), began_at) {
         match fault {
             Some(Fault { stall, text }) => {
                 tracing::warn!(cause = stall.title(), error = text, "the database cannot be used");

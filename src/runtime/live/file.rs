@@ -1,7 +1,6 @@
-//! Reading the configuration file again.
+//! Keeping one database in line with its share of the configuration file.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,30 +9,16 @@ use serde_json::Value;
 use tokio::sync::watch;
 
 use super::Staff;
+use super::reload::Reload;
 use crate::alerts::Alerts;
 use crate::outbox::Destination;
 use crate::plain_sql::SqlCheck;
-use crate::runtime::application::Applications;
 use crate::runtime::config::Config;
-use crate::runtime::{migrate, one_line};
+use crate::runtime::migrate;
 use crate::sinks::egress;
 
 const LIVE_KEYS: [&str; 7] =
     ["destinations", "checks", "egress", "alerts", "alerting", "payload_limit", "retention"];
-
-/// What a configuration is read from.
-#[derive(Clone)]
-pub(in crate::runtime) struct Origin {
-    pub path: Option<PathBuf>,
-    pub is_demo: bool,
-    pub applications: Applications,
-}
-
-impl Origin {
-    pub(in crate::runtime) fn load(&self) -> Result<Config> {
-        Config::load(self.path.as_deref(), self.is_demo, self.applications)
-    }
-}
 
 /// The file's destinations by name, each with the table that it was built from.
 type Declared = HashMap<String, (Value, Destination)>;
@@ -46,7 +31,6 @@ struct Pending {
 }
 
 pub(in crate::runtime) struct Watched {
-    origin: Origin,
     /// The file as it was at the start, which is what the keys that need a restart still go by.
     first: Value,
     of_apps: Vec<String>,
@@ -62,7 +46,6 @@ pub(in crate::runtime) struct Watched {
 impl Watched {
     /// For a server that has started with these `destinations`.
     pub(in crate::runtime) fn new(
-        origin: Origin,
         mut document: Value,
         destinations: &[Destination],
         alerts: watch::Sender<Arc<Alerts>>,
@@ -73,7 +56,6 @@ impl Watched {
         let of_apps = names.filter(|name| !declared.contains_key(name)).collect();
         let check_tables = document["checks"].take();
         Self {
-            origin,
             first: document,
             of_apps,
             declared,
@@ -93,16 +75,10 @@ impl Watched {
         self.declared.contains_key(name) || self.of_apps.iter().any(|own| own == name)
     }
 
-    pub(super) async fn read_again(&mut self) {
-        if self.origin.path.is_none() {
-            return tracing::info!("SIGHUP changes nothing, since there is no config file");
-        }
-        let origin = self.origin.clone();
-        match async { tokio::task::spawn_blocking(move || origin.load()).await? }.await {
+    pub(super) fn hear(&mut self, reload: Reload) {
+        match reload {
             Ok(config) => self.take_in(config),
             Err(error) => {
-                let error = one_line(&error);
-                tracing::error!(error, "SIGHUP changes nothing, since the config file has a mistake");
                 self.complaint = Some(format!(
                     "goes on with its earlier config file, since this one has a mistake: {error}"
                 ));

@@ -1,6 +1,7 @@
 //! Keeps a running server in line with its file, and with the definitions in the database.
 
 mod file;
+mod reload;
 mod stored;
 
 use std::sync::Arc;
@@ -8,10 +9,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use sqlx::PgPool;
-use tokio::signal::unix::Signal;
 use tokio::time::{sleep, timeout};
 
-pub(super) use self::file::{Origin, Watched};
+pub(super) use self::file::Watched;
+pub(super) use self::reload::{Origin, Reloads};
 pub(super) use self::stored::Served;
 use crate::definitions::complain;
 use crate::demo::Demo;
@@ -70,10 +71,10 @@ impl Live {
         live
     }
 
-    pub(super) async fn run(mut self, mut hangups: Signal) {
+    pub(super) async fn run(mut self, reloads: &mut Reloads) {
         loop {
             tokio::select! {
-                _ = hangups.recv() => self.file.read_again().await,
+                Some(reload) = reloads.recv() => self.file.hear(reload),
                 () = self.staff.hear_of_definitions() => {}
                 () = sleep(RETRY_WAIT), if self.is_behind => {}
                 () = sleep(REPEAT_EVERY), if self.has_complained => {}

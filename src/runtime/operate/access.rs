@@ -78,6 +78,9 @@ pub(in crate::runtime) struct Holder {
     /// Limit them to this destination's deliveries. Give it once for each
     #[arg(long, value_name = "NAME")]
     destination: Option<Vec<String>>,
+    /// Limit them to this database, by its name in the configuration. Give it once for each
+    #[arg(long, value_name = "NAME")]
+    in_database: Option<Vec<String>>,
 }
 
 #[derive(Args)]
@@ -85,7 +88,7 @@ pub(in crate::runtime) struct NewRole {
     #[command(flatten)]
     holder: Holder,
     /// Lift their limit, which they otherwise keep
-    #[arg(long, conflicts_with_all = ["tenant", "destination"])]
+    #[arg(long, conflicts_with_all = ["tenant", "destination", "in_database"])]
     unlimited: bool,
 }
 
@@ -109,7 +112,11 @@ impl Holder {
     }
 
     fn scope(&self) -> Scope {
-        Scope { tenant: self.tenant.clone(), destinations: self.destination.clone() }
+        Scope {
+            tenant: self.tenant.clone(),
+            destinations: self.destination.clone(),
+            databases: self.in_database.clone(),
+        }
     }
 }
 
@@ -184,8 +191,12 @@ async fn add_user(service: &Service, output: Output, NewUser { holder, source }:
 }
 
 async fn set_role(service: &Service, output: Output, NewRole { holder, unlimited }: NewRole) -> Result<()> {
-    let scope = Some(holder.scope()).filter(|scope| unlimited || scope.is_limited());
-    let user = service.set_role(&holder.name, holder.grant(), scope).await?;
+    let limit = |before: Scope| {
+        let (before, given) = (if unlimited { Scope::default() } else { before }, holder.scope());
+        let databases = given.databases.clone().or(before.databases.clone());
+        Scope { databases, ..if given.is_limited() { given } else { before } }
+    };
+    let user = service.set_role(&holder.name, holder.grant(), limit).await?;
     output.print(&user, [format!("The role of {} is now {}{}.", user.name, user.grant, user.scope)]);
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod access;
 mod act;
+mod databases;
 mod destinations;
 mod look;
 pub(crate) mod output;
@@ -22,6 +23,10 @@ use super::application::Applications;
 pub(super) enum Operation {
     /// Show the counts, and how each destination is doing
     Status(Common),
+    /// Show the health and the counts of every database
+    Databases(With<databases::All>),
+    /// Look for a key or an event id in every database, and follow its trace
+    Search(With<databases::Search>),
     /// List deliveries, newest first
     List(With<look::List>),
     /// Show a delivery with its payload and history
@@ -66,11 +71,9 @@ pub(super) async fn run(operation: Operation, applications: Applications) -> Res
         Operation::Discard(command) => command.run(act::discard).await,
         Operation::Pause(command) => command.run(act::pause).await,
         Operation::Resume(command) => command.run(act::resume).await,
-        Operation::Reconcile(command) => {
-            command
-                .run(async |service, output, own| reconcile::run(service, output, own, applications).await)
-                .await
-        }
+        Operation::Reconcile(command) => reconcile::run(command, applications).await,
+        Operation::Databases(command) => databases::list(command, applications).await,
+        Operation::Search(command) => databases::search(command, applications).await,
         Operation::Users(command) => command.run().await,
         Operation::Tokens(command) => command.run().await,
     }

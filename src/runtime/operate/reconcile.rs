@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use tokio::sync::watch;
 
 use super::output::{Output, table, time};
+use super::session::With;
 use crate::format::{count, number};
 use crate::model::{CheckState, PageRequest, Reconciliation, Timestamp};
 use crate::runtime::application::Applications;
@@ -24,23 +25,38 @@ pub(in crate::runtime) struct Reconcile {
     /// The server's configuration. It is needed for checks in SQL while no server runs, and for an application's own service
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Check this database of the configuration, and not the first
+    #[arg(long, value_name = "NAME", requires = "config")]
+    database: Option<String>,
     /// Make the repairs that are listed, and check again
     #[arg(long)]
     repair: bool,
 }
 
-pub(super) async fn run(
+pub(super) async fn run(With { own, mut common }: With<Reconcile>, applications: Applications) -> Result<()> {
+    let mut config =
+        own.config.as_deref().map(|path| Config::load(Some(path), false, applications)).transpose()?;
+    if let Some(name) = &own.database
+        && let Some(first) = config.take_if(|first| first.database_name != *name)
+    {
+        let found = first.others.into_iter().find(|(_, other)| other.database_name == *name);
+        let (url, other) =
+            found.with_context(|| format!("The configuration has no database named {name}."))?;
+        (common, config) = (common.at(&url), Some(other));
+    }
+    common.run(async |service, output| check(service, output, config, own.repair, applications).await).await
+}
+
+async fn check(
     service: &Service,
     output: Output,
-    arguments: Reconcile,
+    config: Option<Config>,
+    repair: bool,
     applications: Applications,
 ) -> Result<()> {
     let (mut service, mut apps) = (service.clone(), Apps::new());
-    match &arguments.config {
-        Some(path) => {
-            let config = Config::load(Some(path), false, applications)?;
-            (apps, service.sql_checks) = (config.apps, watch::channel(config.checks).1);
-        }
+    match config {
+        Some(config) => (apps, service.sql_checks) = (config.apps, watch::channel(config.checks).1),
         None => {
             for application in applications {
                 apps.extend((application.find_installed)(&service.pool).await?);
@@ -49,9 +65,7 @@ pub(super) async fn run(
     }
     let service = service.clone().with_apps(apps, service.pool.clone());
     let (mut found, mut not_run) = run_all(&service).await?;
-    if arguments.repair
-        && let Some(up_to) = service.preview_repairs(None).await?.up_to
-    {
+    if repair && let Some(up_to) = service.preview_repairs(None).await?.up_to {
         if !output.is_json {
             output.print(&found, differences(&found).chain(["After the repairs:".to_owned()]));
         }

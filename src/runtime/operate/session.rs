@@ -9,6 +9,7 @@ use crate::model::Caller;
 use crate::outbox;
 use crate::runtime::database::{Database, DatabaseChoice, Purpose, Source};
 use crate::runtime::local;
+use crate::secret::Secret;
 use crate::service::Service;
 
 #[derive(Args)]
@@ -35,13 +36,23 @@ pub(crate) struct Common {
 }
 
 impl Common {
-    pub(crate) async fn run(self, work: impl AsyncFnOnce(&Service, Output) -> Result<()>) -> Result<()> {
+    /// Turns it to another database than its flags name.
+    pub(super) fn at(self, url: &Secret) -> Self {
+        Self { database: DatabaseChoice::at(url.expose()), ..self }
+    }
+
+    pub(super) fn into_parts(self) -> Result<(Source, Output)> {
         let source = Source::choose(self.database, false)?;
         // A mistyped folder must not become a new database, in which all is well.
         if let Source::DataDir(dir) = &source {
             local::recorded_url(dir)
                 .with_context(|| format!("{} holds no database of Sendoff's", dir.display()))?;
         }
+        Ok((source, Output { is_json: self.json }))
+    }
+
+    pub(crate) async fn run(self, work: impl AsyncFnOnce(&Service, Output) -> Result<()>) -> Result<()> {
+        let (source, output) = self.into_parts()?;
         let mut database = Database::open_or_join(source).await?;
         let pool = database.pool(Purpose::Work { connections: 4 });
         let outcome = async {
@@ -49,7 +60,7 @@ impl Common {
             ensure!(is_current, "The outbox schema is missing or behind. Run `sendoff migrate`.");
             let mut service = Service::new(pool).for_caller(os_caller());
             service.keyring = database.keyring()?;
-            work(&service, Output { is_json: self.json }).await
+            work(&service, output).await
         }
         .await;
         database.close().await;

@@ -3,6 +3,7 @@ use leptos::server_fn::ServerFn;
 
 use super::{Glyph, Icon};
 use crate::model::{Caller, Grant, Role};
+use crate::ui::base::local;
 use crate::ui::live::Live;
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
@@ -31,7 +32,7 @@ pub fn AccountMenu() -> impl IntoView {
         // The form is a plain one, so that the page and all that it has read are gone afterwards.
         let log_out = site.read_untracked().has_session.then(|| {
             view! {
-                <form method="post" action=LogOut::PATH>
+                <form method="post" action=local(LogOut::PATH)>
                     <button>"Log out"</button>
                 </form>
             }
@@ -46,8 +47,8 @@ pub fn AccountMenu() -> impl IntoView {
                     <strong>{name}</strong>
                     <span class="hint">{format!("{}{scope}", Grant { role, sees_data })}</span>
                 </p>
-                <a href="/access">"Access"</a>
-                <a href="/audit" hidden=scope.is_limited()>"Audit log"</a>
+                <a href=local("/access")>"Access"</a>
+                <a href=local("/audit") hidden=scope.is_limited()>"Audit log"</a>
                 {log_out}
             </div>
         })

@@ -2,6 +2,7 @@ use leptos::prelude::*;
 
 use super::{Allowed, Glyph, Icon};
 use crate::model::{ReplayAction, Role};
+use crate::ui::base::local;
 use crate::ui::paths::{self, Listing, OVERDUE};
 
 /// The id of the form that the tick boxes of a [`DeliveryTable`](super::DeliveryTable) belong to.
@@ -15,7 +16,7 @@ pub fn BulkActions(listing: Memo<Listing>, key: Memo<String>) -> impl IntoView {
             let Listing { status, receipt, .. } = &*listing.read();
             statuses.contains(&if status.is_empty() && receipt == OVERDUE { "SUCCESS" } else { status })
         };
-        view! { <a class="button" href=move || listing.read().replay_href(action) hidden=move || !is_apt()>{label}</a> }
+        view! { <a class="button" href=local(move || listing.read().replay_href(action)) hidden=move || !is_apt()>{label}</a> }
     };
     view! {
         <div class="bulk">
@@ -26,7 +27,7 @@ pub fn BulkActions(listing: Memo<Listing>, key: Memo<String>) -> impl IntoView {
                     {action(ReplayAction::Resend, &["SUCCESS"], "Resend all…")}
                     <EraseLink key />
                 </div>
-                <form id=TICKED_FORM class="for-ticked" action="/replays/new">
+                <form id=TICKED_FORM class="for-ticked" action=local("/replays/new")>
                     <button class="button primary" name="action" value="retry">"Retry ticked…"</button>
                     <button class="button" name="action" value="discard">"Discard ticked…"</button>
                     <button class="button" type="reset">"Untick"</button>
@@ -43,7 +44,7 @@ pub fn BulkActions(listing: Memo<Listing>, key: Memo<String>) -> impl IntoView {
 pub fn EraseLink(key: Memo<String>) -> impl IntoView {
     view! {
         <Allowed role=Role::Admin>
-            <a class="button" href=move || paths::erasure(&key.read()) hidden=move || key.read().is_empty()>
+            <a class="button" href=local(move || paths::erasure(&key.read())) hidden=move || key.read().is_empty()>
                 "Erase data…"
             </a>
         </Allowed>
@@ -59,7 +60,7 @@ pub fn Export(#[prop(into)] list: TextProp) -> impl IntoView {
         format!("/api/v1{list}{}format=csv", if list.contains('?') { '&' } else { '?' })
     };
     view! {
-        <a class="more export" href=href rel="external" download>
+        <a class="more export" href=local(href) rel="external" download>
             <Icon glyph=Glyph::Arrow />
             "Export CSV"
         </a>

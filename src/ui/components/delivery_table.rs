@@ -4,6 +4,7 @@ use super::bulk::TICKED_FORM;
 use super::{RetryButton, StatusBadge, Time, status_class};
 use crate::format::wait_reason;
 use crate::model::{Delivery, ReceiptStatus, Status};
+use crate::ui::base::local;
 use crate::ui::live::Live;
 use crate::ui::paths::{self, Listing};
 use crate::ui::problem::Problem;
@@ -87,8 +88,8 @@ fn delivery_row(row: Memo<Delivery>, tickable: bool) -> AnyView {
             </td>
             <td class="event">
                 <span class="first">
-                    <a class="subject" href=paths::delivery(id)>{event_type}</a>
-                    {key.map(|key| view! { <a class="key" href=key_href(&key)>{key.clone()}</a> })}
+                    <a class="subject" href=local(paths::delivery(id))>{event_type}</a>
+                    {key.map(|key| view! { <a class="key" href=local(key_href(&key))>{key.clone()}</a> })}
                 </span>
                 <span class="second code" class:error=move || error.read().is_some() title=move || error.get()>
                     {move || error.get().unwrap_or_else(|| row.read().payload_preview.clone())}

@@ -3,6 +3,7 @@ use leptos::server_fn::ServerFn;
 
 use super::{Form, Glyph, Hidden, Icon, has_role};
 use crate::model::{DestinationState, Overview, Role};
+use crate::ui::base::local;
 use crate::ui::format;
 use crate::ui::live::Live;
 use crate::ui::paths;
@@ -46,14 +47,15 @@ pub fn Destinations(overview: Memo<Overview>) -> impl IntoView {
         all
     });
     let count = Memo::new(move |_| site.read().destination_count);
-    let more = has_role(Role::Admin).then(|| view! { <a class="more" href="/add-destination">"Add one"</a> });
+    let more =
+        has_role(Role::Admin).then(|| view! { <a class="more" href=local("/add-destination")>"Add one"</a> });
     view! {
         <section class="panel" aria-label="Destinations">
             <header><h2>"Destinations"</h2> {more}</header>
             <ul class="destinations" data-steady>{each_row(rows, destination)}</ul>
             <p class="hint padded" hidden=move || !rows.read().is_empty()>"There are none yet."</p>
             <div class="pager" hidden=move || { count.get() <= SHOWN }>
-                <a class="more" href="/destinations">{move || format!("All {}", format::number(count.get() as i64))}</a>
+                <a class="more" href=local("/destinations")>{move || format!("All {}", format::number(count.get() as i64))}</a>
             </div>
         </section>
     }
@@ -66,7 +68,7 @@ fn destination(state: Memo<DestinationState>) -> AnyView {
     view! {
         <li>
             <span class="first">
-                <a class="subject" href=paths::destination(&name) title=purpose>{name.clone()}</a>
+                <a class="subject" href=local(paths::destination(&name)) title=purpose>{name.clone()}</a>
                 <Condition state />
             </span>
             <span class="second" title=move || workload(&state.read())>{move || workload(&state.read())}</span>

@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 
 use super::{Glyph, Icon};
+use crate::ui::base::local;
 use crate::ui::live::Live;
 use crate::ui::problem::Problem;
 
@@ -39,7 +40,7 @@ pub fn ProblemPanel() -> impl IntoView {
         let advice = if problem.may_pass() {
             view! { <p>"Committed events are kept, and delivery resumes by itself."</p> }.into_any()
         } else {
-            view! { <a class="button" href="/">"Go to the overview"</a> }.into_any()
+            view! { <a class="button" href=local("/")>"Go to the overview"</a> }.into_any()
         };
         Some(view! {
             <div class="empty whole-page" class:failed=problem.may_pass()>

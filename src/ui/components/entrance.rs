@@ -2,6 +2,7 @@ use leptos::prelude::*;
 use leptos_meta::Title;
 
 use super::{Glyph, Icon};
+use crate::ui::base::local;
 use crate::ui::live::{Data, use_address};
 use crate::ui::problem::Problem;
 
@@ -44,6 +45,6 @@ fn Closed(problem: Problem) -> impl IntoView {
     view! {
         <h1>{title}</h1>
         <p class="lead">{problem.to_string()}</p>
-        <a class="button" href=href rel="external">{label}</a>
+        <a class="button" href=local(href) rel="external">{label}</a>
     }
 }

@@ -11,6 +11,7 @@ use leptos_router::hooks::use_navigate;
 
 use super::Hidden;
 use crate::model::Role;
+use crate::ui::base::{local, place};
 use crate::ui::problem::Problem;
 use crate::ui::reply::{Replies, Reply, Tone};
 
@@ -85,7 +86,7 @@ pub fn Form(
     view! {
         <form
             method="post"
-            action=action
+            action=local(move || action.get())
             enctype=multipart.then_some("multipart/form-data")
             novalidate
             class=class
@@ -110,7 +111,7 @@ fn drop_second_click(click: MouseEvent) {
 
 async fn post(action: &str, data: &FormData, multipart: bool) -> Result<Reply, Problem> {
     let body: JsValue = if multipart { data.into() } else { url_encoded(data).into() };
-    let request = Request::post(action).header("Accept", "application/json").body(body);
+    let request = Request::post(&(place().base() + action)).header("Accept", "application/json").body(body);
     let response = request.map_err(|_| Problem::Internal)?.send().await.map_err(|_| Problem::ServerDown)?;
     match response.status() {
         200 => response.json().await.map_err(|_| Problem::Internal),

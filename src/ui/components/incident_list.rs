@@ -2,6 +2,7 @@ use leptos::prelude::*;
 
 use super::{Glyph, Icon, Time};
 use crate::model::{Alert, AlertKind, AlertState, Incident};
+use crate::ui::base::local;
 use crate::ui::format;
 use crate::ui::live::{Live, zone};
 use crate::ui::steady::{Row, each_row};
@@ -32,7 +33,7 @@ fn incident_row(incident: Memo<Incident>) -> AnyView {
         let (is_resolved, is_held) = (incident.read().resolved_at.is_some(), held.get());
         is_resolved && (was != Some(&false) || !is_held)
     });
-    let link = |(label, href)| view! { <a class="button" href=href>{label}</a> };
+    let link = |(label, href)| view! { <a class="button" href=local(href)>{label}</a> };
     view! {
         <li class=move || look.get().0>
             <div class="heading">

@@ -1,10 +1,11 @@
 use leptos::prelude::*;
-use leptos_router::hooks::use_url;
 
 use super::account::AccountMenu;
 use super::demo::FaultBanner;
+use super::switcher::Switcher;
 use super::{Glyph, Icon};
 use crate::ui::apps::{self, AppPages, AppTab};
+use crate::ui::base::{self, local, use_path};
 use crate::ui::live::{Live, use_address, zone};
 use crate::ui::problem::Problem;
 use crate::ui::{format, place};
@@ -21,15 +22,19 @@ pub fn Layout(children: Children) -> impl IntoView {
         click.prevent_default();
         place::focus_content();
     };
+    let here = base::place();
+    let (home, leaves) = (format!("{}/", here.root), here.database.is_some());
+    let has_tabs = move || live.site.with(|site| !here.has_many || site.database.is_some());
     view! {
         <a class="skip" href="#content" on:click=skip>"Skip to the content"</a>
         <header class="top" on:click=place::remember>
             <div class="bar">
-                <a class="brand" href="/" aria-label="Sendoff">
+                <a class="brand" href=home rel=leaves.then_some("external") aria-label="Sendoff">
                     <Icon glyph=Glyph::Plane />
                     <span>"Sendoff"</span>
                 </a>
-                <Navigation />
+                {here.has_many.then(Switcher)}
+                <Show when=has_tabs fallback=|| view! { <span class="spacer"></span> }><Navigation /></Show>
                 <Connection />
                 <AccountMenu />
             </div>
@@ -65,10 +70,16 @@ fn Navigation() -> impl IntoView {
         let AppTab { label, href, also } = app.tab();
         view! { <Show when=move || is_whole() && apps::is_on(app, live)><Tab href also>{label}</Tab></Show> }
     };
+    // Among many, the bare address is the overview of all.
+    let here = base::place();
+    let overview = match site.get_untracked().database.filter(|_| here.database.is_none()) {
+        Some(name) => view! { <a href=here.base_of(&name) + "/" rel="external">"Overview"</a> }.into_any(),
+        None => view! { <Tab href="/">"Overview"</Tab> }.into_any(),
+    };
     let of_apps = apps::all().map(tab).collect_view();
     view! {
         <nav aria-label="Console">
-            <Tab href="/">"Overview"</Tab>
+            {overview}
             <Tab href="/deliveries" also=&["events"]>"Deliveries"</Tab>
             <Show when=is_whole>
                 <Tab href="/failures" also=&["blocked", "unrouted", "replays"]>
@@ -106,11 +117,12 @@ fn Tab(
     also: &'static [&'static str],
     children: Children,
 ) -> impl IntoView {
-    let url = use_url();
+    let path = use_path();
     let is_current = move || {
-        url.read().path().split('/').nth(1).is_some_and(|first| first == &href[1..] || also.contains(&first))
+        path.read().split('/').nth(1).is_some_and(|first| first == &href[1..] || also.contains(&first))
     };
-    view! { <a href=href aria-current=move || is_current().then_some("page")>{children()}</a> }.into_any()
+    view! { <a href=local(href) aria-current=move || is_current().then_some("page")>{children()}</a> }
+        .into_any()
 }
 
 /// Says whether the page is keeping itself up to date.
@@ -131,7 +143,7 @@ fn Connection() -> impl IntoView {
     let address = use_address();
     let reload = move || {
         view! {
-            <a class="connection" href=address rel="external">
+            <a class="connection" href=local(address) rel="external">
                 <Icon glyph=Glyph::Retry />
                 <span>"Reload"</span>
             </a>

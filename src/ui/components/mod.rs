@@ -24,6 +24,7 @@ mod search;
 mod secret;
 mod status;
 mod summary;
+mod switcher;
 mod time;
 mod timeline;
 mod verdict;
@@ -54,5 +55,7 @@ pub use self::status::*;
 pub use self::summary::*;
 pub use self::time::Time;
 pub use self::timeline::Timeline;
+#[cfg(feature = "ssr")]
+pub use self::verdict::verdict;
 pub use self::verdict::{Headline, Verdict, obstacle};
 pub use super::icon::{Glyph, Icon};

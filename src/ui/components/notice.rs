@@ -5,6 +5,7 @@ use leptos::task::spawn_local;
 use leptos_router::hooks::use_location;
 
 use super::{Glyph, Icon};
+use crate::ui::base::local;
 use crate::ui::live::{on_each_interval, use_address, when_known};
 use crate::ui::problem::Problem;
 use crate::ui::reply::{Follow, Replies, Reply, Tone};
@@ -48,8 +49,8 @@ fn Toast(reply: Memo<Reply>) -> impl IntoView {
         <div class=move || look().0>
             <Icon glyph=Signal::derive(move || look().1) />
             <p>{move || reply.get().text}</p>
-            <a href=move || reply.get().link hidden=move || reply.read().link.is_none()>"Details"</a>
-            <a class="dismiss" href=use_address() aria-label="Dismiss" on:click=dismiss>
+            <a href=local(move || reply.get().link) hidden=move || reply.read().link.is_none()>"Details"</a>
+            <a class="dismiss" href=local(use_address()) aria-label="Dismiss" on:click=dismiss>
                 <Icon glyph=Glyph::Close />
             </a>
         </div>

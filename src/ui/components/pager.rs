@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 
 use crate::model::Page;
+use crate::ui::base::local;
 use crate::ui::paths;
 use crate::ui::steady::{Row, steady};
 
@@ -15,8 +16,8 @@ pub fn Pager(
     let next = move || next_cursor.get().map(|cursor| href.run((cursor,)));
     view! {
         <nav class="pager" aria-label="Pages" hidden=move || first().is_none() && next().is_none()>
-            <a class="button" href=first hidden=move || first().is_none()>"First page"</a>
-            <a class="button" href=next hidden=move || next().is_none()>"Next page"</a>
+            <a class="button" href=local(first) hidden=move || first().is_none()>"First page"</a>
+            <a class="button" href=local(next) hidden=move || next().is_none()>"Next page"</a>
         </nav>
     }
     .into_any()

@@ -1,3 +1,4 @@
+use crate::ui::base::local;
 use leptos::prelude::*;
 
 /// A titled card. `more` is the label and address of a link to the whole of what it shows.
@@ -12,7 +13,7 @@ pub fn Panel(
         <section class=format!("panel {class}") aria-label=title>
             <header>
                 <h2>{title}</h2>
-                {more.map(|(label, href)| view! { <a class="more" href=href>{label}</a> })}
+                {more.map(|(label, href)| view! { <a class="more" href=local(href)>{label}</a> })}
             </header>
             {children()}
         </section>
@@ -29,7 +30,7 @@ pub fn PageHeader(
 ) -> impl IntoView {
     view! {
         <div class="page-header">
-            {parent.map(|(label, href)| view! { <a class="parent" href=href>{label}</a> })}
+            {parent.map(|(label, href)| view! { <a class="parent" href=local(href)>{label}</a> })}
             <h1>{move || title.get()}</h1>
             {children.map(|children| children())}
         </div>

@@ -3,6 +3,7 @@ use leptos::server_fn::ServerFn;
 
 use super::{Allowed, Confirmation, Form, Hidden, fixed_while};
 use crate::model::{DestinationState, ReplayAction, Role, Timestamp};
+use crate::ui::base::local;
 use crate::ui::format;
 use crate::ui::live::Live;
 use crate::ui::paths::Listing;
@@ -42,9 +43,9 @@ pub fn Receipts(state: Memo<DestinationState>) -> impl IntoView {
     view! {
         <Show when=move || { count.get() > 0 } fallback=move || all_is_well>
             <div class="receipts actions failed">
-                <a href=listing().href()>{move || format!("{} published but not applied", format::number(count.get()))}</a>
+                <a href=local(listing().href())>{move || format!("{} published but not applied", format::number(count.get()))}</a>
                 <Allowed role=Role::Operator>
-                    <a class="button" href=listing().replay_href(ReplayAction::Resend)>"Resend…"</a>
+                    <a class="button" href=local(listing().replay_href(ReplayAction::Resend))>"Resend…"</a>
                     <button class="button" popovertarget=dialog()>"Give up…"</button>
                     <Confirmation id=dialog() question="Stop waiting?" is_open>
                         <Form action=GiveUpReceipts::PATH class="stack">

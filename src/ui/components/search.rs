@@ -3,6 +3,7 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_navigate;
 
 use super::{Glyph, Hidden, Icon};
+use crate::ui::base::local;
 use crate::ui::live::Live;
 use crate::ui::paths::Listing;
 use crate::ui::zone::Zone;
@@ -39,7 +40,7 @@ pub fn Search(listing: Memo<Listing>) -> impl IntoView {
     let more =
         if sees_data { "Search by payload, error, event id or time" } else { "Search by event id or time" };
     view! {
-        <form class="search" role="search" action="/deliveries" on:submit=submit>
+        <form class="search" role="search" action=local("/deliveries") on:submit=submit>
             <Hidden name="status" value=move || listing.get().status />
             <Hidden name="destination" value=move || listing.get().destination />
             <Hidden name="cause" value=move || listing.get().cause />
@@ -51,7 +52,7 @@ pub fn Search(listing: Memo<Listing>) -> impl IntoView {
                 "Filter"
             </button>
             <span class="badge" hidden=move || listing.read().cause.is_empty()>"One cause"</span>
-            <a class="more" href="/deliveries" hidden=move || !is_filtered()>"Clear"</a>
+            <a class="more" href=local("/deliveries") hidden=move || !is_filtered()>"Clear"</a>
             <details open=move || is_detailed.get()>
                 <summary class="more">{more}</summary>
                 <div>

@@ -1,5 +1,6 @@
 use leptos::prelude::*;
 
+use crate::ui::base::local;
 use crate::ui::live::use_address;
 use crate::ui::reply::Replies;
 
@@ -29,7 +30,7 @@ pub fn ShownOnce(
             <strong>{move || shown.get().map(|(name, _)| format!("The secret of {name}"))}</strong>
             <p>"Copy it now. It is shown only once."</p>
             <code>{move || shown.get().map(|(_, secret)| secret)}</code>
-            <a href=use_address() on:click=hide>"Hide it"</a>
+            <a href=local(use_address()) on:click=hide>"Hide it"</a>
         </div>
     }
     .into_any()

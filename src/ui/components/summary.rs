@@ -4,6 +4,7 @@ use super::chart::Chart;
 use super::verdict::verdict;
 use super::{Headline, Icon, status_class, status_glyph};
 use crate::model::{Concerns, Overview, Stats, Status};
+use crate::ui::base::{local, place};
 use crate::ui::format;
 use crate::ui::live::Live;
 use crate::ui::paths::Listing;
@@ -14,7 +15,7 @@ pub const SUMMARY_FRAME: &str = "/console/summary";
 /// the whole page would wipe a half-typed form.
 #[component]
 pub fn LiveSummary(overview: Memo<Overview>, concerns: Memo<Concerns>) -> impl IntoView {
-    let frame = format!(r#"<iframe src="{SUMMARY_FRAME}" title="Summary"></iframe>"#);
+    let frame = format!(r#"<iframe src="{}{SUMMARY_FRAME}" title="Summary"></iframe>"#, place().base());
     let frame = if Live::get().site.read_untracked().has_wasm {
         view! { <noscript inner_html=frame></noscript> }.into_any()
     } else {
@@ -64,7 +65,7 @@ fn Count(overview: Memo<Overview>, status: Status) -> impl IntoView {
     view! {
         <a
             class=move || format!("count {}{}", status_class(status), if count.get() > 0 { " some" } else { "" })
-            href=Listing::of_status(status).href()
+            href=local(Listing::of_status(status).href())
         >
             <span class="label">
                 <Icon glyph=status_glyph(status) />

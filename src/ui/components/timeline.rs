@@ -2,6 +2,7 @@ use leptos::prelude::*;
 
 use super::{Glyph, Icon, Panel, Time};
 use crate::model::{Moment, Outcome, Position, ReceiptStatus, Step, Timestamp};
+use crate::ui::base::local;
 use crate::ui::line::Line;
 use crate::ui::live::zone;
 use crate::ui::{apps, format};
@@ -37,7 +38,7 @@ impl Line {
         let facts = at.map(clock).into_iter().chain(facts).collect::<Vec<_>>().join(" · ");
         // A page that the caller may not open, or an id that is hidden from them, leads nowhere.
         let title = match href.filter(|_| super::account::sees_data()) {
-            Some(href) => view! { <a href=href>{title}</a> }.into_any(),
+            Some(href) => view! { <a href=local(href)>{title}</a> }.into_any(),
             None => title.into_any(),
         };
         view! {

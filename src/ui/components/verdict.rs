@@ -28,7 +28,7 @@ pub fn Headline(verdict: Memo<Verdict>, #[prop(optional)] minor: bool) -> impl I
 }
 
 /// The one thing that an operator most needs to know, and then the others.
-pub(super) fn verdict(overview: &Overview, concerns: &Concerns) -> Verdict {
+pub fn verdict(overview: &Overview, concerns: &Concerns) -> Verdict {
     let Stats { pending, success, failed, discarded, .. } = overview.stats;
     let waiting = format::count(pending, "delivery is", "deliveries are");
     let mut troubles = troubles(overview, concerns).into_iter();

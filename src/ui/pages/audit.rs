@@ -1,8 +1,9 @@
 use leptos::prelude::*;
 
 use crate::model::{AuditEntry, Page};
+use crate::ui::base::local;
 use crate::ui::components::{Empty, Export, Glyph, PageHeader, PagedList, Time};
-use crate::ui::live::Snapshot;
+use crate::ui::live::{Live, Snapshot};
 use crate::ui::page::live_page;
 use crate::ui::paths;
 use crate::ui::problem::Problem;
@@ -30,9 +31,11 @@ pub fn AuditPage() -> impl IntoView {
 
 #[component]
 fn Audit(page: Memo<Page<AuditEntry>>) -> impl IntoView {
+    let database = Live::get().site.get_untracked().database;
     view! {
         <PageHeader title="Audit log">
             <Export list="/audit" />
+            {database.map(|name| view! { <p class="subtitle">{format!("What was done in {name}. Logins and changes of access are in the first database’s log.")}</p> })}
         </PageHeader>
         <div class="panel">
             <PagedList page=move || page.get() address="/audit" empty=NoEntries let:rows>
@@ -54,7 +57,7 @@ fn entry_row(entry: Memo<AuditEntry>) -> AnyView {
     let AuditEntry { at, actor, action, target, reason, .. } = entry.get_untracked();
     let target = match target.strip_prefix("delivery ").and_then(|rest| rest.split(':').next()?.parse().ok())
     {
-        Some(id) => view! { <a href=paths::delivery(id)>{target}</a> }.into_any(),
+        Some(id) => view! { <a href=local(paths::delivery(id))>{target}</a> }.into_any(),
         None => target.into_any(),
     };
     view! {

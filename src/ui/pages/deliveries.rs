@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 
 use crate::model::{Delivery, Overview, Page, Stats, Status};
+use crate::ui::base::local;
 use crate::ui::components::{
     BulkActions, DeliveryTable, Empty, EraseLink, Glyph, Icon, PageHeader, Pager, Search, count_of,
     status_class, status_glyph,
@@ -178,7 +179,7 @@ fn Choice(
     view! {
         <a
             class=move || format!("{class}{}", if count.get() > Some(0) { " some" } else { "" })
-            href=move || target.read().href()
+            href=local(move || target.read().href())
             aria-current=move || (listing.get().first_page() == target.get()).then_some("true")
         >
             {children()}

@@ -3,6 +3,7 @@ use leptos::server_fn::ServerFn;
 
 use crate::format::wait_reason;
 use crate::model::{Delivery, DeliveryDetail, DeliveryId, Outcome, ReceiptStatus, Role, Status, Wait};
+use crate::ui::base::local;
 use crate::ui::components::{
     Allowed, Fact, Field, Form, Hidden, PageHeader, Panel, RetryButton, StatusBadge, Time, Timeline,
     is_limited, sees_data, status_class,
@@ -139,7 +140,7 @@ fn Detail(id: DeliveryId, detail: Memo<DeliveryDetail>) -> impl IntoView {
                         <Panel title="Correct it">
                             <div class="stack padded">
                                 <p class="hint">"Send a corrected payload in its place, ahead of later events with its key."</p>
-                                <a class="button" href=format!("{}/amend", paths::delivery(id))>"Amend…"</a>
+                                <a class="button" href=local(format!("{}/amend", paths::delivery(id)))>"Amend…"</a>
                             </div>
                         </Panel>
                     </Allowed>
@@ -202,7 +203,7 @@ fn Standing(detail: Memo<DeliveryDetail>) -> impl IntoView {
         <div class=move || format!("callout {}", class())>
             <strong>{text}</strong>
             <p class="code" hidden=move || why().is_none()>{why}</p>
-            <a href=blocker hidden=move || blocker().is_none()>"See the earlier delivery with this key"</a>
+            <a href=local(blocker) hidden=move || blocker().is_none()>"See the earlier delivery with this key"</a>
         </div>
     }
 }
@@ -210,9 +211,9 @@ fn Standing(detail: Memo<DeliveryDetail>) -> impl IntoView {
 #[component]
 fn Facts(delivery: Memo<Delivery>) -> impl IntoView {
     let Delivery { event_id, destination, event_type, key, created_at, .. } = delivery.get_untracked();
-    let link = |text: String, listing: Listing| view! { <a href=listing.href()>{text}</a> }.into_any();
+    let link = |text: String, listing: Listing| view! { <a href=local(listing.href())>{text}</a> }.into_any();
     let event_type = link(event_type.clone(), Listing { event_type, ..Listing::default() });
-    let destination = view! { <a href=paths::destination(&destination)>{destination.clone()}</a> };
+    let destination = view! { <a href=local(paths::destination(&destination))>{destination.clone()}</a> };
     let key = match key {
         None => "None, so it keeps no order".into_any(),
         Some(key) if sees_data() => link(key.clone(), Listing::of_key(key)),
@@ -227,7 +228,7 @@ fn Facts(delivery: Memo<Delivery>) -> impl IntoView {
                 <Fact label="Retries">{move || delivery.read().retry_count}</Fact>
                 <Fact label="Created"><Time at=move || Some(created_at) /></Fact>
                 <Fact label="Last attempt"><Time at=move || delivery.read().last_attempt_at /></Fact>
-                <Fact label="Event id"><a href=(!is_limited()).then(|| paths::event(event_id))><code>{event_id.to_string()}</code></a></Fact>
+                <Fact label="Event id"><a href=local((!is_limited()).then(|| paths::event(event_id)))><code>{event_id.to_string()}</code></a></Fact>
             </dl>
         </Panel>
     }
@@ -263,7 +264,7 @@ fn Unapplied(id: DeliveryId) -> impl IntoView {
                 <p class="hint">
                     "See first whether the consumer is running, and whether it has parked the record. If it skipped the record, send it again."
                 </p>
-                <a class="button" href=resend>"Resend…"</a>
+                <a class="button" href=local(resend)>"Resend…"</a>
             </div>
             <Form action=GiveUpReceipt::PATH class="stack padded">
                 <p class="hint">"Or stop waiting. The event may never have taken effect."</p>

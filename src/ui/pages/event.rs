@@ -2,6 +2,7 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{EventDetail, Fate};
+use crate::ui::base::local;
 use crate::ui::components::{Fact, PageHeader, Panel, StatusBadge, Time};
 use crate::ui::format;
 use crate::ui::live::Snapshot;
@@ -89,12 +90,12 @@ fn fate(fate: Memo<Fate>) -> AnyView {
     let delivery = move || {
         let (id, status) = delivery.get()?;
         Some(
-            view! { <a href=paths::delivery(id) aria-label=format!("Delivery {id}")><StatusBadge status=Memo::new(move |_| status) /></a> },
+            view! { <a href=local(paths::delivery(id)) aria-label=format!("Delivery {id}")><StatusBadge status=Memo::new(move |_| status) /></a> },
         )
     };
     view! {
         <li>
-            <span class="first"><a class="subject" href=paths::destination(&name)>{name.clone()}</a> {delivery}</span>
+            <span class="first"><a class="subject" href=local(paths::destination(&name))>{name.clone()}</a> {delivery}</span>
             <p class="hint">{move || fate.read().explanation()}</p>
         </li>
     }

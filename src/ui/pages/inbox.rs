@@ -3,6 +3,7 @@ use leptos::server_fn::ServerFn;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{InboxSite, InboxStatus, Page, ParkedId, ParkedRecord};
+use crate::ui::base::local;
 use crate::ui::components::{Empty, Export, Fact, Form, Glyph, Hidden, Icon, PageHeader, PagedList, Time};
 use crate::ui::live::Snapshot;
 use crate::ui::page::live_page;
@@ -100,7 +101,7 @@ fn Sites(inbox: Memo<Inbox>) -> impl IntoView {
         let label = site.label();
         let parked = move || inbox.read().sites.iter().find(|status| status.site == site)?.parked;
         view! {
-            <a href=address(site) aria-current=move || (inbox.read().shown.site == site).then_some("page")>
+            <a href=local(address(site)) aria-current=move || (inbox.read().shown.site == site).then_some("page")>
                 {move || format!("{label} ({})", parked().map_or("unknown".into(), format::number))}
             </a>
         }

@@ -3,6 +3,7 @@ use leptos::server_fn::ServerFn;
 use leptos_router::hooks::use_url;
 use serde::{Deserialize, Serialize};
 
+use crate::ui::base::local;
 use crate::ui::components::{Field, Form, Hidden, entrance_page};
 use crate::ui::paths;
 use crate::ui::problem::Problem;
@@ -80,7 +81,7 @@ fn single_sign_on() -> AnyView {
     };
     view! {
         {refusal.map(|text| view! { <p class="callout failed" role="alert">{text}</p> })}
-        <a class="button primary" href=paths::with_query("/oidc/login", &[("next", &next)]) rel="external">
+        <a class="button primary" href=local(paths::with_query("/oidc/login", &[("next", &next)])) rel="external">
             "Log in with single sign-on"
         </a>
     }

@@ -3,6 +3,7 @@
 mod access;
 mod amend;
 mod audit;
+mod databases;
 mod deliveries;
 mod delivery;
 mod destinations;
@@ -13,6 +14,7 @@ mod login;
 mod not_found;
 mod overview;
 mod reconciliation;
+mod search;
 mod setup;
 mod triage;
 
@@ -32,10 +34,15 @@ use self::overview::OverviewPage;
 use self::reconciliation::ReconciliationPage;
 use self::setup::SetupPage;
 use super::apps::route;
+use crate::model::Place;
 
 pub fn routes() -> Vec<AnyNestedRoute> {
     vec![
-        route(path!("/"), || OverviewPage().into_any()),
+        route(path!("/"), || match super::base::place() {
+            Place { has_many: true, database: None, .. } => databases::DatabasesPage().into_any(),
+            _ => OverviewPage().into_any(),
+        }),
+        route(path!("/search"), || search::SearchPage().into_any()),
         route(path!("/deliveries"), || DeliveriesPage().into_any()),
         route(path!("/deliveries/:id"), || DeliveryPage().into_any()),
         route(path!("/deliveries/:id/amend"), || amend::AmendPage().into_any()),

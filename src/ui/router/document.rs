@@ -1,31 +1,40 @@
 //! The HTML documents round the console's views, and the policy that they run under.
 
 use axum::Extension;
+use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use leptos::nonce::use_nonce;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 use leptos_meta::MetaTags;
+use leptos_router::location::RequestUrl;
 
-use crate::model::{Concerns, Overview};
+use crate::model::{Concerns, Overview, Place};
 use crate::service::Service;
 use crate::ui::app::App;
+use crate::ui::base::local;
 use crate::ui::components::{Empty, Glyph, Summary};
 use crate::ui::problem::Problem;
-use crate::ui::server::{assets, status_of, take_reply};
+use crate::ui::server::{assets, from_gate, status_of, take_reply};
 
 const POLICY: &str =
     "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'";
 
 pub(super) fn page() -> impl IntoView {
     send_policy();
+    // The router here must see the address as the browser's does.
+    let place: Place = from_gate().unwrap_or_default();
+    let address = with_context(|request: &Parts| request.uri.to_string()).unwrap_or_default();
+    provide_context(RequestUrl::new(&format!("http://sendoff.invalid{}{address}", place.base())));
+    let for_browser = (place != Place::default()).then(|| serde_json::json!(place).to_string());
+    provide_context(place);
     if let Some(reply) = take_reply() {
         provide_context(reply);
     }
     view! {
         <!DOCTYPE html>
-        <html lang="en">
+        <html lang="en" data-place=for_browser>
             <head>
                 <Head />
                 <link rel="icon" type="image/svg+xml" href=assets::href("icon.svg") />
@@ -71,14 +80,18 @@ fn send_policy() {
 }
 
 /// The overview's summary as a document that reloads itself, for pages that no script keeps fresh.
-pub(super) async fn summary_frame(Extension(service): Extension<Service>) -> Response {
+pub(super) async fn summary_frame(
+    Extension(service): Extension<Service>,
+    Extension(place): Extension<Place>,
+) -> Response {
     let read = async { Ok((service.overview().await?, service.concerns().await)) };
-    frame(read.await)
+    frame(read.await, place)
 }
 
-pub(super) fn frame(overview: Result<(Overview, Concerns), Problem>) -> Response {
+pub(super) fn frame(overview: Result<(Overview, Concerns), Problem>, place: Place) -> Response {
     let status = overview.as_ref().map_or_else(status_of, |_| StatusCode::OK);
     let html = Owner::new_root(None).with(|| {
+        provide_context(place);
         let summary = match overview {
             Ok((overview, concerns)) => {
                 let (overview, concerns) =
@@ -115,7 +128,7 @@ fn UnknownSummary(problem: Problem) -> impl IntoView {
         <div class="failed">
             <Empty glyph=Glyph::Database title="The counts are unknown">
                 <p>{problem.to_string()}</p>
-                <a class="button" href="/login" hidden=problem != Problem::LoggedOut>"Log in"</a>
+                <a class="button" href=local("/login") hidden=problem != Problem::LoggedOut>"Log in"</a>
             </Empty>
         </div>
     }

@@ -15,6 +15,7 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use sha2::{Digest, Sha256};
 
+use crate::model::Place;
 use crate::service::Service;
 
 const DOUBLE_CLICK: Duration = Duration::from_millis(500);
@@ -44,7 +45,13 @@ pub(super) async fn act_once(request: Request, next: Next) -> Response {
     // The guard has read the body already, within its limit.
     let (request, body) = request.into_parts();
     let Ok(body) = to_bytes(body, usize::MAX).await else { return StatusCode::BAD_REQUEST.into_response() };
-    let digest = Sha256::new().chain_update(request.uri.path()).chain_update(&body).finalize().to_vec();
+    let base = request.extensions.get().map(Place::base).unwrap_or_default();
+    let digest = Sha256::new()
+        .chain_update(base)
+        .chain_update(request.uri.path())
+        .chain_update(&body)
+        .finalize()
+        .to_vec();
 
     let answer = {
         let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);

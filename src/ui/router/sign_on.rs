@@ -5,6 +5,7 @@ use axum::extract::RawQuery;
 use axum::http::{HeaderMap, header};
 use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 
+use crate::model::Place;
 use crate::service::{Entrance, Refusal, SessionCookie};
 use crate::ui::paths;
 use crate::ui::server::next_page;
@@ -15,11 +16,13 @@ const LONGEST_NEXT: usize = 2000;
 pub(super) async fn begin(
     Extension(entrance): Extension<Entrance>,
     Extension(cookie): Extension<SessionCookie>,
+    Extension(place): Extension<Place>,
     RawQuery(query): RawQuery,
 ) -> Response {
     let next = Some(next_page(&query.unwrap_or_default())).filter(|next| next.len() <= LONGEST_NEXT);
     let next = next.unwrap_or("/".to_owned());
-    match entrance.begin_sign_on(next.clone()).await {
+    // The provider sends everybody back to one address, which names no database.
+    match entrance.begin_sign_on(place.base()[place.root.len()..].to_owned() + &next).await {
         Ok((address, attempt)) => {
             ([(header::SET_COOKIE, cookie.set_attempt(Some(&attempt)))], Redirect::to(&address))
                 .into_response()

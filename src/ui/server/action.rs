@@ -123,9 +123,11 @@ fn encode(mut reply: Reply) -> String {
 
 fn set_cookie(response: &ResponseOptions, value: &str, seconds: u32) {
     // A reply may hold a new token's secret.
-    let secure =
-        if super::from_gate().is_ok_and(|cookie: SessionCookie| cookie.is_https) { "; Secure" } else { "" };
-    let cookie = format!("{COOKIE}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Strict{secure}");
+    let like = super::from_gate::<SessionCookie>().ok();
+    let secure = if like.is_some_and(|like| like.is_https) { "; Secure" } else { "" };
+    let path = like.map_or("/", SessionCookie::path);
+    let cookie =
+        format!("{COOKIE}={value}; Max-Age={seconds}; Path={path}; HttpOnly; SameSite=Strict{secure}");
     response.append_header(header::SET_COOKIE, HeaderValue::from_str(&cookie).expect("the value is base64"));
 }
 

@@ -17,7 +17,11 @@ pub(in crate::ui) fn has_wasm() -> bool {
 
 /// An address that changes with the file, so that a browser may keep it without asking again.
 pub(in crate::ui) fn href(name: &str) -> String {
-    format!("/assets/{name}?{}", Assets::get(name).as_ref().map(version).unwrap_or_default())
+    format!(
+        "{}/assets/{name}?{}",
+        crate::ui::base::place().root,
+        Assets::get(name).as_ref().map(version).unwrap_or_default()
+    )
 }
 
 fn version(file: &EmbeddedFile) -> String {

@@ -14,4 +14,4 @@ pub(super) use self::entrance::{
 pub(super) use self::report::report;
 pub(crate) use self::report::why_waiting;
 pub(super) use self::snapshot::status_of;
-pub(crate) use self::snapshot::{id_in_path, page_request, require_app, snapshot};
+pub(crate) use self::snapshot::{id_in_path, page_request, require_app, snapshot, snapshot_of_all};

@@ -34,13 +34,29 @@ pub(crate) async fn snapshot<T: Serialize, F>(
 where
     F: Future<Output = Result<T, Problem>> + Send,
 {
-    let read = |service| -> BoxFuture<'_, _> {
-        Box::pin(async { Ok(to_raw_value(&read(service).await?).expect("a page is plain data")) })
-    };
-    Ok(Snapshot(contents(Box::new(read)).await?, PhantomData))
+    Ok(Snapshot(contents(erased(read), true).await?, PhantomData))
 }
 
-async fn contents(read: Job<'_, Box<RawValue>>) -> Result<Contents, Problem> {
+/// The same for a page that is about all databases, and so must not wait for any one of them.
+pub(crate) async fn snapshot_of_all<T: Serialize, F>(
+    read: impl FnOnce(Service) -> F + Send,
+) -> Result<Snapshot<T>, Problem>
+where
+    F: Future<Output = Result<T, Problem>> + Send,
+{
+    Ok(Snapshot(contents(erased(read), false).await?, PhantomData))
+}
+
+fn erased<'a, T: Serialize, F>(read: impl FnOnce(Service) -> F + Send + 'a) -> Job<'a, Box<RawValue>>
+where
+    F: Future<Output = Result<T, Problem>> + Send,
+{
+    Box::new(|service| {
+        Box::pin(async { Ok(to_raw_value(&read(service).await?).expect("a page is plain data")) })
+    })
+}
+
+async fn contents(read: Job<'_, Box<RawValue>>, is_of_one: bool) -> Result<Contents, Problem> {
     let response: ResponseOptions = expect_context();
     // If the gate refused the request, it has the page rendered only to say why.
     let refusal = use_context::<Problem>();
@@ -49,18 +65,31 @@ async fn contents(read: Job<'_, Box<RawValue>>) -> Result<Contents, Problem> {
         response.set_status(status_of(&problem));
         return Err(problem);
     };
+    // A page's first read runs in a task of its own.
+    service.database.board.clone().round(framed(service, refusal, read, is_of_one)).await
+}
+
+async fn framed(
+    service: Service,
+    refusal: Option<Problem>,
+    read: Job<'_, Box<RawValue>>,
+    is_of_one: bool,
+) -> Result<Contents, Problem> {
+    let response: ResponseOptions = expect_context();
     let has_session = super::from_gate().is_ok_and(|credential: Credential| credential.is_cookie);
     let zone = with_context(zone_of).unwrap_or_default();
     let is_poll = with_context(|request: &Parts| request.uri.path().starts_with("/console/")) == Some(true);
+    let is_of_one = is_of_one && service.is_the_one_at(&super::from_gate().unwrap_or_default());
 
-    let overview = service.overview().await.map_err(Problem::from);
-    let page = match refusal.as_ref().map_or(overview.as_ref(), Err) {
-        Ok(_) => {
+    let overview = if is_of_one { Some(service.overview().await.map_err(Problem::from)) } else { None };
+    let page = match refusal.or_else(|| overview.as_ref()?.as_ref().err().cloned()) {
+        None => {
             let read = tokio::time::timeout(READ_TIMEOUT, read(service.clone()));
             read.await.unwrap_or_else(|_| Err(Stall::behind_delay().into()))
         }
-        Err(problem) => Err(problem.clone()),
+        Some(problem) => Err(problem),
     };
+    let overview = overview.and_then(Result::ok);
     match &page {
         Err(problem) if !is_poll => response.set_status(status_of(problem)),
         Err(refusal @ Problem::Forbidden(_)) => {
@@ -75,11 +104,14 @@ async fn contents(read: Job<'_, Box<RawValue>>) -> Result<Contents, Problem> {
         has_wasm: super::assets::has_wasm(),
         demo: service.demo_state().ok(),
         destination_count: overview.as_ref().map_or(0, |all| all.destinations.len()),
-        overview: overview.ok().map(trimmed),
+        overview: overview.map(trimmed),
+        databases: service.database_names(),
+        database: service.name_among_many().filter(|_| is_of_one).map(str::to_owned),
+        now: Utc::now(),
         caller: Some(service.caller),
         has_session,
         zone,
-        stall: lasting_stall().map(Problem::from),
+        stall: lasting_stall().filter(|_| is_of_one).map(Problem::from),
     };
     Ok(Contents { site, page })
 }

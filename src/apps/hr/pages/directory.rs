@@ -7,6 +7,7 @@ use super::parts::{HrHeader, Record, agreement, failures};
 use super::paths;
 use crate::apps::hr::model::{Comparison, DirectoryStatus, Employee};
 use crate::model::Page;
+use crate::ui::base::local;
 use crate::ui::components::{Empty, Glyph, Headline, Icon, PagedList};
 use crate::ui::live::Snapshot;
 use crate::ui::page::live_page;
@@ -58,10 +59,10 @@ fn SideBySide(sides: Memo<Sides>) -> impl IntoView {
         <HrHeader current="/hr/directory" list="/directory/comparison" />
         <div class="summary standing">
             <Headline verdict=Memo::new(move |_| agreement(&sides.read().status)) minor=true />
-            <a class="button" href=failed hidden=move || failed().is_none()>"Show what failed"</a>
+            <a class="button" href=local(failed) hidden=move || failed().is_none()>"Show what failed"</a>
         </div>
         <div class="panel" hidden=move || sides.read().status.users.is_none()>
-            <form class="search" role="search" action="/hr/directory">
+            <form class="search" role="search" action=local("/hr/directory")>
                 <label>
                     <span>"Number"</span>
                     <input name="number" value=number placeholder="begins with" autocomplete="off" />

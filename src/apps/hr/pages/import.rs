@@ -7,6 +7,7 @@ use super::parts::{ImportBadge, Record, describe_changes, import_look, kind_look
 use super::paths;
 use crate::apps::hr::model::{Change, ChangeKind, Import, ImportId, ImportStatus};
 use crate::model::Page;
+use crate::ui::base::local;
 use crate::ui::components::{Export, Form, Hidden, PageHeader, Pager, Time, sees_data};
 use crate::ui::format;
 use crate::ui::live::Snapshot;
@@ -123,7 +124,7 @@ fn Decision(import: Memo<Import>) -> impl IntoView {
                 <strong>{move || standing(&import.read())}</strong>
                 <p>{move || import.get().error.unwrap_or_else(|| extent(&import.read()))}</p>
             </div>
-            {move || successor().map(|id| view! { <a class="button" href=paths::import(id)>{format!("Open import {id}")}</a> })}
+            {move || successor().map(|id| view! { <a class="button" href=local(paths::import(id))>{format!("Open import {id}")}</a> })}
             <Show when=move || import.read().status.is_open()>
                 <Form action=DecideImport::PATH class="choices">
                     <Hidden name="id" value=move || import.read().id.to_string() />
@@ -176,7 +177,7 @@ fn Kinds(import: Memo<Import>) -> impl IntoView {
             move || import.with(|import| kind.map_or(import.counts.total(), |kind| import.counts.of(kind)));
         view! {
             <a
-                href=move || address(import.read().id, value, "")
+                href=local(move || address(import.read().id, value, ""))
                 aria-current=move || (current.get() == value).then_some("true")
             >
                 <span>{kind.map_or("All", |kind| kind_look(kind).1)}</span>

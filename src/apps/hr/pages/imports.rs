@@ -8,6 +8,7 @@ use crate::apps::hr::model::{
     DirectoryStatus, HrStatus, Import, ImportSchedule, ImportSource, ImportStatus, SampleRoster,
 };
 use crate::model::{Page, Role};
+use crate::ui::base::local;
 use crate::ui::components::{Allowed, Empty, Fact, Glyph, Headline, PagedList, Panel, Time, Verdict};
 use crate::ui::format;
 use crate::ui::live::{Snapshot, zone};
@@ -83,8 +84,8 @@ fn Standing(history: Memo<History>) -> impl IntoView {
     view! {
         <div class="summary standing">
             <Headline verdict minor=true />
-            <a class="button primary" href=held hidden=move || held().is_none()>"Review"</a>
-            <a class="button" href=failed hidden=move || failed().is_none()>"Show what failed"</a>
+            <a class="button primary" href=local(held) hidden=move || held().is_none()>"Review"</a>
+            <a class="button" href=local(failed) hidden=move || failed().is_none()>"Show what failed"</a>
         </div>
     }
 }
@@ -145,7 +146,7 @@ fn import_row(row: Memo<Import>) -> AnyView {
             </td>
             <td>
                 <span class="first">
-                    <a class="subject" href=paths::import(id)>{file_name.unwrap_or_else(|| format!("Import {id}"))}</a>
+                    <a class="subject" href=local(paths::import(id))>{file_name.unwrap_or_else(|| format!("Import {id}"))}</a>
                     <span class="key">{created_by}</span>
                 </span>
                 <span class="second" title=outcome.clone()>{outcome.clone()}</span>

@@ -4,13 +4,14 @@ use leptos::prelude::*;
 
 use super::paths;
 use crate::apps::hr::model::{ChangeCounts, ChangeKind, DirectoryStatus, Employee, ImportStatus};
+use crate::ui::base::local;
 use crate::ui::components::{Export, Glyph, Icon, PageHeader, Verdict, sees_data};
 use crate::ui::format;
 
 #[component]
 pub fn HrHeader(current: &'static str, list: &'static str) -> impl IntoView {
     let tabs = [("Imports", "/hr"), ("HR and directory", "/hr/directory")].map(|(label, href)| {
-        view! { <a href=href aria-current=(href == current).then_some("page")>{label}</a> }
+        view! { <a href=local(href) aria-current=(href == current).then_some("page")>{label}</a> }
     });
     // The second view is all personal data.
     let views = sees_data().then(|| view! { <nav class="views" aria-label="HR sync">{tabs}</nav> });

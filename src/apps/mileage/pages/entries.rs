@@ -3,6 +3,7 @@ use leptos::prelude::*;
 use super::paths::{self, Listing};
 use super::postings::Reverse;
 use crate::apps::mileage::model::{EntryKind, LedgerEntry, MemberId};
+use crate::ui::base::local;
 use crate::ui::components::{Time, sees_data};
 use crate::ui::format;
 use crate::ui::live::zone;
@@ -51,7 +52,7 @@ fn row(entry: Memo<LedgerEntry>, is_statement: bool) -> AnyView {
         <tr class:reversed=is_reversed>
             <td>
                 <span class="first">
-                    <a class="subject" href=href>{title(&first)}</a>
+                    <a class="subject" href=local(href)>{title(&first)}</a>
                     {member}
                     <Show when=move || can_be_reversed && !is_reversed()>
                         <Reverse id points />

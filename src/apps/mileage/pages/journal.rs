@@ -7,6 +7,7 @@ use super::parts::MileageHeader;
 use super::paths::{self, Listing};
 use crate::apps::mileage::model::{LedgerEntry, MileageTotals, Owed};
 use crate::model::{Page, Role};
+use crate::ui::base::local;
 use crate::ui::components::{Empty, Field, Form, Glyph, PagedList, Panel};
 use crate::ui::format;
 use crate::ui::live::Snapshot;
@@ -116,7 +117,7 @@ fn Totals(journal: Memo<Journal>) -> impl IntoView {
             </div>
             <p class="bulk">
                 <span class="hint">{owed}</span>
-                <a class="more" href=Listing { destination: "mileage".into(), ..Listing::default() }.href()>"Deliveries"</a>
+                <a class="more" href=local(Listing { destination: "mileage".into(), ..Listing::default() }.href())>"Deliveries"</a>
             </p>
         </section>
     }

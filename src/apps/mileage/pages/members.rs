@@ -5,6 +5,7 @@ use super::paths;
 use super::signup::{Balance, SignupForm};
 use crate::apps::mileage::model::Member;
 use crate::model::{Page, Role};
+use crate::ui::base::local;
 use crate::ui::components::{Allowed, Empty, Glyph, Icon, PagedList, Panel, Time, sees_data};
 use crate::ui::live::Snapshot;
 use crate::ui::page::live_page;
@@ -99,7 +100,7 @@ fn Members(page: Memo<Page<Member>>) -> impl IntoView {
 fn Search(text: Memo<String>) -> impl IntoView {
     let placeholder = move || if sees_data() { "name, address or id" } else { "id" };
     view! {
-        <form class="search" role="search" action="/members">
+        <form class="search" role="search" action=local("/members")>
             <label class="member-search">
                 <span>"Search"</span>
                 <input name="q" value=text placeholder=placeholder autocomplete="off" />
@@ -108,7 +109,7 @@ fn Search(text: Memo<String>) -> impl IntoView {
                 <Icon glyph=Glyph::Search />
                 "Find"
             </button>
-            <a class="more" href="/members" hidden=move || text.read().is_empty()>"Clear"</a>
+            <a class="more" href=local("/members") hidden=move || text.read().is_empty()>"Clear"</a>
         </form>
     }
     .into_any()
@@ -136,7 +137,7 @@ fn member_row(member: Memo<Member>) -> AnyView {
         <tr>
             <td>
                 <span class="first">
-                    <a class="subject" href=paths::member(id)>{move || member.get().name}</a>
+                    <a class="subject" href=local(paths::member(id))>{move || member.get().name}</a>
                     <span class="key">{format!("id {id}")}</span>
                 </span>
                 <span class="second">{move || member.get().email}</span>

@@ -1,5 +1,6 @@
 use leptos::prelude::*;
 
+use crate::ui::base::local;
 use crate::ui::components::{Export, PageHeader};
 
 /// Each list's title, its address, and its address in the REST API.
@@ -13,7 +14,7 @@ const LISTS: [(&str, &str, &str); 4] = [
 #[component]
 pub fn MileageHeader(title: &'static str) -> impl IntoView {
     let tabs = LISTS.map(|(label, href, _)| {
-        view! { <a href=href aria-current=(label == title).then_some("page")>{label}</a> }
+        view! { <a href=local(href) aria-current=(label == title).then_some("page")>{label}</a> }
     });
     let list = LISTS.into_iter().find(|(label, ..)| *label == title).map_or("", |(.., list)| list);
     view! {

@@ -4,6 +4,7 @@ use super::parts::MileageHeader;
 use super::paths;
 use crate::apps::mileage::model::{OncePer, Policy};
 use crate::model::{Page, Role, Timestamp};
+use crate::ui::base::local;
 use crate::ui::components::{Allowed, Pager};
 use crate::ui::format;
 use crate::ui::live::{Live, Snapshot, zone};
@@ -41,7 +42,7 @@ fn list(page: Memo<Page<Policy>>) -> AnyView {
             <div class="bulk">
                 <p class="hint">"Any service earns points for a member by enqueuing an event that a policy names."</p>
                 <Allowed role=Role::Admin>
-                    <a class="button primary" href="/mileage/policies/new">"New policy"</a>
+                    <a class="button primary" href=local("/mileage/policies/new")>"New policy"</a>
                 </Allowed>
             </div>
             <PolicyTable rows=steady(move || page.get().items) />
@@ -77,7 +78,7 @@ fn row(policy: Memo<Policy>) -> AnyView {
         <tr>
             <td>
                 <span class="first">
-                    <a class="subject" href=paths::policy(first.id)>{first.name.clone()}</a>
+                    <a class="subject" href=local(paths::policy(first.id))>{first.name.clone()}</a>
                     <span class="key">{first.event_type.clone()}</span>
                 </span>
                 <span class="second">{terms(&first)}</span>

@@ -4,6 +4,7 @@ use super::parts::MileageHeader;
 use super::paths::{self, Listing};
 use crate::apps::mileage::model::Unearned;
 use crate::model::Page;
+use crate::ui::base::local;
 use crate::ui::components::{Empty, Glyph, PagedList, Time};
 use crate::ui::live::Snapshot;
 use crate::ui::page::live_page;
@@ -67,7 +68,7 @@ fn row(event: Memo<Unearned>) -> AnyView {
         <tr>
             <td>
                 <span class="first">
-                    <a class="subject" href=deliveries.href()>{event_type}</a>
+                    <a class="subject" href=local(deliveries.href())>{event_type}</a>
                 </span>
                 <span class="second">{reason}</span>
             </td>

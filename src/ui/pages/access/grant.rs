@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 
 use crate::model::{Grant, Role, Scope};
+use crate::ui::base::place;
 use crate::ui::components::Field;
 use crate::ui::reply::{Replies, Reply};
 
@@ -21,28 +22,33 @@ pub fn chosen(value: &str) -> Result<Grant, crate::ui::problem::Problem> {
 
 /// The limit that [`ScopeFields`] sent.
 #[cfg(feature = "ssr")]
-pub fn scope(tenant: &str, destinations: &str) -> Scope {
-    let names: Vec<_> =
-        destinations.split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
-    Scope {
-        tenant: Some(tenant.trim().to_owned()).filter(|tenant| !tenant.is_empty()),
-        destinations: Some(names).filter(|_| !destinations.trim().is_empty()),
-    }
+pub fn scope(tenant: &str, destinations: &str, databases: &str) -> Scope {
+    let names = |list: &str| {
+        let names = list.split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned);
+        (!list.trim().is_empty()).then(|| names.collect())
+    };
+    let tenant = Some(tenant.trim().to_owned()).filter(|tenant| !tenant.is_empty());
+    Scope { tenant, destinations: names(destinations), databases: names(databases) }
 }
 
-/// Sends a tenant and some destinations under these two names.
+/// Sends a tenant, some destinations and some databases under these names.
 #[component]
-pub fn ScopeFields(names: [&'static str; 2], #[prop(optional)] first: Scope) -> impl IntoView {
+pub fn ScopeFields(names: [&'static str; 3], #[prop(optional)] first: Scope) -> impl IntoView {
     let is_typed = |reply: Reply| {
         names.iter().any(|name| reply.fields.get(*name).is_some_and(|entry| !entry.value.is_empty()))
     };
-    let is_open = first.is_limited() || Replies::get().latest.get_untracked().is_some_and(is_typed);
+    let databases = (place().has_many || first.databases.is_some()).then(|| {
+        let first = first.databases.clone().unwrap_or_default().join(", ");
+        view! { <Field name=names[2] label="Databases" placeholder="Any" first /> }
+    });
+    let is_open = first != Scope::default() || Replies::get().latest.get_untracked().is_some_and(is_typed);
     view! {
         <details class="fold" open=is_open>
             <summary>"Limit to some deliveries"</summary>
             <div class="stack">
                 <Field name=names[0] label="Tenant" placeholder="Any" first=first.tenant.unwrap_or_default() />
                 <Field name=names[1] label="Destinations" placeholder="Any" first=first.destinations.unwrap_or_default().join(", ") />
+                {databases}
             </div>
         </details>
     }

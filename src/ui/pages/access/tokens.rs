@@ -23,12 +23,13 @@ async fn create_token(
     role: String,
     #[server(default)] token_tenant: String,
     #[server(default)] token_destinations: String,
+    #[server(default)] token_databases: String,
     #[server(default)] token_days: String,
 ) -> Result<Reply, Problem> {
     use crate::service::Error;
 
     server::act(|service| async move {
-        let scope = super::grant::scope(&token_tenant, &token_destinations);
+        let scope = super::grant::scope(&token_tenant, &token_destinations, &token_databases);
         let days = (!token_days.is_empty()).then(|| token_days.parse::<u16>()).transpose();
         let days = days.map_err(|_| Problem::Invalid("Choose when it expires.".into()))?;
         let expires_at = days.map(|days| chrono::Utc::now() + chrono::TimeDelta::days(days.into()));
@@ -43,6 +44,7 @@ async fn create_token(
                 ("token_days", token_days, None),
                 ("token_tenant", token_tenant, None),
                 ("token_destinations", token_destinations, None),
+                ("token_databases", token_databases, None),
             ])),
             Err(error) => Err(error.into()),
         }
@@ -143,7 +145,7 @@ pub fn CreateTokenPanel() -> impl IntoView {
                 <Field name="token" label="Token name" placeholder="prometheus" />
                 <RoleField id="token-role" for_token=true />
                 <Select name="token_days" label="Expires" options=LIVES />
-                <ScopeFields names=["token_tenant", "token_destinations"] />
+                <ScopeFields names=["token_tenant", "token_destinations", "token_databases"] />
                 <button class="button primary">"Create the token"</button>
             </Form>
         </Panel>

@@ -28,10 +28,11 @@ async fn set_role(
     role: String,
     #[server(default)] tenant: String,
     #[server(default)] destinations: String,
+    #[server(default)] databases: String,
 ) -> Result<Reply, Problem> {
     server::act(|service| async move {
-        let scope = super::grant::scope(&tenant, &destinations);
-        let user = service.set_role(&name, super::grant::chosen(&role)?, Some(scope)).await?;
+        let scope = super::grant::scope(&tenant, &destinations, &databases);
+        let user = service.set_role(&name, super::grant::chosen(&role)?, |_| scope).await?;
         Ok(back_to_the_list(format!("The role of {} is now {}{}.", user.name, user.grant, user.scope)))
     })
     .await
@@ -105,7 +106,7 @@ fn Manage(user: Memo<User>) -> impl IntoView {
                     <p class="hint">{on_role}</p>
                     <Hidden name="name" value=name />
                     <RoleField id="role" first=user.read_untracked().grant />
-                    <ScopeFields names=["tenant", "destinations"] first=user.get_untracked().scope />
+                    <ScopeFields names=["tenant", "destinations", "databases"] first=user.get_untracked().scope />
                     <button class="button">"Set the role"</button>
                 </Form>
             </Panel>

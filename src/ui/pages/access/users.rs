@@ -3,6 +3,7 @@ use leptos::server_fn::ServerFn;
 
 use super::grant::{RoleBadge, RoleField, ScopeFields};
 use crate::model::User;
+use crate::ui::base::local;
 use crate::ui::components::{Export, Field, Form, Panel, Time};
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
@@ -15,13 +16,15 @@ async fn add_user(
     role: String,
     #[server(default)] tenant: String,
     #[server(default)] destinations: String,
+    #[server(default)] databases: String,
 ) -> Result<Reply, Problem> {
     use crate::service::Error;
     use crate::ui::reply::Tone;
     use crate::ui::server;
 
     server::act(|service| async move {
-        let (grant, scope) = (super::grant::chosen(&role)?, super::grant::scope(&tenant, &destinations));
+        let (grant, scope) =
+            (super::grant::chosen(&role)?, super::grant::scope(&tenant, &destinations, &databases));
         let refusal = match check_new_user(&name, &password) {
             Some(refusal) => refusal,
             None => match service.add_user(&name, grant, &scope, &password.into()).await {
@@ -32,11 +35,13 @@ async fn add_user(
                 Err(error) => return Err(error.into()),
             },
         };
-        Ok(refusal.with("user-role", role, None).with("tenant", tenant, None).with(
-            "destinations",
-            destinations,
-            None,
-        ))
+        let typed = [
+            ("user-role", role),
+            ("tenant", tenant),
+            ("destinations", destinations),
+            ("databases", databases),
+        ];
+        Ok(typed.into_iter().fold(refusal, |refusal, (name, value)| refusal.with(name, value, None)))
     })
     .await
 }
@@ -105,7 +110,7 @@ fn user_row(user: Memo<User>) -> AnyView {
                 <Time at=move || user.read().last_login_at />
             </td>
             <td class="action">
-                <a class="button" href=format!("/access/users/{id}") aria-label=format!("Manage {name}")>"Manage"</a>
+                <a class="button" href=local(format!("/access/users/{id}")) aria-label=format!("Manage {name}")>"Manage"</a>
             </td>
         </tr>
     }
@@ -120,7 +125,7 @@ pub fn AddUserPanel() -> impl IntoView {
                 <Field name="name" label="Name" placeholder="mina" />
                 <Field name="password" label="First password" kind="password" autocomplete="new-password" />
                 <RoleField id="user-role" />
-                <ScopeFields names=["tenant", "destinations"] />
+                <ScopeFields names=["tenant", "destinations", "databases"] />
                 <button class="button primary">"Add the user"</button>
             </Form>
         </Panel>

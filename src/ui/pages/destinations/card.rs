@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
 use crate::model::{DestinationState, Role, Source, Status, Throughput};
+use crate::ui::base::local;
 use crate::ui::components::{
     Allowed, Chart, Condition, Confirmation, Form, Hidden, Measure, PauseButton, Receipts,
 };
@@ -33,7 +34,7 @@ pub(super) fn card(state: Memo<DestinationState>, steps: Memo<Vec<Throughput>>) 
         };
         let href = Listing { destination: state.get_untracked().name, ..Listing::of_status(status) }.href();
         view! {
-            <a class=class href=href>
+            <a class=class href=local(href)>
                 <span class="label">{status.as_str()}</span>
                 <b>{move || format::number(count.get())}</b>
             </a>

@@ -1,10 +1,10 @@
 use leptos::prelude::*;
-use leptos_router::components::Form as SearchForm;
 use serde::{Deserialize, Serialize};
 
 use super::captures::captures_panel;
 use super::plant::{Relay, plant};
 use crate::model::{CapturedTable, DatabaseHealth, DestinationState, Page, Role, Status};
+use crate::ui::base::local;
 use crate::ui::components::{Allowed, Condition, Empty, Export, Glyph, PageHeader, PagedList, has_role};
 use crate::ui::format;
 use crate::ui::live::{Live, Snapshot, when_known};
@@ -84,19 +84,19 @@ fn list(list: Memo<List>) -> AnyView {
     view! {
         <PageHeader title="Destinations">
             <Allowed role=Role::Admin>
-                <a class="button primary" href="/add-destination">"Add a destination"</a>
+                <a class="button primary" href=local("/add-destination")>"Add a destination"</a>
             </Allowed>
         </PageHeader>
         <div class="with-side">
             <div class="column">
                 {complaints}
                 <div class="panel">
-                    <SearchForm action="/destinations" attr:class="search" attr:role="search">
+                    <form class="search" role="search" action=local("/destinations")>
                         <label><span>"Find"</span><input name="q" value=search placeholder="Name, tenant or type" autocomplete="off" /></label>
                         <button class="button">"Search"</button>
                         <span class="hint">{tally}</span>
                         <Export list="/destinations" />
-                    </SearchForm>
+                    </form>
                     <PagedList page=move || list.get().page address=move || paths::with_query("/destinations", &[("q", &search.get())]) empty let:rows>
                         <table class="rows roster">
                             <thead>
@@ -134,12 +134,12 @@ fn row(state: Memo<DestinationState>) -> AnyView {
     let count = |status: Status, count: fn(&DestinationState) -> i64| {
         let href = Listing { destination: name.clone(), ..Listing::of_status(status) }.href();
         let count = move || count(&state.read());
-        view! { <a href=href class:none=move || count() == 0>{move || format::number(count())}</a> }
+        view! { <a href=local(href) class:none=move || count() == 0>{move || format::number(count())}</a> }
     };
     view! {
         <tr class:failed=move || { state.read().failed > 0 }>
             <td>
-                <span class="first"><a class="subject" href=paths::destination(&name)>{name.clone()}</a></span>
+                <span class="first"><a class="subject" href=local(paths::destination(&name))>{name.clone()}</a></span>
                 <span class="second" title=about>{about}</span>
             </td>
             <td class="state"><Condition state /></td>

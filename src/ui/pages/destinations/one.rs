@@ -7,6 +7,7 @@ use super::definition::{NEW_SECRET, definition_panel, versions_panel};
 use crate::model::{
     Arrival, Backfill, DestinationState, Page, Role, Source, Throughput, TurnedDown, Version,
 };
+use crate::ui::base::local;
 use crate::ui::components::{Allowed, PageHeader, Panel, ShownOnce, Time, is_limited};
 use crate::ui::format;
 use crate::ui::live::{Snapshot, when_known};
@@ -95,7 +96,7 @@ fn particulars(name: String, page: Memo<Particulars>) -> AnyView {
     view! {
         <PageHeader title=name parent=("Destinations", "/destinations")>
             <Allowed role=Role::Admin>
-                <a class="button" href=edit hidden=move || !is_editable()>"Edit"</a>
+                <a class="button" href=local(edit) hidden=move || !is_editable()>"Edit"</a>
             </Allowed>
         </PageHeader>
         <div class="with-side">
@@ -122,7 +123,7 @@ fn particulars(name: String, page: Memo<Particulars>) -> AnyView {
 fn turned_down_row(TurnedDown { event_id, event_type, key, at }: TurnedDown) -> AnyView {
     view! {
         <li>
-            <span class="first"><a class="subject" href=paths::event(event_id)>{event_type}</a> <Time at=move || Some(at) /></span>
+            <span class="first"><a class="subject" href=local(paths::event(event_id))>{event_type}</a> <Time at=move || Some(at) /></span>
             <span class="second">{key}</span>
         </li>
     }

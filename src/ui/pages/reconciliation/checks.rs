@@ -2,6 +2,7 @@ use leptos::prelude::*;
 
 use super::Proof;
 use crate::model::CheckState;
+use crate::ui::base::local;
 use crate::ui::components::{Glyph, Icon, Panel, Time};
 use crate::ui::steady::{Row, each_row, id_of, steady};
 use crate::ui::{format, paths};
@@ -31,7 +32,7 @@ fn check(check: Memo<CheckState>) -> AnyView {
     view! {
         <li class=move || look.read().0>
             <Icon glyph=Signal::derive(move || look.read().1) />
-            <a class="subject" href=href aria-current=move || (*chosen.read() == name).then_some("true")>{claim}</a>
+            <a class="subject" href=local(href) aria-current=move || (*chosen.read() == name).then_some("true")>{claim}</a>
             <span class="outcome">{move || look.get().2}</span>
             <span class="hint">
                 <span hidden=move || check.read().checked_at.is_none()>

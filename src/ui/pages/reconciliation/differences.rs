@@ -3,6 +3,7 @@ use leptos::server_fn::ServerFn;
 
 use super::Proof;
 use crate::model::{Difference, DifferenceId, DifferenceState, Role};
+use crate::ui::base::local;
 use crate::ui::components::{
     Allowed, Confirmation, Empty, Export, Form, Glyph, Hidden, Icon, Pager, fixed_while, sees_data,
 };
@@ -64,7 +65,7 @@ pub fn Differences(proof: Memo<Proof>) -> impl IntoView {
         <section class="panel" aria-label="Differences">
             <div class="bulk">
                 <h2>"Differences"</h2>
-                <a class="more" href="/reconciliation" hidden=move || check.read().is_empty()>"Show those of all checks"</a>
+                <a class="more" href=local("/reconciliation") hidden=move || check.read().is_empty()>"Show those of all checks"</a>
                 <Export list=move || paths::with_query("/differences", &[("check", &check.read())]) />
             </div>
             <Show when=move || !rows.read().is_empty() fallback=nothing>
@@ -123,7 +124,7 @@ fn difference(difference: Memo<Difference>) -> AnyView {
                     <Icon glyph=Signal::derive(move || look().1) />
                     {move || look().2}
                 </span>
-                <a class="subject" href=href.filter(|_| sees_data())>{label}</a>
+                <a class="subject" href=local(href.filter(|_| sees_data()))>{label}</a>
             </span>
             <Form action=RepairOne::PATH>
                 <Hidden name="id" value=id.to_string() />

@@ -2,6 +2,7 @@ use leptos::prelude::*;
 
 use super::Triage;
 use crate::model::{BlockedKey, Page, Status};
+use crate::ui::base::local;
 use crate::ui::components::{Empty, Glyph, RetryButton, Time, sees_data};
 use crate::ui::format;
 use crate::ui::live::Snapshot;
@@ -65,11 +66,11 @@ fn blocked_key(row: Memo<BlockedKey>) -> AnyView {
             <b class="figure">{move || format::number(row.read().waiting)} <small>"waiting"</small></b>
             <div>
                 <span class="first">
-                    <a class="subject" href=href>{subject}</a>
+                    <a class="subject" href=local(href)>{subject}</a>
                 </span>
                 <span class="second code error" title=move || row.get().error>{move || row.get().error}</span>
                 <span class="second">
-                    "Behind " <a href=paths::delivery(blocker)>{format!("delivery {blocker}")}</a>
+                    "Behind " <a href=local(paths::delivery(blocker))>{format!("delivery {blocker}")}</a>
                     {move || if has_failed() { ", FAILED, created " } else { ", backing off, created " }}
                     <Time at=move || Some(since) />
                 </span>

@@ -2,6 +2,7 @@ use leptos::prelude::*;
 
 use super::Triage;
 use crate::model::{FailureGroup, Page, ReplayAction, Role, Status};
+use crate::ui::base::local;
 use crate::ui::components::{Allowed, Empty, Glyph, Icon, Time};
 use crate::ui::format;
 use crate::ui::live::Snapshot;
@@ -76,7 +77,7 @@ fn cause(group: Memo<FailureGroup>) -> AnyView {
             <b class="figure">{move || format::number(group.read().count)}</b>
             <div>
                 <span class="first">
-                    <a class="subject" href=listing.href()>{subject}</a>
+                    <a class="subject" href=local(listing.href())>{subject}</a>
                 </span>
                 <span class="second code error" title=move || group.get().example>{pattern}</span>
                 <span class="second">
@@ -86,8 +87,8 @@ fn cause(group: Memo<FailureGroup>) -> AnyView {
             </div>
             <Allowed role=Role::Operator>
                 <div class="actions">
-                    <a class="button" href=discard>"Discard…"</a>
-                    <a class="button primary" href=retry>
+                    <a class="button" href=local(discard)>"Discard…"</a>
+                    <a class="button primary" href=local(retry)>
                         <Icon glyph=Glyph::Retry />
                         "Replay…"
                     </a>

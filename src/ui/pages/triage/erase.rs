@@ -2,6 +2,7 @@ use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
 use crate::model::ErasureScope;
+use crate::ui::base::local;
 use crate::ui::components::{Field, Form, Hidden, PageHeader, Panel};
 use crate::ui::live::Snapshot;
 use crate::ui::page::live_page;
@@ -62,7 +63,7 @@ fn WhichKey() -> impl IntoView {
         <PageHeader title="Erase a person's data" parent=("Deliveries", "/deliveries") />
         <div class="abreast">
             <Panel title="Whose?">
-                <form class="stack padded" action="/erase">
+                <form class="stack padded" action=local("/erase")>
                     <Field name="key" label="The key of their events" placeholder="customer-42" />
                     <button class="button primary">"See what would be erased"</button>
                 </form>

@@ -10,7 +10,6 @@ mod story;
 mod unrouted;
 
 use leptos::prelude::*;
-use leptos_router::hooks::use_url;
 
 pub use self::blocked::BlockedPage;
 pub use self::causes::CausesPage;
@@ -19,6 +18,7 @@ pub use self::preview::PreviewPage;
 pub use self::replay::ReplayPage;
 pub use self::replays::ReplaysPage;
 pub use self::unrouted::UnroutedPage;
+use crate::ui::base::{local, use_path};
 use crate::ui::components::{Export, Glyph, Icon, PageHeader, Pager};
 use crate::ui::live::Live;
 use crate::ui::{format, paths};
@@ -35,7 +35,7 @@ fn Triage(
     destination: Signal<String>,
     children: Children,
 ) -> impl IntoView {
-    let (site, url) = (Live::get().site, use_url());
+    let (site, path) = (Live::get().site, use_path());
     let stats = Memo::new(move |_| site.read().overview.as_ref().map(|all| all.stats));
     let link = move |href: &'static str,
                      glyph: Glyph,
@@ -44,9 +44,9 @@ fn Triage(
         let count = move || stats.get().and_then(count);
         view! {
             <a
-                href=href
+                href=local(href)
                 class=move || { if count() > Some(0) { "failed some" } else { "" } }
-                aria-current=move || (url.read().path() == href).then_some("page")
+                aria-current=move || (*path.read() == href).then_some("page")
             >
                 <Icon glyph />
                 <span>{label}</span>
@@ -55,7 +55,7 @@ fn Triage(
         }
     };
     let page = move |cursor: String| {
-        paths::with_query(url.read().path(), &[("destination", &destination.get()), ("cursor", &cursor)])
+        paths::with_query(&path.read(), &[("destination", &destination.get()), ("cursor", &cursor)])
     };
     view! {
         <PageHeader title />
@@ -73,7 +73,7 @@ fn Triage(
                     <p class="hint">{about}</p>
                     <Show when=move || !destination.read().is_empty()>
                         <span class="badge">{move || format!("Only to {}", destination.read())}</span>
-                        <a class="more" href=move || url.read().path().to_owned()>"Show all"</a>
+                        <a class="more" href=local(path)>"Show all"</a>
                     </Show>
                     <Export list=move || paths::with_query(list, &[("destination", &destination.get())]) />
                 </div>

@@ -5,6 +5,7 @@ use leptos::server_fn::ServerFn;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Delivery, ReplayAction, ReplayPreview, ReplayRequest};
+use crate::ui::base::local;
 use crate::ui::components::{DeliveryTable, Field, Form, Hidden, PageHeader, Panel};
 use crate::ui::format;
 use crate::ui::live::{Snapshot, use_address, when_known};
@@ -133,7 +134,7 @@ fn TimeRange(why: Memo<Option<String>>) -> impl IntoView {
         <PageHeader title="Resend" parent=("Deliveries", "/deliveries") />
         <div class="abreast">
             <Panel title="From when?">
-                <form class="stack padded" action="/replays/new">
+                <form class="stack padded" action=local("/replays/new")>
                     <p class="hint">{why}</p>
                     <Hidden name="action" value="resend" />
                     {rest}
@@ -215,7 +216,7 @@ fn proposal(latest: Memo<Proposal>) -> AnyView {
                         "The rest follow in key order once the first have succeeded. If failures return, it stops by itself."
                     </p>
                     <p class="hint" hidden=move || change().is_none()>
-                        {change} <a href=address rel="external">"Count again"</a>
+                        {change} <a href=local(address) rel="external">"Count again"</a>
                     </p>
                 </Form>
             </Panel>

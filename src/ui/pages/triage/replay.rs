@@ -5,6 +5,7 @@ use leptos::server_fn::ServerFn;
 
 use super::story::{standing, story};
 use crate::model::{Replay, ReplayAction, ReplayId, ReplayState};
+use crate::ui::base::local;
 use crate::ui::components::{Fact, Form, Hidden, PageHeader, Panel, Time};
 use crate::ui::live::{Live, Snapshot};
 use crate::ui::page::live_page;
@@ -75,8 +76,8 @@ fn progress(replay: Memo<Replay>) -> AnyView {
                 <div class=move || format!("callout {}", standing(&replay.read()).0)>
                     <strong>{move || standing(&replay.read()).1}</strong>
                     <p>{move || story(&replay.read(), site.read().overview.as_ref())}</p>
-                    <a href=failure hidden=move || failure().is_none()>"See the latest delivery that failed"</a>
-                    <a href="/blocked" hidden=move || replay.read().blocked == 0>"See the blocked keys"</a>
+                    <a href=local(failure) hidden=move || failure().is_none()>"See the latest delivery that failed"</a>
+                    <a href=local("/blocked") hidden=move || replay.read().blocked == 0>"See the blocked keys"</a>
                 </div>
                 <section class="panel run" aria-label="Progress">
                     <div class="counts">

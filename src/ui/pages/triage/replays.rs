@@ -4,6 +4,7 @@ use super::Triage;
 use super::replay::Meter;
 use super::story::standing;
 use crate::model::{Page, Replay};
+use crate::ui::base::local;
 use crate::ui::components::{Empty, Glyph, Time};
 use crate::ui::live::Snapshot;
 use crate::ui::page::live_page;
@@ -61,7 +62,7 @@ fn row(replay: Memo<Replay>) -> AnyView {
             <b class="figure">{format::number(total)}</b>
             <div>
                 <span class="first">
-                    <a class="subject" href=format!("/replays/{id}")>{format!("Replay {id}: {}", action.as_str())}</a>
+                    <a class="subject" href=local(format!("/replays/{id}"))>{format!("Replay {id}: {}", action.as_str())}</a>
                 </span>
                 <span class="second">{subject}</span>
                 <span class="second">{format!("By {actor}, ")} <Time at=move || Some(created_at) /></span>

@@ -1,0 +1,120 @@
+//! One database in trouble, while the rest are well.
+
+use super::{Company, await_health, text_at};
+use crate::alerts::QUICK;
+use crate::support::{Condition, Hook, Sendoff, eventually};
+
+#[tokio::test]
+async fn database_that_is_down_at_start_or_later_is_told_by_name_and_holds_up_no_other() {
+    let (company, channel) = (Company::new().await, Hook::start(200).await);
+    company.proxies[1].cut();
+    let sendoff = company.sendoff(&format!("{QUICK}[[alerts]]\nkind = 'webhook'\nurl = '{}'", channel.url));
+    let server = sendoff.serve(&[]).await;
+    let told = |title: &str| {
+        channel
+            .accepted()
+            .into_iter()
+            .map(|it| it.json())
+            .filter(|it| it["title"] == title)
+            .collect::<Vec<_>>()
+    };
+
+    for round in 1..=2 {
+        await_health(&server, "up down up").await;
+        server.get("databases/billing/stats").await.problem(503);
+        assert_eq!(
+            (server.get("/readyz").await.status, text_at(&server, "/databases/billing/").await.0),
+            (200, 503)
+        );
+        let (status, overview) = text_at(&server, "/").await;
+        assert!(status == 200 && overview.contains("The database cannot be reached"));
+        let (_, metrics) = text_at(&server, "/metrics").await;
+        assert!(
+            metrics.contains(r#"database_up{database="billing"} 0"#)
+                && metrics.contains(r#"database_up{database="main"} 1"#)
+        );
+        company.place_orders(2, 100).await;
+        company.hooks[2].accepts(round * 100).await;
+        eventually("it is told", async || told("[billing] The database cannot be reached").len() == round)
+            .await;
+
+        company.proxies[1].restore();
+        await_health(&server, "up up up").await;
+        company.place_orders(1, 1).await;
+        company.hooks[1].accepts(round).await;
+        eventually("its end is told", async || server.log().matches("incident resolved").count() >= round)
+            .await;
+        eventually("that is sent", async || {
+            channel
+                .accepted()
+                .iter()
+                .filter(|it| it.json()["title"].as_str().unwrap().starts_with("[billing] Resolved"))
+                .count()
+                >= round
+        })
+        .await;
+        company.proxies[1].cut();
+    }
+    let alert = &told("[billing] The database cannot be reached")[0];
+    assert!(
+        alert["database"] == "billing" && alert["url"].as_str().unwrap().contains("/databases/billing/"),
+        "{alert}"
+    );
+    server.stop().await;
+}
+
+#[tokio::test]
+async fn silent_and_slow_databases_are_shown_as_such() {
+    let company = Company::new().await;
+    let server = company.serve("").await;
+    company.proxies[2].set(Condition::BlackHole);
+    let mut lock = company.databases[1].pool.begin().await.unwrap();
+    sqlx::query("LOCK outbox.unrouted").execute(&mut *lock).await.unwrap();
+    await_health(&server, "up slow down").await;
+    company.place_orders(0, 100).await;
+    company.hooks[0].accepts(100).await;
+    let found = server.get("search?q=order-7").await.json;
+    assert_eq!(found["unsearched"], serde_json::json!(["billing", "shipping"]));
+    assert_eq!(found["ways"][0][0]["database"], "main");
+
+    lock.rollback().await.unwrap();
+    company.proxies[2].restore();
+    await_health(&server, "up up up").await;
+}
+
+#[tokio::test]
+async fn database_that_is_behind_is_taken_up_once_it_is_migrated() {
+    let company = Company::new().await;
+    for index in [0, 1] {
+        Sendoff::on(&company.databases[index]).output(&["migrate"]).await;
+    }
+    let server = company.sendoff("").serve(&["--no-migrate"]).await;
+    await_health(&server, "up up behind").await;
+    assert!(server.get("databases/shipping/deliveries").await.problem(503).contains("behind on migrations"));
+    assert!(text_at(&server, "/databases/shipping/deliveries").await.1.contains("behind on migrations"));
+    assert_eq!(server.log().matches("cannot begin work on the database").count(), 1);
+
+    Sendoff::on(&company.databases[2]).output(&["migrate"]).await;
+    await_health(&server, "up up up").await;
+    company.place_orders(2, 1).await;
+    company.hooks[2].accepts(1).await;
+}
+
+#[tokio::test]
+async fn others_deliver_while_the_first_is_down_at_start() {
+    let company = Company::new().await;
+    let sendoff = company.sendoff("");
+    sendoff.output(&["migrate"]).await;
+    company.proxies[0].cut();
+    let server = sendoff.start(&["serve"]).await;
+    company.place_orders(1, 100).await;
+    company.hooks[1].accepts(100).await;
+    assert_eq!((server.get("/healthz").await.status, server.get("/readyz").await.status), (200, 503));
+    server.get("databases/billing/stats").await.problem(503);
+
+    company.proxies[0].restore();
+    server.setup_link().await;
+    company.place_orders(0, 1).await;
+    company.hooks[0].accepts(1).await;
+    server.stop().await;
+}
