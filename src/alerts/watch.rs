@@ -32,7 +32,10 @@ pub(super) async fn run(
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         ticks.tick().await;
-        if let Err(Lasting { stall, since }) = watch.round(&read_apps).await {
+        // Each start ends in time, and then it is known whether anything is wrong.
+        if let Err(Lasting { stall, since }) = watch.round(&read_apps).await
+            && stall != Stall::Starting
+        {
             watch.outage.get_or_insert_with(|| Outage::new(since, alerts)).go_on(stall, alerts).await;
         }
     }

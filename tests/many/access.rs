@@ -40,7 +40,7 @@ async fn caller_who_is_limited_to_a_database_gets_nothing_of_the_others_on_any_r
         assert!(status == 200 && text.contains("billing") && !text.contains("shipping"), "{path}");
         assert!(!text.contains("databases/main") && !text.contains(r#""main""#), "{path}");
     }
-    assert_eq!(caller.act("databases/billing/destinations/orders/pause").await.status, 200);
+    assert_eq!(caller.act("databases/billing/destinations/orders/pause").await.status, 204);
     for action in ["/console/set-paused", "/databases/shipping/console/set-paused"] {
         let request =
             caller.request(Method::POST, action).header("content-type", "application/x-www-form-urlencoded");

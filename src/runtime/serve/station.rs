@@ -59,7 +59,7 @@ pub(super) struct Station {
     new_alerts: watch::Sender<Arc<Alerts>>,
     new_checks: watch::Sender<Vec<SqlCheck>>,
     span: Span,
-    last_fault: Option<String>,
+    last_stall: Option<Stall>,
     started: Option<Started>,
 }
 
@@ -115,7 +115,7 @@ impl Station {
             new_alerts,
             new_checks,
             span,
-            last_fault: None,
+            last_stall: None,
             started: None,
         }
     }
@@ -125,10 +125,10 @@ impl Station {
         let (board, span) = (self.service.database.board.clone(), self.span.clone());
         let outcome = board.round(self.try_to_start()).instrument(span.clone()).await;
         board.close_for(outcome.as_ref().err().map(|fault| fault.stall));
-        let fault = outcome.as_ref().err().map(|fault| fault.text.clone()).filter(|_| self.manner.has_many);
-        match (std::mem::replace(&mut self.last_fault, fault.clone()), fault) {
-            (before, Some(error)) if before.as_ref() != Some(&error) => {
-                tracing::warn!(parent: &span, error, "cannot begin work on the database; trying again");
+        let fault = outcome.as_ref().err().filter(|_| self.manner.has_many);
+        match (std::mem::replace(&mut self.last_stall, fault.map(|fault| fault.stall)), fault) {
+            (before, Some(Fault { stall, text })) if before != Some(*stall) => {
+                tracing::warn!(parent: &span, error = text, "cannot begin work on the database; trying again");
             }
             (Some(_), None) => tracing::info!(parent: &span, "work on the database has begun"),
             _ => {}
