@@ -55,7 +55,7 @@ export class IdentityProvider {
       if (!url.pathname.startsWith("/interaction/")) {
         void answer(request, response);
       } else if (accountId === null) {
-        response.setHeader("content-type", "text/html");
+        response.setHeader("content-type", "text/html; charset=utf-8");
         response.end(`<link rel="icon" href="data:,"><form><input name="subject" aria-label="Subject"></form>`);
       } else {
         const grant = new provider.Grant({ accountId, clientId: "sendoff" });

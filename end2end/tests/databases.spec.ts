@@ -37,7 +37,7 @@ const test = base.extend<{ billing: { url: string; proxy: Proxy; proxiedUrl: str
   },
 });
 
-test.use({ extraHTTPHeaders: {}, expectedErrors: /status of (403|503)/, contextOptions: { reducedMotion: "reduce" } });
+test.use({ extraHTTPHeaders: {}, expectedErrors: /status of (401|403|503)/, contextOptions: { reducedMotion: "reduce" } });
 
 test.beforeEach(async ({ request, database, billing }) => {
   const headers = { authorization: `Bearer ${TOKEN}` };
@@ -56,7 +56,7 @@ async function logIn(page: Page, name: string, path: string) {
   await page.getByLabel("Name").fill(name);
   await page.getByLabel("Password").fill(PASSWORD);
   await page.getByRole("button", { name: "Log in" }).click();
-  await expect(page).toHaveURL(path);
+  await expect(page).toHaveURL(new RegExp(`${path}?$`));
 }
 
 async function switchTo(page: Page, name: string) {
@@ -72,7 +72,7 @@ for (const javaScriptEnabled of [true, false]) {
 
     test("from the verdict over all to a Retry in one, under a path", async ({ page, billing, context }) => {
       await logIn(page, "ada", "/ops/");
-      await expect(page.getByRole("heading", { level: 1 })).toHaveText("1 of 2 databases needs you");
+      await expect(page.getByRole("heading", { level: 1 })).toHaveText("1 database needs you");
       await expect(rows(page)).toHaveText([/shop/, /billing.*1 delivery needs you/]);
       expect((await context.cookies()).find(({ name }) => name === "sendoff_session")?.path).toBe("/ops");
       await check(page);

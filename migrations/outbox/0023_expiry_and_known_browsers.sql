@@ -1,7 +1,7 @@
 ALTER TABLE outbox.token ADD expires_at timestamptz;
 
--- A browser in which a user has logged in. Its wrong passwords are counted apart from strangers', in a row of
--- outbox.login_throttle under this digest. It opens nothing by itself.
+-- A browser in which a user has logged in. Its wrong passwords are counted apart from strangers'.
+-- It opens nothing by itself.
 CREATE TABLE outbox.known_browser (
     digest   bytea PRIMARY KEY,
     user_id  bigint NOT NULL REFERENCES outbox.console_user ON DELETE CASCADE,

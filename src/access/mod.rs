@@ -24,4 +24,5 @@ pub(crate) use self::name::check as check_name;
 pub(crate) use self::oidc::{Attempt, Oidc, Refusal};
 pub(crate) use self::password::check as check_password;
 pub(crate) use self::sessions::Login;
+pub(crate) use self::throttle::Visitor;
 pub(crate) use self::tokens::NewToken;

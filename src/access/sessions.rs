@@ -4,7 +4,7 @@ use super::callers::Access;
 use super::cookie::LIFETIME_HOURS;
 use super::credential::{Credential, digest, random_secret};
 use super::password::{self, Turn};
-use super::throttle::{self, Count};
+use super::throttle::{self, Count, Visitor};
 use super::{name, users};
 use crate::outbox::{Actor, Error, audit};
 use crate::secret::Secret;
@@ -17,20 +17,20 @@ pub(crate) struct Login {
 }
 
 impl Access {
-    /// Gives `None` if the name or the password is wrong. `mark` is from the browser's last login.
+    /// Gives `None` if the name or the password is wrong.
     pub(crate) async fn log_in(
         &self,
         name: &str,
         password: &Secret,
-        mark: Option<&Secret>,
+        visitor: &Visitor,
     ) -> Result<Option<Login>, Error> {
         let Ok(name) = name::check(name) else { return Ok(None) };
         // Taken first, the turn also bounds the connections and the rows that strangers can use up.
         let turn = Turn::wait().await?;
-        let count = Count::of_login(&self.pool, &name, mark).await?;
-        let Some(mut tx) = self.authenticate(&name, password, turn, count).await? else { return Ok(None) };
+        let source = visitor.source(&self.pool, &name).await?;
+        let Some(mut tx) = self.authenticate(&name, password, turn, &source).await? else { return Ok(None) };
         let session = start(&mut tx, &name).await?;
-        let mark = throttle::mark(&mut tx, &name, mark).await?;
+        let mark = throttle::mark(&mut tx, &name, visitor.mark.as_ref()).await?;
         audit(&mut tx, &Actor::new(&name), "user.login", &users::target(&name)).await?;
         tx.commit().await?;
         Ok(Some(Login { session, mark }))
@@ -60,8 +60,8 @@ impl Access {
     ) -> Result<Option<Secret>, Error> {
         name::of_local_user(name)?;
         let hash = password::hash(new).await?;
-        let (turn, count) = (Turn::wait().await?, Count::of_session(name));
-        let Some(mut tx) = self.authenticate(name, current, turn, count).await? else { return Ok(None) };
+        let turn = Turn::wait().await?;
+        let Some(mut tx) = self.authenticate(name, current, turn, "session").await? else { return Ok(None) };
         users::store_password(&mut tx, name, &hash).await?;
         let session = start(&mut tx, name).await?;
         audit(&mut tx, &Actor::new(name), "user.change_password", &users::target(name)).await?;
@@ -75,11 +75,12 @@ impl Access {
         name: &str,
         password: &Secret,
         turn: Turn,
-        count: Count,
+        source: &str,
     ) -> Result<Option<PgTransaction<'static>>, Error> {
-        throttle::count_try(&self.pool, count).await?;
         let hash = sqlx::query_scalar("SELECT password_hash FROM outbox.console_user WHERE name = $1");
         let hash: Option<String> = hash.bind(name).fetch_optional(&self.pool).await?;
+        let count = Count::new(name, hash.as_deref(), source);
+        throttle::count_try(&self.pool, count).await?;
         if !turn.verify(password, hash.as_deref()).await {
             // An unknown name may be a password in the wrong field.
             tracing::warn!(user = hash.is_some().then_some(name), "wrong name or password");

@@ -1,7 +1,9 @@
 //! Slows the guessing of a name's password, on all instances together. Unknown names are treated alike.
 //!
-//! Strangers share one count for a name. Each browser in which its owner has logged in has a count of its own, so
-//! that their guesses do not keep the owner out.
+//! Each address has a count of its own, and so has each browser in which the user has logged in. A stranger's guesses
+//! therefore do not keep the user out.
+
+use std::net::IpAddr;
 
 use sqlx::{PgExecutor, PgPool, PgTransaction};
 
@@ -12,25 +14,38 @@ use crate::secret::Secret;
 /// For each user. The ones with the latest logins are kept.
 const KNOWN_BROWSERS: i64 = 20;
 
-/// Whose tries are counted together.
+/// Who is at the login.
+#[derive(Clone)]
+pub(crate) struct Visitor {
+    /// What their browser got at its last login.
+    pub mark: Option<Secret>,
+    pub address: IpAddr,
+}
+
+impl Visitor {
+    /// Names those whose tries at `name` are counted with theirs.
+    pub(super) async fn source(&self, pool: &PgPool, name: &str) -> Result<String, Error> {
+        let known = sqlx::query_scalar(
+            "SELECT encode(digest, 'hex') FROM outbox.known_browser JOIN outbox.console_user ON id = user_id
+             WHERE name = $1 AND digest = $2",
+        );
+        let mark = self.mark.as_ref().map(|mark| digest(mark.expose()));
+        let known = known.bind(name).bind(mark).fetch_optional(pool).await?;
+        Ok(known.unwrap_or_else(|| match self.address {
+            // One subscriber has all the addresses of such a network.
+            IpAddr::V6(address) => format!("{:x?}", &address.segments()[..4]),
+            address => address.to_string(),
+        }))
+    }
+}
+
+/// One source's tries at one password. A new password so begins with none.
 #[derive(Clone, Copy)]
 pub(super) struct Count(Digest);
 
 impl Count {
-    /// For a login from a browser with this `mark`.
-    pub(super) async fn of_login(pool: &PgPool, name: &str, mark: Option<&Secret>) -> Result<Self, Error> {
-        let known = sqlx::query_scalar(
-            "SELECT digest FROM outbox.known_browser JOIN outbox.console_user ON id = user_id
-             WHERE name = $1 AND digest = $2",
-        );
-        let known =
-            known.bind(name).bind(mark.map(|mark| digest(mark.expose()))).fetch_optional(pool).await?;
-        Ok(Self(known.unwrap_or_else(|| digest(name))))
-    }
-
-    /// For a user who is logged in already. No name has a space.
-    pub(super) fn of_session(name: &str) -> Self {
-        Self(digest(&format!("session {name}")))
+    pub(super) fn new(name: &str, password_hash: Option<&str>, source: &str) -> Self {
+        Self(digest(&format!("{name} {} {source}", password_hash.unwrap_or_default())))
     }
 
     pub(super) async fn clear(self, executor: impl PgExecutor<'_>) -> Result<(), Error> {
@@ -96,14 +111,4 @@ pub(super) async fn count_try(pool: &PgPool, Count(key): Count) -> Result<(), Er
     .await?;
     let seconds = seconds.unwrap_or(1).max(1);
     Err(Error::Conflict(format!("Too many wrong passwords for this name. Try again in {seconds} s.")))
-}
-
-/// Clears every count of a user.
-pub(super) async fn clear(executor: impl PgExecutor<'_>, name: &str) -> Result<(), Error> {
-    let clear = sqlx::query(
-        "DELETE FROM outbox.login_throttle WHERE name_digest = ANY ($2) OR name_digest IN (
-             SELECT digest FROM outbox.known_browser JOIN outbox.console_user ON id = user_id WHERE name = $1)",
-    );
-    clear.bind(name).bind(vec![digest(name), Count::of_session(name).0]).execute(executor).await?;
-    Ok(())
 }

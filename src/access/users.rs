@@ -1,7 +1,7 @@
 use sqlx::{PgExecutor, PgPool, PgTransaction};
 
 use super::callers::Access;
-use super::{name, password, scope, throttle};
+use super::{name, password, scope};
 use crate::model::{Grant, Page, PageRequest, Role, Scope, User};
 use crate::outbox::{Actor, Error, Keyset, audit};
 use crate::secret::Secret;
@@ -81,7 +81,6 @@ impl Access {
         let hash = password::hash(password).await?;
         let mut tx = lock(&self.pool).await?;
         store_password(&mut tx, &name, &hash).await?;
-        throttle::clear(&mut *tx, &name).await?;
         audit(&mut tx, by, "user.reset_password", &target(&name)).await?;
         self.commit(tx).await
     }

@@ -12,10 +12,11 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::request::Parts;
 use axum::middleware::Next;
 use axum::response::Response;
+use ipnet::IpNet;
 
 use super::application::Applications;
-use super::http::Client;
-use crate::access::{Credential, SessionCookie};
+use super::http::{Client, Peer};
+use crate::access::{Credential, SessionCookie, Visitor};
 use crate::model::{Caller, Place, Role, Scope};
 use crate::outbox::Error;
 use crate::service::Service;
@@ -92,6 +93,7 @@ pub(super) struct Gate {
     /// One for each database, in their order.
     pub services: Arc<[Service]>,
     pub cookie: SessionCookie,
+    pub proxies: Arc<[IpNet]>,
     pub applications: Applications,
 }
 
@@ -126,6 +128,10 @@ impl Gate {
         request.extensions.insert(first.entrance());
         request.extensions.insert(self.cookie);
         if ENTRANCE.contains(&route) {
+            if let Some(peer) = request.extensions.get::<Peer>() {
+                let address = peer.behind(&self.proxies, &request.headers);
+                request.extensions.insert(Visitor { mark: self.cookie.read_mark(&request.headers), address });
+            }
             return Ok(true);
         } else if PROBES.contains(&route) {
             let probe = Caller {

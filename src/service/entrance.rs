@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::Service;
-use crate::access::{Access, Attempt, Login, Oidc, Refusal};
+use crate::access::{Access, Attempt, Login, Oidc, Refusal, Visitor};
 use crate::outbox::Error;
 use crate::secret::Secret;
 
@@ -41,9 +41,9 @@ impl Entrance {
         &self,
         name: &str,
         password: &Secret,
-        mark: Option<&Secret>,
+        visitor: &Visitor,
     ) -> Result<Option<Login>, Error> {
-        self.by_password()?.log_in(name, password, mark).await
+        self.by_password()?.log_in(name, password, visitor).await
     }
 
     pub(crate) async fn check_setup_code(&self, code: &Secret) -> Result<(), Error> {

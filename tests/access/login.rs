@@ -116,6 +116,28 @@ async fn strangers_guesses_do_not_keep_a_user_out_of_a_browser_that_they_have_us
 }
 
 #[tokio::test]
+async fn guesses_hold_up_only_their_own_address_which_only_a_trusted_proxy_may_name() {
+    let database = Database::empty().await;
+    let server = Sendoff::on(&database).config("trusted_proxies = ['127.0.0.2']").serve(&[]).await;
+    add_user(&server, "ada", "viewer").await;
+    let logs_in = async |from: u8, forwarded_for: &str, password: &str| {
+        let client = reqwest::Client::builder().no_proxy().local_address(Some([127, 0, 0, from].into()));
+        let form = Browser::new(&server).form("log-in", &[("name", "ada"), ("password", password)]);
+        let request = form.header("x-forwarded-for", forwarded_for).build().unwrap();
+        Seen::from(reqwest::RequestBuilder::from_parts(client.build().unwrap(), request))
+            .await
+            .session()
+            .is_some()
+    };
+    for n in 0..5 {
+        logs_in(1, &format!("192.0.2.{n}"), "a guess").await;
+        logs_in(2, &format!("192.0.2.{n}, 2001:db8::{n}"), "a guess").await;
+    }
+    assert!(!logs_in(1, "192.0.2.9", PASSWORD).await && !logs_in(2, "2001:db8::9", PASSWORD).await);
+    assert!(logs_in(3, "", PASSWORD).await && logs_in(2, "2001:db8::1, 192.0.2.1", PASSWORD).await);
+}
+
+#[tokio::test]
 async fn user_is_known_in_their_twenty_latest_browsers() {
     let database = Database::empty().await;
     let server = with_ada(&database).await;

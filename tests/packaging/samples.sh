@@ -7,7 +7,8 @@ prepare_samples() {
     say "Installing systemd in a container, and Flyway"
     printf '%s\n' 'FROM localhost/bare' 'RUN apt-get update && apt-get install --yes --no-install-recommends systemd procps' |
         podman build --quiet --network host --tag localhost/systemd - >/dev/null
-    flyway flyway:help >"$scratch/flyway.log"
+    # This only fetches it.
+    flyway flyway:info -Dflyway.skip >&2
 }
 
 check_systemd() {

@@ -3,8 +3,10 @@
 
 started=()
 
-# Its images and containers are apart from the machine's.
-podman() { command podman --root "$scratch/containers" --runroot "$scratch/run" --cgroup-manager cgroupfs "$@"; }
+# Its images and containers are apart from the machine's. Unlike crun, runc works under every layout of cgroups.
+podman() {
+    command podman --root "$scratch/containers" --runroot "$scratch/run" --runtime runc --cgroup-manager cgroupfs "$@"
+}
 
 sendoff() { "$scratch/sendoff" "$@"; }
 

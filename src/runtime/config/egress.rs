@@ -18,13 +18,15 @@ pub(super) struct Egress {
 
 impl Egress {
     pub(super) fn ranges(&self, is_demo: bool) -> Result<Vec<IpNet>, Mistake> {
-        let rule = "`allow` takes addresses, and ranges such as \"10.20.0.0/16\"";
-        let own = self
-            .allow
-            .iter()
-            .map(|text| range(text.get_ref()).ok_or_else(|| Mistake::new(text.span(), rule)));
-        own.chain(LOOPBACK.into_iter().filter(|_| is_demo).filter_map(range).map(Ok)).collect()
+        let mut own = ranges("allow", &self.allow)?;
+        own.extend(LOOPBACK.into_iter().filter(|_| is_demo).filter_map(range));
+        Ok(own)
     }
+}
+
+pub(super) fn ranges(key: &str, texts: &[Spanned<String>]) -> Result<Vec<IpNet>, Mistake> {
+    let rule = format!("`{key}` takes addresses, and ranges such as \"10.20.0.0/16\"");
+    texts.iter().map(|text| range(text.get_ref()).ok_or_else(|| Mistake::new(text.span(), &rule))).collect()
 }
 
 fn range(text: &str) -> Option<IpNet> {

@@ -51,6 +51,8 @@ pub(crate) struct Config {
     pub public_url: Option<String>,
     /// Further names that a request's `Host` may have, in lower case.
     pub allowed_hosts: Vec<String>,
+    /// Those whose `X-Forwarded-For` is believed.
+    pub trusted_proxies: Vec<IpNet>,
     /// The applications' destinations, then the file's.
     pub destinations: Vec<Destination>,
     /// The defaults of every destination.
@@ -73,6 +75,8 @@ struct File {
     public_url: Option<Spanned<String>>,
     #[serde(default)]
     allowed_hosts: Vec<Spanned<String>>,
+    #[serde(default)]
+    trusted_proxies: Vec<Spanned<String>>,
     retention: Option<Retention>,
     inbox_retention: Option<Retention>,
     lease: Option<Spanned<humantime_serde::Serde<Duration>>>,
@@ -161,6 +165,7 @@ impl Config {
             reconcile_every: reconcile_every.unwrap_or(DEFAULT_RECONCILE_EVERY),
             public_url,
             allowed_hosts: if is_demo { Vec::new() } else { allowed_hosts },
+            trusted_proxies: egress::ranges("trusted_proxies", &file.trusted_proxies)?,
             destinations,
             retry,
             egress: file.egress.ranges(is_demo)?,

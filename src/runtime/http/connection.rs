@@ -13,17 +13,27 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpStream;
 use tokio_util::sync::CancellationToken;
 
+use super::peer::Peer;
 use super::room::Seat;
 use super::watched::{AnswerBody, RequestBody, Stream};
 
 /// Bounds a request's address and headers together, and what is buffered of a body.
 const BUFFER_BYTES: usize = 128 * 1024;
 
-pub(super) async fn serve(stream: TcpStream, seat: Seat, routes: Router, stop: CancellationToken) {
+pub(super) async fn serve(
+    stream: TcpStream,
+    peer: Peer,
+    seat: Seat,
+    routes: Router,
+    stop: CancellationToken,
+) {
     stream.set_nodelay(true).ok();
     let stream = TokioIo::new(Stream { stream, client: seat.client.clone() });
     let routes = TowerToHyperService::new(routes);
-    let service = service_fn(|request| answer(request, &routes, &seat));
+    let service = service_fn(|mut request: Request<Incoming>| {
+        request.extensions_mut().insert(peer);
+        answer(request, &routes, &seat)
+    });
     // The client's own clock covers the headers too.
     let mut options = http1::Builder::new();
     options.header_read_timeout(None).max_buf_size(BUFFER_BYTES);

@@ -2,6 +2,7 @@
 
 mod client;
 mod connection;
+mod peer;
 mod room;
 mod watched;
 
@@ -17,6 +18,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub(super) use self::client::Client;
+pub(super) use self::peer::Peer;
 use self::room::Room;
 
 /// How long open requests may take to finish at shutdown.
@@ -53,9 +55,9 @@ pub(crate) async fn answer_requests(mut listener: TcpListener, routes: Router, s
     let accept = async {
         loop {
             // Unlike the listener's own method, this one logs an error and tries again.
-            let (stream, _) = Listener::accept(&mut listener).await;
+            let (stream, from) = Listener::accept(&mut listener).await;
             let seat = room.seat().await;
-            connections.spawn(connection::serve(stream, seat, routes.clone(), stop.clone()));
+            connections.spawn(connection::serve(stream, Peer(from.ip()), seat, routes.clone(), stop.clone()));
         }
     };
     stop.run_until_cancelled(accept).await;

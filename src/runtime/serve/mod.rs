@@ -10,6 +10,7 @@ use anyhow::{Result, anyhow, ensure};
 use axum::Router;
 use clap::{Args, ValueEnum};
 use futures_util::future::join_all;
+use ipnet::IpNet;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
@@ -81,6 +82,7 @@ pub(super) async fn run(arguments: Serve, applications: Applications) -> Result<
     let listener = bind(listen).await?;
     let reach = Reach::new(listener.local_addr()?, config.public_url.clone(), config.allowed_hosts.clone());
     let stop = signals::stop_request()?;
+    let proxies = config.trusted_proxies.as_slice().into();
     egress::allow(config.egress.clone());
 
     let Some(database) = stop.run_until_cancelled(Database::unvisited(source, false)).await else {
@@ -103,7 +105,7 @@ pub(super) async fn run(arguments: Serve, applications: Applications) -> Result<
         stations.push(Station::new(database, config, &manner, false));
     }
     let services = stations.iter().map(|station| station.service.clone()).collect();
-    let routes = guarded(services, reach.clone(), only, applications);
+    let routes = guarded(services, reach.clone(), proxies, only, applications);
 
     let (senders, mut stations): (Vec<_>, Vec<_>) = (stations.into_iter())
         .map(|station| {
@@ -135,10 +137,17 @@ pub(super) async fn run(arguments: Serve, applications: Applications) -> Result<
 }
 
 /// The routes with all that stands in front of them.
-fn guarded(services: Arc<[Service]>, reach: Reach, only: Option<Part>, applications: Applications) -> Router {
+fn guarded(
+    services: Arc<[Service]>,
+    reach: Reach,
+    proxies: Arc<[IpNet]>,
+    only: Option<Part>,
+    applications: Applications,
+) -> Router {
     let place = Place { root: reach.root.clone(), database: None, has_many: services.len() > 1 };
     let cookie = SessionCookie { is_https: reach.is_https(), root: reach.root.clone().leak() };
-    let gate = axum::middleware::from_fn_with_state(Gate { services, cookie, applications }, gate::pass);
+    let gate =
+        axum::middleware::from_fn_with_state(Gate { services, cookie, proxies, applications }, gate::pass);
     let routes = match only {
         Some(Part::Relay) => api::for_monitoring().route_layer(gate).fallback(api::only_a_relay),
         _ => routes(applications).layer(gate),

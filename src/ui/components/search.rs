@@ -77,13 +77,15 @@ fn Filter(
 ) -> impl IntoView {
     let input = NodeRef::<leptos::html::Input>::new();
     let value = Memo::new(move |_| listing.read().parameter(name).to_owned());
-    // Only a change of address overwrites the box. Text typed before hydration stays.
-    let overwrite = move |value: &String, _: Option<&String>, _| {
-        if let Some(input) = input.get_untracked() {
-            input.set_value(value);
+    // Only a change of address or zone overwrites the box. Text typed before hydration stays.
+    let first = value.get_untracked();
+    Effect::new(move |before: Option<String>| {
+        let value = value.get();
+        if let Some(input) = input.get_untracked().filter(|_| *before.as_ref().unwrap_or(&first) != value) {
+            input.set_value(&value);
         }
-    };
-    Effect::watch(move || value.get(), overwrite, false);
+        value
+    });
     view! {
         <label>
             <span>{move || label.get()}</span>

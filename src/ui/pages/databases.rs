@@ -102,8 +102,11 @@ fn overall(all: &[Standing]) -> Verdict {
     let (failed, held, total) = (with("failed"), with("retried"), all.len());
     let pending = all.iter().filter_map(|one| one.stats).map(|stats| stats.pending).sum();
     let (class, text, detail) = if !failed.is_empty() {
-        let needs = if failed.len() == 1 { "needs" } else { "need" };
-        ("failed", format!("{} of {total} databases {needs} you", failed.len()), named(&failed))
+        (
+            "failed",
+            format::count(failed.len() as i64, "database needs", "databases need") + " you",
+            named(&failed),
+        )
     } else if !held.is_empty() {
         ("retried", format!("Deliveries are waiting in {} of {total} databases", held.len()), named(&held))
     } else if pending > 0 {

@@ -33,9 +33,9 @@ async fn log_in(name: String, password: String, #[server(default)] query: String
     use crate::ui::server;
 
     let entrance: crate::service::Entrance = server::from_gate()?;
-    let (mark, set_login) = (server::browser_mark(), server::login_setter()?);
+    let (visitor, set_login) = (server::from_gate::<crate::service::Visitor>()?, server::login_setter()?);
     server::answer(async move {
-        let why = match entrance.log_in(&name, &password.into(), mark.as_ref()).await {
+        let why = match entrance.log_in(&name, &password.into(), &visitor).await {
             Ok(Some(login)) => {
                 set_login(&login);
                 return Ok(Reply { next: Some(server::next_page(&query)), ..Reply::default() });

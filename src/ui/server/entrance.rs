@@ -48,12 +48,6 @@ pub(crate) fn login_setter() -> Result<impl Fn(&Login), Problem> {
     })
 }
 
-/// The mark that the browser got at its last login.
-pub(crate) fn browser_mark() -> Option<Secret> {
-    let cookie: SessionCookie = from_gate().ok()?;
-    with_context(|request: &Parts| cookie.read_mark(&request.headers))?
-}
-
 /// Reads for a page that is open to anyone, and gives it the status of its problem.
 pub(crate) async fn read_openly<T>(read: impl Future<Output = Result<T, Error>>) -> Result<T, Problem> {
     let response: ResponseOptions = expect_context();

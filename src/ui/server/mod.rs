@@ -9,7 +9,7 @@ mod snapshot;
 pub(crate) use self::action::{act, echo, field_errors, fit};
 pub(super) use self::action::{answer, take_reply};
 pub(super) use self::entrance::{
-    browser_mark, from_gate, login_setter, next_page, path_and_query, read_openly, session_setter,
+    from_gate, login_setter, next_page, path_and_query, read_openly, session_setter,
 };
 pub(super) use self::report::report;
 pub(crate) use self::report::why_waiting;
