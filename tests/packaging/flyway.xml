@@ -6,7 +6,7 @@
   <packaging>pom</packaging>
 
   <properties>
-    <flyway.release>13.13.0</flyway.release>
+    <tool.version>13.13.0</tool.version>
   </properties>
 
   <build>
@@ -14,12 +14,12 @@
       <plugin>
         <groupId>org.flywaydb</groupId>
         <artifactId>flyway-maven-plugin</artifactId>
-        <version>${flyway.release}</version>
+        <version>${tool.version}</version>
         <dependencies>
           <dependency>
             <groupId>org.flywaydb</groupId>
             <artifactId>flyway-database-postgresql</artifactId>
-            <version>${flyway.release}</version>
+            <version>${tool.version}</version>
           </dependency>
           <dependency>
             <groupId>org.postgresql</groupId>

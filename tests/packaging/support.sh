@@ -5,6 +5,8 @@ started=()
 
 # Its images and containers are apart from the machine's. Unlike crun, runc works under every layout of cgroups.
 podman() {
+    # By itself it asks for higher limits than a machine may allow.
+    [[ $1 != run ]] || set -- run --ulimit nofile=4096 --ulimit nproc=4096 "${@:2}"
     command podman --root "$scratch/containers" --runroot "$scratch/run" --runtime runc --cgroup-manager cgroupfs "$@"
 }
 
