@@ -89,6 +89,7 @@ impl Database {
     }
 
     /// For a server, which must be the only one on its data directory.
+    #[cfg(feature = "kafka")]
     pub(crate) async fn open(source: Source) -> Result<Self> {
         Self::unvisited(source, false).await?.visited().await
     }
