@@ -35,27 +35,19 @@ async fn database_that_is_down_at_start_or_later_is_told_by_name_and_holds_up_no
         );
         company.place_orders(2, 100).await;
         company.hooks[2].accepts(round * 100).await;
-        eventually("it is told", async || told("[billing] The database cannot be reached").len() == round)
-            .await;
+        eventually("it is told", async || told("[billing] The database is unreachable").len() == round).await;
 
         company.proxies[1].restore();
         await_health(&server, "up up up").await;
         company.place_orders(1, 1).await;
         company.hooks[1].accepts(round).await;
-        eventually("its end is told", async || server.log().matches("incident resolved").count() >= round)
-            .await;
-        eventually("that is sent", async || {
-            channel
-                .accepted()
-                .iter()
-                .filter(|it| it.json()["title"].as_str().unwrap().starts_with("[billing] Resolved"))
-                .count()
-                >= round
+        eventually("its end is told", async || {
+            told("[billing] Resolved: The database was unreachable").len() == round
         })
         .await;
         company.proxies[1].cut();
     }
-    let alert = &told("[billing] The database cannot be reached")[0];
+    let alert = &told("[billing] The database is unreachable")[0];
     assert!(
         alert["database"] == "billing" && alert["url"].as_str().unwrap().contains("/databases/billing/"),
         "{alert}"
