@@ -128,7 +128,8 @@ test("a code works once, and only in the browser that began the login", async ({
   const callback = page.waitForRequest(/oidc\/callback/);
   await page.keyboard.press("Enter");
   const address = (await callback).url();
-  await expect.poll(() => caller(page)).toBe("sso:ada as operator");
+  await page.waitForURL("/");
+  expect(await caller(page)).toBe("sso:ada as operator");
 
   await begin(page);
   await expect(page.getByLabel("Subject")).toBeVisible();

@@ -16,6 +16,9 @@ use crate::outbox::Error;
 const MAX_AGE: Duration = Duration::from_millis(500);
 /// A database that takes longer is shown as slow, and nobody waits for it until it has been quick again.
 const PATIENCE: Duration = Duration::from_secs(1);
+/// A look after a pause has connections to open, and counts as starting for this long. Nobody waits any longer for it.
+const FIRST_PATIENCE: Duration = Duration::from_secs(5);
+const PAUSE: Duration = Duration::from_secs(30);
 
 /// Which database a [`Service`] is for.
 pub(crate) struct Identity {
@@ -34,6 +37,7 @@ impl Identity {
 #[derive(Clone)]
 struct Look {
     began_at: Instant,
+    slow_at: Instant,
     glance: Shared<BoxFuture<'static, Glance>>,
     /// The one before, if that showed a stall.
     stalled: Option<Glance>,
@@ -141,39 +145,40 @@ impl Service {
         if let Some(stall) = self.database.board.stall() {
             return stall.into();
         }
-        let Look { began_at, glance, stalled } = self.latest_look();
+        let Look { began_at, slow_at, glance, stalled } = self.latest_look();
+        let unfinished = |_| if Instant::now() < slow_at { Stall::Starting } else { Stall::Slow }.into();
         match stalled {
             Some(stalled) => glance.peek().cloned().unwrap_or(stalled),
-            None => tokio::time::timeout_at((began_at + PATIENCE).into(), glance)
-                .await
-                .unwrap_or(Stall::Slow.into()),
+            None => {
+                tokio::time::timeout_at((began_at + PATIENCE).into(), glance).await.unwrap_or_else(unfinished)
+            }
         }
     }
 
     fn latest_look(&self) -> Look {
         let mut latest = self.database.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        let stalled = match latest.as_ref().map(|look| (look, look.glance.peek())) {
+        let before = match latest.as_ref().map(|look| (look, look.glance.peek())) {
             Some((look, ended)) if ended.is_none() || look.began_at.elapsed() < MAX_AGE => {
                 return look.clone();
             }
-            Some((look, ended)) => {
-                ended.filter(|ended| ended.stall.is_some() && look.began_at.elapsed() < PATIENCE * 30)
-            }
+            Some((look, ended)) => ended.filter(|_| look.began_at.elapsed() < PAUSE),
             None => None,
         };
-        let (stalled, began_at) = (stalled.cloned(), Instant::now());
+        let began_at = Instant::now();
+        let slow_at = began_at + if before.is_some() { PATIENCE } else { FIRST_PATIENCE };
+        let stalled = before.filter(|before| before.stall.is_some()).cloned();
         let service = self.for_caller(Caller::admin("sendoff"));
         let read = async move {
             match tokio::join!(service.overview(), service.concerns()) {
                 (Ok(overview), concerns) => Glance {
                     seen: Some(Arc::new((overview, concerns))),
-                    stall: (began_at.elapsed() > PATIENCE).then_some(Stall::Slow),
+                    stall: (Instant::now() > slow_at).then_some(Stall::Slow),
                 },
                 (Err(error), _) => Stall::behind(&error).unwrap_or(Stall::Refusing).into(),
             }
         };
         let glance = self.database.board.round(read).boxed().shared();
         tokio::spawn(glance.clone());
-        latest.insert(Look { began_at, glance, stalled }).clone()
+        latest.insert(Look { began_at, slow_at, glance, stalled }).clone()
     }
 }

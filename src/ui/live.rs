@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use leptos::prelude::*;
+use leptos::reactive::graph::Observer;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -101,9 +102,11 @@ impl Live {
     }
 }
 
-/// The zone in which the page shows its times.
+/// The zone in which the page shows its times. Text that is written only once keeps the one that it names.
 pub fn zone() -> Zone {
-    use_context::<Live>().map(|live| live.zone.get()).unwrap_or_default()
+    let read =
+        |live: Live| if Observer::get().is_some() { live.zone.get() } else { live.zone.get_untracked() };
+    use_context().map(read).unwrap_or_default()
 }
 
 /// What a page can show.

@@ -65,9 +65,12 @@ async fn silent_and_slow_databases_are_shown_as_such() {
     await_health(&server, "up slow down").await;
     company.place_orders(0, 100).await;
     company.hooks[0].accepts(100).await;
-    let found = server.get("search?q=order-7").await.json;
-    assert_eq!(found["unsearched"], serde_json::json!(["billing", "shipping"]));
-    assert_eq!(found["ways"][0][0]["database"], "main");
+    eventually("the search finds what is in the first, and names the others", async || {
+        let found = server.get("search?q=order-7").await.json;
+        found["unsearched"] == serde_json::json!(["billing", "shipping"])
+            && found["ways"][0][0]["database"] == "main"
+    })
+    .await;
 
     lock.rollback().await.unwrap();
     company.proxies[2].restore();

@@ -49,6 +49,14 @@ pub async fn run(bench: &mut Bench) -> Result<Report> {
         report.add(IDLE, &[percent(server.process.cpu_secs()? - ours)]);
         report.add("PostgreSQL meanwhile, % of a core", &[percent(bench.postgres.cpu_secs()? - theirs)]);
 
+        let began_at = Instant::now();
+        server.get("/", "identity").await?;
+        report
+            .add("Its first view, which opens connections, ms", &[began_at.elapsed().as_secs_f64() * 1000.0]);
+        for _ in 0..3 {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            server.get("/", "identity").await?;
+        }
         let mut millis = Vec::new();
         for _ in 0..20 {
             // Longer than viewers share a reading, so each of these reads every database.

@@ -23,8 +23,9 @@ pub(crate) enum Stall {
     OutOfResources,
     WritesBlocked,
     Slow,
-    /// These two are only ever so before work on it has begun.
+    /// Nothing is known to be wrong yet.
     Starting,
+    /// This is only ever so before work on it has begun.
     Behind,
     /// Any other refusal of a statement that must always work.
     Refusing,

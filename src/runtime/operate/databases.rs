@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -35,7 +36,11 @@ pub(in crate::runtime) struct Search {
 
 pub(super) async fn list(With { own, common }: With<All>, applications: Applications) -> Result<()> {
     let work = async |service: &Service, output: Output| {
-        let items = service.database_states().await;
+        let mut items = service.database_states().await;
+        while items.iter().any(|state| state.health == "starting") {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            items = service.database_states().await;
+        }
         let row = |state: &DatabaseState| {
             let count = |count: fn(crate::model::Stats) -> i64| or_dash(state.stats.map(count).map(number));
             let [pending, failed, success] =

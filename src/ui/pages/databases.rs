@@ -33,6 +33,9 @@ async fn load_databases() -> Result<Snapshot<Vec<Standing>>, Problem> {
             seen.as_deref().map(|(overview, concerns)| crate::ui::components::verdict(overview, concerns));
         let (class, text, detail) = match (stall, own) {
             (None, Some(verdict)) => (verdict.class, verdict.text, verdict.detail),
+            (Some(Stall::Starting), _) => {
+                ("discarded", "Not read yet".to_owned(), "It is being reached.".to_owned())
+            }
             (stall, _) => {
                 let stall = stall.unwrap_or(Stall::Unreachable);
                 ("failed", stall.title().to_owned(), stall.advice().to_owned())
@@ -107,6 +110,8 @@ fn overall(all: &[Standing]) -> Verdict {
             format::count(failed.len() as i64, "database needs", "databases need") + " you",
             named(&failed),
         )
+    } else if all.iter().any(|one| one.stats.is_none()) {
+        ("discarded", "Reading the databases".into(), "Not all have answered yet.".into())
     } else if !held.is_empty() {
         ("retried", format!("Deliveries are waiting in {} of {total} databases", held.len()), named(&held))
     } else if pending > 0 {
