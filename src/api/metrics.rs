@@ -47,15 +47,14 @@ pub(super) fn routes() -> OpenApiRouter {
 async fn metrics(service: Service, Extension(place): Extension<Place>) -> Response {
     let mut services = service.each_database();
     services.retain(|service| place.database.as_ref().is_none_or(|name| *name == service.database.name));
-    let read = async |service: Service| {
-        let labels = labels(service.name_among_many());
-        let limit = if place.has_many { READ_LIMIT } else { Duration::MAX };
-        Reading {
-            labels,
-            ..tokio::time::timeout(limit, read(&service)).await.ok().flatten().unwrap_or_default()
-        }
-    };
-    respond(&join_all(services.into_iter().map(read)).await)
+    respond(&join_all(services.into_iter().map(read_in_time)).await)
+}
+
+async fn read_in_time(service: Service) -> Reading {
+    let name = service.name_among_many();
+    let limit = if name.is_some() { READ_LIMIT } else { Duration::MAX };
+    let reading = tokio::time::timeout(limit, read(&service)).await.ok().flatten();
+    Reading { labels: labels(name), ..reading.unwrap_or_default() }
 }
 
 async fn read(service: &Service) -> Option<Reading> {

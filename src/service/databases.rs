@@ -110,14 +110,15 @@ impl Service {
 
     /// Each database that the caller may use, by name, as far as they may see it.
     pub(crate) async fn glances(&self) -> Vec<(String, Glance)> {
-        let glance = async |service: Self| {
-            let mut glance = service.glance().await;
-            if let Some(whole) = glance.seen.as_mut().filter(|_| service.is_limited()) {
-                *whole = Arc::new((service.narrowed(whole.0.clone()), Concerns::default()));
-            }
-            (service.database.name.clone(), glance)
-        };
-        join_all(self.each_database().into_iter().map(glance)).await
+        join_all(self.each_database().into_iter().map(Self::own_glance)).await
+    }
+
+    async fn own_glance(self) -> (String, Glance) {
+        let mut glance = self.glance().await;
+        if let Some(whole) = glance.seen.as_mut().filter(|_| self.is_limited()) {
+            *whole = Arc::new((self.narrowed(whole.0.clone()), Concerns::default()));
+        }
+        (self.database.name.clone(), glance)
     }
 
     pub(crate) async fn database_states(&self) -> Vec<DatabaseState> {
