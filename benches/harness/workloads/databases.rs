@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
+use super::footprint::{IDLE, measure_idling};
 use crate::bench::{Bench, System};
 use crate::hook::Hook;
 use crate::report::{Goal, Report, percentile};
@@ -12,7 +13,6 @@ use crate::server::{self, Sendoff, await_drain};
 const COUNT: usize = 20;
 const OVERVIEW: &str = "The overview of all, p95 ms";
 const MEMORY: &str = "Peak MB";
-const IDLE: &str = "Server idle, % of a core";
 
 pub async fn run(bench: &mut Bench) -> Result<Report> {
     let events = bench.scaled(5000);
@@ -42,12 +42,7 @@ pub async fn run(bench: &mut Bench) -> Result<Report> {
             await_drain(&mut server.process, database, events).await?;
         }
 
-        tokio::time::sleep(bench.window() / 5).await;
-        let (ours, theirs) = (server.process.cpu_secs()?, bench.postgres.cpu_secs()?);
-        tokio::time::sleep(bench.window()).await;
-        let percent = |secs: f64| secs * 100.0 / bench.window().as_secs_f64();
-        report.add(IDLE, &[percent(server.process.cpu_secs()? - ours)]);
-        report.add("PostgreSQL meanwhile, % of a core", &[percent(bench.postgres.cpu_secs()? - theirs)]);
+        measure_idling(bench, &server, &mut report).await?;
 
         let began_at = Instant::now();
         server.get("/", "identity").await?;

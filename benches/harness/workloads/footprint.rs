@@ -9,10 +9,10 @@ use crate::bench::{Bench, System};
 use crate::driver::DESTINATION;
 use crate::hook::Hook;
 use crate::report::{Goal, Report, grouped};
-use crate::server::{self, Sendoff, await_drain};
+use crate::server::{self, Sendoff, Server, await_drain};
 
 const MEBIBYTE: usize = 1 << 20;
-const IDLE: &str = "Server idle, % of a core";
+pub(super) const IDLE: &str = "Server idle, % of a core";
 const WASM: &str = "Wasm as served, KB";
 
 pub async fn run(bench: &mut Bench) -> Result<Report> {
@@ -32,12 +32,7 @@ pub async fn run(bench: &mut Bench) -> Result<Report> {
         let sendoff = Sendoff::new(bench, "apps = ['mileage', 'hr']")?;
         sendoff.migrate(&database).await?;
         let server = sendoff.serve(&database).await?;
-        tokio::time::sleep(bench.window() / 5).await;
-        let (ours, theirs) = (server.process.cpu_secs()?, bench.postgres.cpu_secs()?);
-        tokio::time::sleep(bench.window()).await;
-        let percent = |secs: f64| secs * 100.0 / bench.window().as_secs_f64();
-        report.add(IDLE, &[percent(server.process.cpu_secs()? - ours)]);
-        report.add("PostgreSQL meanwhile, % of a core", &[percent(bench.postgres.cpu_secs()? - theirs)]);
+        measure_idling(bench, &server, &mut report).await?;
 
         let wasm = server.get("/assets/sendoff_bg.wasm", "gzip, deflate, br, zstd").await?;
         report.add(WASM, &[wasm.len() as f64 / 1000.0]);
@@ -48,6 +43,17 @@ pub async fn run(bench: &mut Bench) -> Result<Report> {
     report.goal(IDLE, report.median(IDLE, 0), Goal::Under(2.0));
     report.goal(WASM, report.median(WASM, 0), Goal::Under(600.0));
     Ok(report)
+}
+
+/// Adds the processor time that a server with nothing to do takes, and makes PostgreSQL take.
+pub(super) async fn measure_idling(bench: &Bench, server: &Server, report: &mut Report) -> Result<()> {
+    tokio::time::sleep(bench.window() / 5).await;
+    let (ours, theirs) = (server.process.cpu_secs()?, bench.postgres.cpu_secs()?);
+    tokio::time::sleep(bench.window()).await;
+    let percent = |secs: f64| secs * 100.0 / bench.window().as_secs_f64();
+    report.add(IDLE, &[percent(server.process.cpu_secs()? - ours)]);
+    report.add("PostgreSQL meanwhile, % of a core", &[percent(bench.postgres.cpu_secs()? - theirs)]);
+    Ok(())
 }
 
 async fn peak_megabytes(bench: &mut Bench, backlog: Backlog) -> Result<f64> {
