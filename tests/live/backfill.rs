@@ -27,7 +27,9 @@ async fn past_events_go_before_live_ones_of_their_key_once_each() {
             site.place(n..n + 10, 17).await;
         }
     };
-    tokio::join!(site.define("second", json!({ "start_from": "earliest" })), live);
+    // Behind a filter, parts are smaller.
+    let in_several_parts = json!({ "start_from": "earliest", "filter": "payload.n >= 0" });
+    tokio::join!(site.define("second", in_several_parts), live);
     let done = site.backfilled("second").await;
     assert!(done["total"].as_i64() >= Some(2500) && done["done"] == done["total"], "{done}");
 
@@ -63,33 +65,33 @@ async fn backfill_is_counted_first_and_starts_at_its_time() {
 #[tokio::test]
 async fn backfill_survives_a_crash_midway_and_holds_up_no_other() {
     let mut site = Site::with(|_| format!("lease = '1s'\n{LOOPBACK}")).await;
-    site.place(0..4000, 50).await;
+    site.place(0..4500, 50).await;
     site.define("other", json!({ "types": ["refund.*"] })).await;
     site.define("partner", json!({})).await;
     site.act("destinations/partner/pause").await;
-    // The third part cannot be routed while this holds.
+    // The second part cannot be routed while this holds.
     site.database
         .execute(
             "CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''held''; END';
-             CREATE TRIGGER hold BEFORE UPDATE ON outbox.backfill FOR EACH ROW WHEN (NEW.routed > 2000) EXECUTE FUNCTION hold()",
+             CREATE TRIGGER hold BEFORE UPDATE ON outbox.backfill FOR EACH ROW WHEN (NEW.routed > 4000) EXECUTE FUNCTION hold()",
         )
         .await;
     start(&site, "partner", json!("earliest")).await;
-    site.place(4000..4100, 50).await;
+    site.place(4500..4600, 50).await;
     site.act("destinations/partner/resume").await;
-    eventually("half is done", async || {
-        site.items("destinations/partner/backfills").await[0]["done"] == 2000
+    eventually("the first part is done", async || {
+        site.items("destinations/partner/backfills").await[0]["done"] == 4000
     })
     .await;
     site.enqueue("refund.made", "k1", "{}").await;
     eventually("the other has its event", async || site.sent("other").len() == 1).await;
-    assert_eq!(site.sent("partner").len(), 2000);
+    assert_eq!(site.sent("partner").len(), 4000);
 
     site.signal(nix::sys::signal::Signal::SIGKILL);
     site.database.execute("DROP TRIGGER hold ON outbox.backfill").await;
     site.crash().await;
-    assert_eq!(site.backfilled("partner").await["done"], 4000);
-    assert_eq!(lines(&site.sent("partner")), in_order(0..4100, 50));
+    assert_eq!(site.backfilled("partner").await["done"], 4500);
+    assert_eq!(lines(&site.sent("partner")), in_order(0..4600, 50));
 }
 
 /// The model: a destination gets what its definition takes when the event is committed, or when a backfill is asked

@@ -1,7 +1,7 @@
 -- $1 a destination's name, $2 its types, $3 its tenant, $4 a time. `past` is each retained event from then on that it
 -- would take and has no delivery of, with the event's first position. The tail is left to the router.
 WITH target AS (
-    SELECT id, created_at FROM outbox.destination WHERE name = $1
+    SELECT id, created_at, is_filtered FROM outbox.destination WHERE name = $1
 ), own AS (
     SELECT unnest(ids) AS id FROM outbox.ready_batch WHERE destination_id = (SELECT id FROM target)
     UNION ALL
