@@ -58,11 +58,7 @@ impl SessionCookie {
     }
 
     fn find(self, name: &str, headers: &HeaderMap) -> Option<String> {
-        let name = self.name(name);
-        let lines =
-            headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-        let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
-        cookies.find(|cookie| cookie.name() == name).map(|cookie| cookie.value().to_owned())
+        read_cookie(&self.name(name), headers)
     }
 
     pub(crate) fn set(self, session: &Secret) -> HeaderValue {
@@ -83,4 +79,11 @@ impl SessionCookie {
         let cookie = cookie.path(self.path()).http_only(true).secure(self.is_https).max_age(lifetime);
         HeaderValue::from_str(&cookie.to_string()).expect("it is ASCII")
     }
+}
+
+/// Another site of the host may have set one that is not ASCII, which must not hide ours.
+pub(crate) fn read_cookie(name: &str, headers: &HeaderMap) -> Option<String> {
+    let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
+    cookies.find(|cookie| cookie.name() == name).map(|cookie| cookie.value().to_owned())
 }

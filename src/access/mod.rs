@@ -18,7 +18,7 @@ mod tokens;
 mod users;
 
 pub(crate) use self::callers::Access;
-pub(crate) use self::cookie::SessionCookie;
+pub(crate) use self::cookie::{SessionCookie, read_cookie};
 pub(crate) use self::credential::{Credential, random_secret};
 pub(crate) use self::name::check as check_name;
 pub(crate) use self::oidc::{Attempt, Oidc, Refusal};

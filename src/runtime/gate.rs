@@ -177,12 +177,12 @@ impl Gate {
         let allowed =
             || self.services.iter().filter(|service| caller.scope.has_database(&service.database.name));
         let chosen = allowed().find(|service| service.database.name == *wanted);
-        let refusal = match place.database {
+        let refusal = || match place.database {
             // One that is closed to them is told as if it did not exist.
             Some(_) => Error::NotFound(format!("There is no database named {wanted}.")),
             None => Error::Forbidden(format!("You have access only to the deliveries{}.", caller.scope)),
         };
-        let Some(service) = chosen.or(allowed().next()) else { return Err(refusal) };
+        let Some(service) = chosen.or(allowed().next()) else { return Err(refusal()) };
         let service = service.among(&self.services, caller.clone());
         // Even a refusal has the frame of a page.
         if service.caller.role >= Role::Viewer {
@@ -192,7 +192,7 @@ impl Gate {
             ABOVE_DATABASES.contains(&route) || route == "/" && place.has_many && place.database.is_none();
         match chosen {
             None if is_above && (place.database.is_none() || route == "/console/nothing") => Ok(service),
-            None => Err(refusal),
+            None => Err(refusal()),
             Some(_) if is_above => Ok(service),
             Some(_) => service.require_open().map(|()| service),
         }

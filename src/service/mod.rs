@@ -37,7 +37,7 @@ pub(crate) use self::shared::Shared;
 use crate::access::{Access, Oidc};
 // What the operations take and give besides the model's types, so that `api` and `ui` need no other module.
 pub(crate) use crate::access::{
-    Credential, Login, NewToken, Refusal, SessionCookie, Visitor, check_name, check_password,
+    Credential, Login, NewToken, Refusal, SessionCookie, Visitor, check_name, check_password, read_cookie,
 };
 use crate::alerts::Alerts;
 use crate::alerts::stall::Board;

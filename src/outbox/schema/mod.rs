@@ -65,12 +65,17 @@ impl Schema {
             )
             .await?;
         self.create(&mut tx).await?;
-        sqlx::query(AssertSqlSafe(format!("DO $$ BEGIN {SET_INBOX_ASIDE} END $$"))).execute(&mut *tx).await?;
+        let make_way = format!("DO $$ BEGIN {} END $$", self.make_way());
+        sqlx::query(AssertSqlSafe(make_way)).execute(&mut *tx).await?;
         self.migrator.dangerous_set_table_name(self.table());
         // Missing ones are a newer release's, which may have migrated first in a rolling upgrade.
         self.migrator.set_locking(false).set_ignore_missing(true);
         self.migrator.run_direct(None, &mut *tx, false).await?;
         Ok(tx.commit().await?)
+    }
+
+    fn make_way(&self) -> &'static str {
+        if self.name == "outbox" { SET_INBOX_ASIDE } else { "" }
     }
 
     /// `CREATE SCHEMA IF NOT EXISTS` needs a right on the database even when the schema is there.
@@ -125,7 +130,7 @@ impl Schema {
     /// A script that does what `migrate` does, and like it skips the migrations that the database has.
     #[cfg_attr(not(feature = "ssr"), allow(dead_code))]
     pub(crate) fn sql(&self) -> String {
-        let (name, table) = (self.name, self.table());
+        let (name, table, make_way) = (self.name, self.table(), self.make_way());
         // psql goes on after an error. The refusal shares a statement with the table that all the later
         // ones need, so that nothing is made even then.
         let mut script = format!(
@@ -136,7 +141,7 @@ impl Schema {
                  RAISE WARNING 'The database''s encoding is %, {ENCODING_WARNING}', encoding;\n\
              END IF;\n\
              IF to_regnamespace('{name}') IS NULL THEN CREATE SCHEMA {name}; END IF;\n\
-             {SET_INBOX_ASIDE}\n\
+             {make_way}\n\
              CREATE TABLE IF NOT EXISTS {table} (\n    \
                  version bigint PRIMARY KEY,\n    \
                  description text NOT NULL,\n    \

@@ -15,6 +15,7 @@ use crate::alerts::stall::{Board, Probe, Stall};
 use crate::alerts::{Alerts, Console};
 use crate::definitions::{FilterCache, Keyring};
 use crate::demo::Demo;
+use crate::model::Place;
 use crate::outbox::{self, Relay, RunningRelay};
 use crate::plain_sql::SqlCheck;
 use crate::runtime::config::Config;
@@ -84,8 +85,8 @@ impl Station {
 
         let name = config.database_name.clone();
         let among_many = Some(name.clone()).filter(|_| manner.has_many);
-        let url =
-            among_many.as_ref().map_or(manner.url.clone(), |name| format!("{}/databases/{name}", manner.url));
+        let url = Place { root: manner.url.clone(), database: among_many.clone(), has_many: manner.has_many }
+            .base();
         let span = if manner.has_many { tracing::info_span!("database", name) } else { Span::none() };
         let console = Console { url, database: among_many, app_pages: ui::apps::incident_pages() };
         let (new_alerts, alerts) =

@@ -5,9 +5,8 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
+use axum::http::StatusCode;
 use chrono::{Datelike, Utc};
-use cookie::Cookie;
 use futures_util::future::BoxFuture;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
@@ -15,7 +14,7 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::model::{Overview, PageRequest};
-use crate::service::{Credential, Error, Service, Stall, lasting_stall};
+use crate::service::{Credential, Error, Service, Stall, lasting_stall, read_cookie};
 use crate::ui::live::{Contents, Site, Snapshot};
 use crate::ui::problem::Problem;
 use crate::ui::zone::Zone;
@@ -118,11 +117,9 @@ async fn framed(
 
 /// The page's script sets both cookies.
 fn zone_of(request: &Parts) -> Zone {
-    let lines = request.headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
-    let cookies: Vec<_> = lines.flat_map(Cookie::split_parse).flatten().collect();
-    let value = |name| cookies.iter().find(|cookie| cookie.name() == name).map(Cookie::value);
-    let zone = |name| Zone::new(name, value("sendoff_utc") == Some("true"), Utc::now().year());
-    value("sendoff_zone").map(zone).unwrap_or_default()
+    let value = |name| read_cookie(name, &request.headers);
+    let is_utc = value("sendoff_utc").as_deref() == Some("true");
+    value("sendoff_zone").map(|name| Zone::new(&name, is_utc, Utc::now().year())).unwrap_or_default()
 }
 
 /// Pages add up the overdue receipts, so every destination with one stays.
