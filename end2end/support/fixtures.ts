@@ -47,6 +47,9 @@ export const test = base.extend<Fixtures, { clusterUrl: string }>({
   clusterUrl: [
     async ({}, use) => {
       const demo = await serveDemo();
+      // No test crashes it, and the databases of finished tests need no care.
+      for (const name of ["fsync", "autovacuum"]) await sql(demo.databaseUrl, `ALTER SYSTEM SET ${name} = off`);
+      await sql(demo.databaseUrl, "SELECT pg_reload_conf()");
       await use(demo.databaseUrl);
       await demo.stop();
     },

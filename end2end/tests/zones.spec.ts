@@ -14,6 +14,8 @@ test("times are shown and searched in the reader's zone, and UTC is a click away
   await page.goto("/deliveries");
   await expect(page.getByText("Times are in Asia/Seoul.")).toBeVisible();
   await expect(attempted).toHaveAttribute("title", /KST$/);
+  // Another program on this host may set a cookie that is not ASCII.
+  await page.evaluate(() => (document.cookie = "neighbour=한글"));
 
   await page.getByText("Search by payload").click();
   await page.getByLabel("From (Asia/Seoul)").fill("2026-03-02");

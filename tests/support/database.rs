@@ -8,14 +8,15 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection, PgPool};
 use super::{eventually, free_port, postgresql};
 
 /// Makes a cluster and runs it until standard input closes, which it does however the tests end. Durability
-/// is off because no test crashes this server; those that crash one start their own.
+/// is off because no test crashes this server; those that crash one start their own. Autovacuum would go round the
+/// hundreds of databases that finished tests leave behind.
 const RUN_CLUSTER: &str = r#"
     trap '' INT
     dir=$(mktemp -d)
     echo "$PASSWORD" > "$dir/password"
     "$BIN/initdb" -D "$dir/data" --pwfile="$dir/password" $INITDB_FLAGS > /dev/null
     "$BIN/postgres" -D "$dir/data" -h 127.0.0.1 -p "$PORT" -k '' -N 300 -c fsync=off \
-        -c max_prepared_transactions=4 2> "$dir/log" &
+        -c autovacuum=off -c max_prepared_transactions=4 2> "$dir/log" &
     read -r _
     kill -QUIT $!
     wait

@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 use std::str::FromStr;
 use std::time::Duration;
 
-use axum::http::request::Parts;
 use axum::http::StatusCode;
+use axum::http::request::Parts;
 use chrono::{Datelike, Utc};
 use futures_util::future::BoxFuture;
 use leptos::prelude::*;
