@@ -42,6 +42,7 @@ for (const javaScriptEnabled of [true, false]) {
       await expect(notice(page)).toContainText("You are the admin");
 
       await chooseFromAccount(page, "Access");
+      await expect(panel(page, "Users").getByRole("row", { name: "ada" }).locator(".when")).toContainText(/now|ago/);
       const form = panel(page, "Add a user");
       await form.getByLabel("Name").fill("mina");
       await form.getByLabel("First password").fill(PASSWORD);

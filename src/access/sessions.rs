@@ -89,7 +89,7 @@ impl Access {
         // A reset during the hashing has ended the user's sessions, and must not miss this one.
         let mut tx = self.pool.begin().await?;
         let unchanged = sqlx::query(
-            "UPDATE outbox.console_user SET last_login_at = now() WHERE name = $1 AND password_hash = $2",
+            "SELECT FROM outbox.console_user WHERE name = $1 AND password_hash = $2 FOR NO KEY UPDATE",
         );
         if unchanged.bind(name).bind(hash).execute(&mut *tx).await?.rows_affected() == 0 {
             return Ok(None);
@@ -99,11 +99,11 @@ impl Access {
     }
 }
 
-/// Starts a session, and sweeps away the user's expired ones.
+/// Starts a session, notes the login, and sweeps away the user's expired ones.
 pub(super) async fn start(tx: &mut PgTransaction<'_>, name: &str) -> Result<Secret, Error> {
     let secret = random_secret(43);
     sqlx::query(
-        "WITH owner AS (SELECT id FROM outbox.console_user WHERE name = $1),
+        "WITH owner AS (UPDATE outbox.console_user SET last_login_at = now() WHERE name = $1 RETURNING id),
               swept AS (DELETE FROM outbox.session USING owner WHERE user_id = id AND expires_at < now())
          INSERT INTO outbox.session (digest, user_id, expires_at)
          SELECT $2, id, now() + make_interval(hours => $3) FROM owner",

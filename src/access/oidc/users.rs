@@ -31,10 +31,10 @@ pub(super) async fn admit(
     };
     // An admin cannot be limited.
     sqlx::query(
-        "INSERT INTO outbox.console_user AS known (name, role, sees_data, password_hash, issuer, subject, last_login_at)
-         VALUES ($1, $2, $3, '', $4, $5, now())
+        "INSERT INTO outbox.console_user AS known (name, role, sees_data, password_hash, issuer, subject)
+         VALUES ($1, $2, $3, '', $4, $5)
          ON CONFLICT (issuer, subject) DO UPDATE
-         SET role = $2, sees_data = $3, last_login_at = now(),
+         SET role = $2, sees_data = $3,
              tenant = CASE WHEN $2 <> 'admin' THEN known.tenant END,
              destinations = CASE WHEN $2 <> 'admin' THEN known.destinations END,
              databases = CASE WHEN $2 <> 'admin' THEN known.databases END",
