@@ -53,23 +53,30 @@ pub(super) async fn request(
 /// Takes each backfill a step on. Gives the rest before the next steps, or `None` if there is none left. It only
 /// looks for them on `home`, so that `pool` stays closed while there is none.
 pub(super) async fn advance(home: &PgPool, pool: &PgPool) -> Result<Option<Duration>, Error> {
-    let running =
-        sqlx::query_as("SELECT id, total IS NULL FROM outbox.backfill WHERE reached IS NOT NULL ORDER BY id");
-    let running: Vec<(i64, bool)> = within(STEP_LIMIT, running.fetch_all(home)).await?;
-    let (mut worked, mut has_moved) = (Duration::ZERO, false);
-    for &(id, is_new) in &running {
+    let running = sqlx::query_as(
+        "SELECT id, destination_id, total IS NULL FROM outbox.backfill WHERE reached IS NOT NULL ORDER BY id",
+    );
+    let running: Vec<(i64, i32, bool)> = within(STEP_LIMIT, running.fetch_all(home)).await?;
+    let (mut rest, mut has_moved) = (Duration::ZERO, false);
+    for &(id, destination_id, is_new) in &running {
         if is_new {
             within(FIND_LIMIT, find(pool, id)).await?;
         }
         let began_at = Instant::now();
-        let step =
-            format!("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SELECT outbox.advance_backfill({id})");
-        let answer = within(STEP_LIMIT, sqlx::raw_sql(sqlx::AssertSqlSafe(step)).fetch_all(pool)).await?;
-        has_moved |= answer[0].try_get::<bool, _>(0)?;
-        worked += began_at.elapsed();
+        let step = format!(
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL enable_seqscan = off; SET LOCAL jit = off;
+             SELECT max(finished_at) IS NOT NULL FROM outbox.sent_batch
+             WHERE finished_at > now() - interval '1 second' AND destination_id <> {destination_id};
+             SELECT outbox.advance_backfill({id})"
+        );
+        let answers = within(STEP_LIMIT, sqlx::raw_sql(sqlx::AssertSqlSafe(step)).fetch_all(pool)).await?;
+        let others_are_delivering = answers[0].try_get(0)?;
+        has_moved |= answers[1].try_get::<bool, _>(0)?;
+        if others_are_delivering {
+            rest += began_at.elapsed() / 4;
+        }
     }
-    // The rest leaves room for the other destinations, and lets the purge have its lock.
-    Ok((!running.is_empty()).then(|| if has_moved { worked / 4 } else { BUSY_WAIT }))
+    Ok((!running.is_empty()).then_some(if has_moved { rest } else { BUSY_WAIT }))
 }
 
 async fn within<T>(limit: Duration, work: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
