@@ -25,6 +25,10 @@ pub(crate) fn allow(ranges: Vec<IpNet>) {
     *ALLOWED.write().unwrap_or_else(PoisonError::into_inner) = ranges;
 }
 
+pub(crate) fn allowed() -> Vec<IpNet> {
+    ALLOWED.read().unwrap_or_else(PoisonError::into_inner).clone()
+}
+
 fn permits(allowed: &[IpNet], address: IpAddr) -> bool {
     let address = carried_ipv4(address).map_or(address, IpAddr::V4);
     let is_among = |ranges: &[IpNet]| ranges.iter().any(|range| range.contains(&address));

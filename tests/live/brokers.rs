@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::fixture::{LOOPBACK, Site};
-use crate::support::{Kafka, RabbitMq, eventually, unique};
+use crate::support::{Kafka, RabbitMq, unique};
 
 #[tokio::test]
 async fn kafka_and_rabbitmq_are_tested_added_and_held_to_the_egress_rule() {
@@ -25,16 +25,13 @@ async fn kafka_and_rabbitmq_are_tested_added_and_held_to_the_egress_rule() {
         assert_eq!(site.put(&format!("destinations/{kind}"), definition).await.status, 201);
     }
 
-    site.reload("").await;
     site.place(0..3, 1).await;
-    let is_refused = |state: &serde_json::Value| {
-        state["outage"]["error"].as_str().is_some_and(|why| why.contains("[egress]"))
-    };
-    eventually("both are refused", async || site.items("destinations").await.iter().all(is_refused)).await;
-    site.reload(LOOPBACK).await;
     assert_eq!(site.settled().await, (6, 0));
+    let placed = site.forbid_loopback(3).await;
+    site.reload(LOOPBACK).await;
+    assert_eq!(site.settled().await, (2 * placed as i64, 0));
 
-    let expected = [0, 1, 2].map(|n| format!(r#"{{"ref": {n}}}"#).into_bytes());
+    let expected = Vec::from_iter((0..placed).map(|n| format!(r#"{{"ref": {n}}}"#).into_bytes()));
     assert_eq!(Vec::from_iter(kafka.records(&name).await.into_iter().map(|record| record.value)), expected);
     assert_eq!(Vec::from_iter(rabbitmq.take(&name).await.into_iter().map(|message| message.data)), expected);
 }

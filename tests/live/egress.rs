@@ -39,3 +39,18 @@ async fn each_connection_is_judged_again() {
     site.reload(LOOPBACK).await;
     assert_eq!(site.settled().await, (2, 0));
 }
+
+#[tokio::test]
+async fn a_narrower_rule_ends_open_connections_each_time() {
+    let site = Site::new().await;
+    site.define("partner", json!({})).await;
+    site.place(0..1, 1).await;
+    let mut placed = 1;
+    for _ in 0..2 {
+        assert_eq!(site.settled().await, (placed as i64, 0));
+        placed = site.forbid_loopback(placed).await;
+        site.reload(LOOPBACK).await;
+    }
+    assert_eq!(site.settled().await, (placed as i64, 0));
+    assert_eq!(site.hook.received().len(), placed as usize);
+}

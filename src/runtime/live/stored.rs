@@ -4,22 +4,29 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use anyhow::Result;
+use ipnet::IpNet;
 
 use super::{Staff, Watched};
 use crate::definitions::{Keyring, Stored, current_versions};
 use crate::outbox::RetryPolicy;
+use crate::sinks::egress;
+
+/// Versions count from 1.
+const OUTDATED: i32 = 0;
 
 pub(in crate::runtime) struct Served {
     keyring: Arc<Keyring>,
     retry: RetryPolicy,
     versions: HashMap<String, i32>,
+    /// The private addresses to which they may have connected.
+    allowed: Vec<IpNet>,
     /// Why each of those that it cannot serve is so. They are tried again in every round.
     refused: BTreeMap<String, String>,
 }
 
 impl Served {
     pub(in crate::runtime) fn new(keyring: Arc<Keyring>, retry: RetryPolicy) -> Self {
-        Self { keyring, retry, versions: HashMap::new(), refused: BTreeMap::new() }
+        Self { keyring, retry, versions: HashMap::new(), allowed: Vec::new(), refused: BTreeMap::new() }
     }
 
     pub(super) fn complaints(&self) -> impl Iterator<Item = &String> {
@@ -27,6 +34,11 @@ impl Served {
     }
 
     pub(super) async fn apply(&mut self, staff: &Staff, file: &Watched) -> Result<()> {
+        // An address is judged only as it is connected to, so a narrower rule needs new clients.
+        let before = std::mem::replace(&mut self.allowed, egress::allowed());
+        if before.iter().any(|range| !self.allowed.contains(range)) {
+            self.versions.values_mut().for_each(|version| *version = OUTDATED);
+        }
         let (of_file, current): (HashMap<_, _>, HashMap<_, _>) =
             current_versions(&staff.pool).await?.into_iter().partition(|(name, _)| file.owns(name));
         // Somebody defined these while this instance was out of touch. The file owns what it declares.
