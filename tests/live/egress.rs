@@ -43,7 +43,8 @@ async fn each_connection_is_judged_again() {
 #[tokio::test]
 async fn a_narrower_rule_ends_open_connections_each_time() {
     let site = Site::new().await;
-    site.define("partner", json!({})).await;
+    // A URL with an address in place of a name is judged for each request.
+    site.define("partner", json!({ "url": site.hook.url.replace("127.0.0.1", "localhost") })).await;
     site.place(0..1, 1).await;
     let mut placed = 1;
     for _ in 0..2 {
