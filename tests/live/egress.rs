@@ -30,10 +30,7 @@ async fn each_connection_is_judged_again() {
     site.define("by-name", json!({ "url": site.hook.url.replace("127.0.0.1", "localhost") })).await;
     site.reload("").await;
     site.place(0..1, 1).await;
-    let is_refused = |state: &serde_json::Value| {
-        state["outage"]["error"].as_str().is_some_and(|why| why.contains("[egress]"))
-    };
-    eventually("both are refused", async || site.items("destinations").await.iter().all(is_refused)).await;
+    eventually("both are refused", async || site.all_are_refused().await).await;
     assert!(site.hook.received().is_empty());
 
     site.reload(LOOPBACK).await;

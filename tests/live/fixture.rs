@@ -124,16 +124,21 @@ impl Site {
         eventually("it has read the file", async || self.log().matches("SIGHUP").count() > before).await;
     }
 
+    /// Whether `[egress]` keeps every destination from connecting.
+    pub async fn all_are_refused(&self) -> bool {
+        let is_refused =
+            |state: &Value| state["outage"]["error"].as_str().is_some_and(|why| why.contains("[egress]"));
+        self.items("destinations").await.iter().all(is_refused)
+    }
+
     /// Empties `[egress]`, and places events from number `next` on until every destination is refused. Gives the
     /// number after the last.
     pub async fn forbid_loopback(&self, mut next: u64) -> u64 {
         self.reload("").await;
-        let is_refused =
-            |state: &Value| state["outage"]["error"].as_str().is_some_and(|why| why.contains("[egress]"));
         eventually("all are refused", async || {
             self.place(next..next + 1, 1).await;
             next += 1;
-            self.items("destinations").await.iter().all(is_refused)
+            self.all_are_refused().await
         })
         .await;
         next
