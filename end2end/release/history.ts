@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect } from "@playwright/test";
 import type { Client } from "pg";
 
-export type Call = <T = unknown>(path: string, body?: object | Buffer) => Promise<T>;
+export type Call = <T = unknown>(path: string, body?: object | Buffer, method?: string) => Promise<T>;
 
 interface Row {
   id: number;
@@ -63,7 +63,7 @@ export async function makeHistory(call: Call, db: Client): Promise<void> {
   await call(`deliveries/${(await rows("key=discarded&status=FAILED", 1))[0].id}/discard`, { reason });
   await enqueue("failed", [400, 200, 200]);
   for (let key = 1; key <= 8; key++) await enqueue(`replayed-${key}`, [400, 200], "order.disputed");
-  await rows("status=FAILED", 9);
+  await rows("destination=orders&status=FAILED", 9);
   await enqueue("backoff", [500, 200, 200]);
   await rows("error=500", 1);
   await enqueue("outage", [401, 200]);

@@ -2,11 +2,14 @@
 //! it from the first release that had it. None of those files is ever edited.
 
 mod data;
+mod format_2;
 mod surface;
 
 use std::path::PathBuf;
 
 use serde_json::Value;
+
+const FORMATS: [u32; 2] = [1, 2];
 
 fn recorded(format: u32, name: &str) -> String {
     let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(format!("tests/releases/{format}"));

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use reqwest::Method;
 use serde_json::Value;
 
-use super::{losses, recorded};
+use super::{FORMATS, losses, recorded};
 use crate::support::{Database, Sendoff};
 
 const PROSE: [&str; 4] = ["description", "summary", "version", "examples"];
@@ -33,10 +33,19 @@ fn series(text: &str) -> BTreeSet<String> {
 
 #[tokio::test]
 async fn no_route_parameter_field_or_metric_of_format_1_is_gone() {
+    keeps_routes_and_metrics(1, 11).await;
+}
+
+#[tokio::test]
+async fn no_route_parameter_field_or_metric_of_format_2_is_gone() {
+    keeps_routes_and_metrics(2, 11).await;
+}
+
+async fn keeps_routes_and_metrics(format: u32, metric_count: usize) {
     let database = Database::empty().await;
     let sendoff = Sendoff::on(&database).env("ORDERS_URL", "http://127.0.0.1:9");
-    let server = sendoff.config(&recorded(1, "sendoff.toml")).serve(&[]).await;
-    let old: Value = serde_json::from_str(&recorded(1, "openapi.json")).unwrap();
+    let server = sendoff.config(&recorded(format, "sendoff.toml")).serve(&[]).await;
+    let old: Value = serde_json::from_str(&recorded(format, "openapi.json")).unwrap();
     let new = server.get("openapi.json").await.json;
     assert_eq!(losses(&old, &new, &PROSE, false, ""), [""; 0]);
     let (old, new) = (demands(&old), demands(&new));
@@ -44,13 +53,14 @@ async fn no_route_parameter_field_or_metric_of_format_1_is_gone() {
     assert_eq!(new.difference(&old).find(|(operation, _)| is_old(operation)), None);
 
     let metrics = server.request(Method::GET, "/metrics").send().await.unwrap().text().await.unwrap();
-    let old = series(&recorded(1, "metrics.txt"));
-    assert_eq!((old.len(), old.difference(&series(&metrics)).next()), (11, None));
+    let old = series(&recorded(format, "metrics.txt"));
+    assert_eq!((old.len(), old.difference(&series(&metrics)).next()), (metric_count, None));
 }
 
 #[tokio::test]
-async fn no_command_or_flag_of_format_1_is_gone() {
-    for line in recorded(1, "flags.txt").lines() {
+async fn no_command_or_flag_of_any_format_is_gone() {
+    let recorded = FORMATS.map(|format| recorded(format, "flags.txt"));
+    for line in BTreeSet::from_iter(recorded.iter().flat_map(|text| text.lines())) {
         let (command, flags) = line.split_once(':').unwrap();
         let help = Sendoff::new().output(&Vec::from_iter(command.split_whitespace().chain(["--help"]))).await;
         let offered: Vec<&str> = help.lines().flat_map(|line| line.split_whitespace().take(2)).collect();
