@@ -32,6 +32,8 @@ mod releases;
 mod server;
 #[cfg(all(feature = "webhook", feature = "kafka", feature = "rabbitmq"))]
 mod sinks;
+#[cfg(feature = "ssr")]
+mod statements;
 mod support;
 #[cfg(feature = "ssr")]
 mod telemetry;
