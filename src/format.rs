@@ -102,8 +102,15 @@ pub(crate) fn shortened(mut text: String) -> String {
 pub(crate) fn past_events(past: &PastEvents) -> String {
     let found =
         past.count.map_or("Too many past events to count".into(), |n| count(n, "past event", "past events"));
+    let left_out = match past.left_out {
+        None | Some(0) => String::new(),
+        Some(n) => format!(
+            "{} more would be left out, since a newer event of the same key has already gone. ",
+            number(n)
+        ),
+    };
     format!(
-        "{found}, before any filter. Events that finished before {} are past the retention.",
+        "{found}, before any filter. {left_out}Events that finished before {} are past the retention.",
         minute(past.retained_since)
     )
 }

@@ -6,11 +6,14 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::problem::{Body, Problem, Segment};
-use crate::model::{Backfill, Page, PastEvents};
+use crate::model::{self, Backfill, LeftOut, Page, PastEvents};
 use crate::service::Service;
 
 pub(super) fn routes() -> OpenApiRouter {
-    OpenApiRouter::new().routes(routes!(count_past_events)).routes(routes!(list_backfills, start_backfill))
+    OpenApiRouter::new()
+        .routes(routes!(count_past_events))
+        .routes(routes!(list_backfills, start_backfill))
+        .routes(routes!(show_left_out))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -18,6 +21,19 @@ pub(super) fn routes() -> OpenApiRouter {
 struct BackfillRequest {
     /// A time, or `earliest`.
     from: String,
+    /// Also sends events after a newer one of their key, with the header `sendoff-out-of-order`.
+    #[serde(default)]
+    out_of_order: bool,
+    /// Sends just the events that earlier backfills and routes left out. It needs `out_of_order`.
+    #[serde(default)]
+    only_left_out: bool,
+}
+
+impl BackfillRequest {
+    fn options(&self) -> model::BackfillRequest {
+        let Self { out_of_order, only_left_out, .. } = *self;
+        model::BackfillRequest { out_of_order, only_left_out, ..Default::default() }
+    }
 }
 
 /// Count what a backfill would find
@@ -28,9 +44,9 @@ struct BackfillRequest {
 async fn count_past_events(
     service: Service,
     Segment(name): Segment<String>,
-    Body(BackfillRequest { from }): Body<BackfillRequest>,
+    Body(request): Body<BackfillRequest>,
 ) -> Result<Json<PastEvents>, Problem> {
-    Ok(Json(service.past_events(&name, &from).await?))
+    Ok(Json(service.past_events(&name, &request.from, request.options()).await?))
 }
 
 /// Send a destination the past events that it takes and has not had
@@ -41,9 +57,9 @@ async fn count_past_events(
 async fn start_backfill(
     service: Service,
     Segment(name): Segment<String>,
-    Body(BackfillRequest { from }): Body<BackfillRequest>,
+    Body(request): Body<BackfillRequest>,
 ) -> Result<(StatusCode, Json<Backfill>), Problem> {
-    Ok((StatusCode::ACCEPTED, Json(service.start_backfill(&name, &from).await?)))
+    Ok((StatusCode::ACCEPTED, Json(service.start_backfill(&name, &request.from, request.options()).await?)))
 }
 
 /// List a destination's latest five backfills with their progress, newest first
@@ -56,4 +72,13 @@ async fn list_backfills(
     Segment(name): Segment<String>,
 ) -> Result<Json<Page<Backfill>>, Problem> {
     Ok(Json(Page { items: service.backfills(&name).await?, next_cursor: None }))
+}
+
+/// Count the events that were left out for a destination as out of order, and list the newest five
+#[utoipa::path(
+    get, path = "/api/v1/destinations/{name}/left-out", tag = "destinations",
+    params(("name" = String, Path)), responses((status = OK, body = LeftOut)),
+)]
+async fn show_left_out(service: Service, Segment(name): Segment<String>) -> Result<Json<LeftOut>, Problem> {
+    Ok(Json(service.left_out_events(&name).await?))
 }

@@ -9,8 +9,7 @@ use super::query::Parameters;
 use crate::model::{
     BlockedKey, DatabaseHealth, ErasureScope, FailureGroup, Page, PageRequest, RelayState, UnroutedGroup,
 };
-use crate::service::Order;
-use crate::service::Service;
+use crate::service::{self, Order, Service};
 
 pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
@@ -63,6 +62,9 @@ struct EventCount {
     /// After routing: the types whose earlier events under the same keys are still unrouted.
     #[serde(skip_serializing_if = "Option::is_none")]
     overtaken: Option<Vec<String>>,
+    /// After routing: how many were not sent to a destination, since a newer event of their key had already gone there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    left_out: Option<i64>,
     /// After an erasure: what went, in a sentence each.
     #[serde(skip_serializing_if = "Option::is_none")]
     erased: Option<Vec<String>>,
@@ -82,6 +84,9 @@ struct Routing {
     /// Also routes the types that hold earlier events under the same keys.
     #[serde(default)]
     keep_order: bool,
+    /// Also sends events after a newer one of their key, and those that an earlier route left out for that reason.
+    #[serde(default)]
+    out_of_order: bool,
 }
 
 /// Route unrouted events, in the order of their commits
@@ -91,9 +96,17 @@ struct Routing {
 )]
 async fn route_unrouted(service: Service, Body(routing): Body<Routing>) -> Result<Json<EventCount>, Problem> {
     let order = if routing.keep_order { Order::Together } else { Order::Alone };
-    let routed = service.route(routing.event_type.as_deref(), routing.destination.as_deref(), order).await?;
+    let (event_type, destination) = (routing.event_type.as_deref(), routing.destination.as_deref());
+    let routed = service
+        .route(service::Routing { event_type, destination, order, out_of_order: routing.out_of_order })
+        .await?;
     let overtaken = if routing.keep_order { Vec::new() } else { routed.earlier_types };
-    Ok(Json(EventCount { events: routed.events, overtaken: Some(overtaken), ..EventCount::default() }))
+    Ok(Json(EventCount {
+        events: routed.events as u64,
+        overtaken: Some(overtaken),
+        left_out: Some(routed.left_out),
+        ..EventCount::default()
+    }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -144,5 +157,10 @@ struct Erasure {
 async fn erase_key(service: Service, Body(erasure): Body<Erasure>) -> Result<Json<EventCount>, Problem> {
     let done = service.erase(&erasure.key, &erasure.reason).await?;
     let ErasureScope { erased, stays } = done.scope;
-    Ok(Json(EventCount { events: done.events, erased: Some(erased), stays: Some(stays), overtaken: None }))
+    Ok(Json(EventCount {
+        events: done.events,
+        erased: Some(erased),
+        stays: Some(stays),
+        ..EventCount::default()
+    }))
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Definitions, Settings, Stored, confine};
-use crate::model::{Sample, Source, Trial};
+use crate::model::{BackfillRequest, Sample, Source, Trial};
 use crate::outbox::{self, Error, Event, RetryPolicy, clean_error};
 
 const SAMPLES: i64 = 10;
@@ -18,7 +18,10 @@ impl Definitions {
         let (types, tenant) = (&settings.common.types, settings.common.tenant.as_deref());
         let events = outbox::recent_events(&self.pool, types, tenant, SAMPLES).await?;
         let past = match settings.start_from {
-            Some(since) => Some(outbox::count_past_events(&self.pool, name, types, tenant, since).await?),
+            Some(since) => {
+                let request = BackfillRequest { since, ..BackfillRequest::default() };
+                Some(outbox::count_past_events(&self.pool, name, (types, tenant), request).await?)
+            }
             None => None,
         };
         Ok(Trial { samples: events.into_iter().map(|event| settings.sample(event)).collect(), past })

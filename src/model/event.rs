@@ -46,14 +46,16 @@ pub(crate) struct Fate {
 pub(crate) enum Reason {
     Taken,
     TurnedDown,
+    /// A newer event of its key had already gone.
+    LeftOut,
+    /// It had a delivery, which the purge has taken.
+    Purged,
     OtherType,
     OtherTenant,
     Retired,
     AddedLater,
     /// It would take the event now.
     NotWantedThen,
-    /// A delivery may have been purged.
-    Unknown,
 }
 
 impl Fate {
@@ -72,17 +74,18 @@ impl Fate {
             Reason::NotWantedThen => {
                 "It did not take such events at the time. A backfill would send it.".into()
             }
-            Reason::Unknown => {
-                "The event is older than the retention, so a delivery may have been purged.".into()
+            Reason::LeftOut => {
+                "It was left out, since a newer event of its key had already gone there. The destination's page can send it anyway.".into()
             }
+            Reason::Purged => "It had this event. The delivery is older than the retention, and has been purged.".into(),
         }
     }
 }
 
-/// An event that a filter turned down.
+/// An event that a filter turned down, or that a backfill left out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ssr", derive(utoipa::ToSchema, sqlx::FromRow))]
-pub(crate) struct TurnedDown {
+pub(crate) struct SkippedEvent {
     pub event_id: EventId,
     pub event_type: String,
     pub key: Option<String>,

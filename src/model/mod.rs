@@ -36,6 +36,8 @@ mod triage;
 
 pub use access::{Caller, Grant, Scope, Token, User};
 pub use audit::{AuditEntry, Role};
+#[cfg(feature = "ssr")]
+pub(crate) use backfill::BackfillRequest;
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
 pub(crate) use concerns::{Concerns, Note};
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
@@ -66,11 +68,11 @@ pub use timeline::{Moment, Step};
 pub use triage::{BlockedKey, FailureGroup, UnroutedGroup};
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
 pub(crate) use {
-    backfill::{Backfill, PastEvents},
+    backfill::{Backfill, BackfillSubject, LeftOut, PastEvents},
     capture::CapturedTable,
     definition::{JsonChange, Sample, Trial, Version},
     demo::Arrival,
-    event::{EventDetail, Fate, TurnedDown},
+    event::{EventDetail, Fate, SkippedEvent},
 };
 
 #[doc(hidden)]

@@ -1,4 +1,5 @@
-//! What the relay and the inbox do about a receiver that hangs, panics or hides an error.
+//! What the relay and the inbox do about a receiver that hangs, panics or hides an error, and about a panic
+//! of their own.
 
 use std::panic::AssertUnwindSafe;
 use std::time::Duration;
@@ -40,5 +41,33 @@ pub(crate) async fn after_handler(
             Ok(Err(Failure::Retry("The handler returned Ok after one of its statements had failed.".into())))
         }
         answer => answer.map(|_| Ok(())),
+    }
+}
+
+/// Runs a loop that the process cannot do without. Tokio would end only its task at a panic, and the rest would go on
+/// looking well. A process that ends is started again, and loses nothing.
+pub(crate) fn exit_on_panic<T>(work: impl Future<Output = T>) -> impl Future<Output = T> {
+    const INTERNAL_ERROR: i32 = 70;
+    AssertUnwindSafe(work).catch_unwind().map(|ended| {
+        ended.unwrap_or_else(|panic| {
+            tracing::error!(error = %Failure::from_panic(&*panic), "a background task failed, so the process ends");
+            std::process::exit(INTERNAL_ERROR)
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    #[tokio::test]
+    async fn a_panic_in_a_loop_ends_the_process() {
+        if std::env::var_os("SENDOFF_TEST_PANIC").is_some() {
+            tokio::spawn(super::exit_on_panic(async { panic!("in a loop") })).await.unwrap_err();
+            return;
+        }
+        let mut itself = Command::new(std::env::current_exe().unwrap());
+        let ended = itself.arg("a_panic_in_a_loop_ends_the_process").env("SENDOFF_TEST_PANIC", "1").output();
+        assert_eq!(ended.unwrap().status.code(), Some(70));
     }
 }

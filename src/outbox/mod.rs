@@ -17,6 +17,7 @@ pub(crate) mod guard;
 mod inspect;
 mod lane;
 mod log;
+pub(crate) mod lost;
 mod operate;
 mod receipts;
 mod receiver;
@@ -24,6 +25,7 @@ mod relay;
 mod replay;
 mod retention;
 mod retry_policy;
+mod routines;
 mod schema;
 pub(crate) mod trace;
 mod transition;
@@ -59,14 +61,14 @@ pub use retention::{purge, set_retention};
 pub use retry_policy::RetryPolicy;
 pub use schema::migrate;
 #[cfg_attr(not(feature = "ssr"), allow(unused_imports))]
-pub(crate) use schema::{Schema, schema};
+pub(crate) use schema::{Routine, Schema, routines, schema};
 #[cfg(feature = "ssr")]
-pub(crate) use unrouted::{Order, Routed, discard_unrouted_up_to, route_in_order};
+pub(crate) use unrouted::{Order, Routed, Routing, discard_unrouted_up_to, route_in_order};
 pub use unrouted::{discard_unrouted, route};
 #[cfg(feature = "ssr")]
 pub(crate) use {
     amend::amend,
-    backfill::{backfills, count_past_events, start_backfill},
+    backfill::{backfills, count_past_events, left_out, start_backfill},
     destination::{Definition, begin as begin_declaring, record as record_destination},
     enqueue::MAX_PAYLOAD_LIMIT,
     error::describe,
@@ -75,7 +77,7 @@ pub(crate) use {
     inspect::event::{event, event_as_sent, recent_events, turned_down},
     inspect::overview::throughput_of,
     inspect::sightings::{Traced, events_of_traces, events_with},
-    log::Topic,
+    log::{Topic, has_routing_backlog},
     relay::{Crew, Filters},
     schema::INBOX_ALONE,
 };

@@ -3,12 +3,12 @@
 use sqlx::{PgPool, PgTransaction};
 
 use super::inspect::browse;
-use super::{Actor, Error, audit, lane, log, transition};
+use super::{Actor, Error, audit, destination, lane, log, transition};
 use crate::model::DeliveryId;
 
 /// Gives a FAILED delivery a new run. It keeps its id and history, and its retry count goes back to zero.
 pub async fn retry(pool: &PgPool, id: DeliveryId, by: &Actor) -> Result<(), Error> {
-    log::catch_up(pool).await?;
+    log::route_briefly(pool).await?;
     let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
     if transition::revive(&mut tx, &[id]).await?.is_empty() {
         return Err(refusal(&mut tx, id, "retried").await);
@@ -23,7 +23,7 @@ pub async fn retry(pool: &PgPool, id: DeliveryId, by: &Actor) -> Result<(), Erro
 /// audit log then say so.
 pub async fn discard(pool: &PgPool, id: DeliveryId, by: &Actor) -> Result<(), Error> {
     let reason = by.required_reason()?;
-    log::catch_up(pool).await?;
+    log::route_briefly(pool).await?;
     let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
     if transition::give_up(&mut tx, &[id], reason, false).await? == 0 {
         return Err(refusal(&mut tx, id, "discarded").await);
@@ -76,7 +76,7 @@ async fn change(
     by: &Actor,
     action: &str,
 ) -> Result<(), Error> {
-    let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
+    let mut tx = destination::begin(pool, by.name()).await?;
     if name.contains('\0') || sqlx::query(update).bind(name).execute(&mut *tx).await?.rows_affected() == 0 {
         return Err(Error::no_destination(name));
     }

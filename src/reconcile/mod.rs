@@ -6,6 +6,7 @@
 mod browse;
 mod check;
 mod counters;
+mod outcomes;
 mod repair;
 mod run;
 mod schedule;
@@ -32,9 +33,11 @@ pub struct Reconciler {
 }
 
 impl Reconciler {
-    /// Starts with one check, `counters`: the status counters equal the rows.
+    /// Starts with two checks. `counters`: the status counters equal the rows. `outcomes`: no stored event is lost.
     pub fn new(pool: PgPool) -> Self {
-        Self { pool, checks: Vec::new(), turn: Arc::default() }.check(counters::Counters)
+        Self { pool, checks: Vec::new(), turn: Arc::default() }
+            .check(counters::Counters)
+            .check(outcomes::Outcomes)
     }
 
     /// Adds a check, in place of any with its name. Add it after those whose repairs its own depend on.

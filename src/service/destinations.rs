@@ -3,8 +3,8 @@
 use super::Service;
 use crate::definitions::read_start;
 use crate::model::{
-    Backfill, CapturedTable, DestinationState, EventDetail, EventId, Overview, PastEvents, Role, Throughput,
-    TurnedDown,
+    Backfill, BackfillRequest, CapturedTable, DestinationState, EventDetail, EventId, LeftOut, Overview,
+    PastEvents, Role, SkippedEvent, Throughput,
 };
 use crate::outbox::{self, Error};
 
@@ -26,17 +26,34 @@ impl Service {
         outbox::history(&self.pool, name).await
     }
 
-    /// What a backfill would find. `from` is a time, or `earliest`.
-    pub(crate) async fn past_events(&self, name: &str, from: &str) -> Result<PastEvents, Error> {
+    /// What a backfill would find. `from` is a time, or `earliest`, and stands in for the request's own.
+    pub(crate) async fn past_events(
+        &self,
+        name: &str,
+        from: &str,
+        request: BackfillRequest,
+    ) -> Result<PastEvents, Error> {
         self.require(Role::Operator)?;
-        let since = read_start("from", from).map_err(|why| Error::Invalid(why + "."))?;
+        let request = starting(from, request)?;
         let DestinationState { types, tenant, .. } = self.current_destination(name).await?;
-        outbox::count_past_events(&self.pool, name, &types, tenant.as_deref(), since).await
+        outbox::count_past_events(&self.pool, name, (&types, tenant.as_deref()), request).await
     }
 
-    pub(crate) async fn start_backfill(&self, name: &str, from: &str) -> Result<Backfill, Error> {
-        let since = read_start("from", from).map_err(|why| Error::Invalid(why + "."))?;
-        outbox::start_backfill(&self.pool, name, since, &self.operator()?).await
+    pub(crate) async fn start_backfill(
+        &self,
+        name: &str,
+        from: &str,
+        request: BackfillRequest,
+    ) -> Result<Backfill, Error> {
+        outbox::start_backfill(&self.pool, name, starting(from, request)?, &self.operator()?).await
+    }
+
+    pub(crate) async fn left_out_events(&self, name: &str) -> Result<LeftOut, Error> {
+        self.require_unlimited()?;
+        self.destination(name).await?;
+        let mut left_out = outbox::left_out(&self.pool, name).await?;
+        self.hide(left_out.latest.iter_mut().flat_map(|event| &mut event.key));
+        Ok(left_out)
     }
 
     /// The latest five, newest first.
@@ -51,7 +68,7 @@ impl Service {
     }
 
     /// The latest few.
-    pub(crate) async fn turned_down(&self, name: &str) -> Result<Vec<TurnedDown>, Error> {
+    pub(crate) async fn turned_down(&self, name: &str) -> Result<Vec<SkippedEvent>, Error> {
         self.require_unlimited()?;
         let mut events = outbox::turned_down(&self.pool, name).await?;
         self.hide(events.iter_mut().flat_map(|event| &mut event.key));
@@ -65,6 +82,13 @@ impl Service {
         self.hide(event.destinations.iter_mut().flat_map(|fate| &mut fate.filter));
         Ok(event)
     }
+}
+
+fn starting(from: &str, request: BackfillRequest) -> Result<BackfillRequest, Error> {
+    Ok(BackfillRequest {
+        since: read_start("from", from).map_err(|why| Error::Invalid(why + "."))?,
+        ..request
+    })
 }
 
 fn find(overview: Overview, name: &str) -> Result<DestinationState, Error> {

@@ -48,7 +48,7 @@ pub(crate) use crate::definitions::{
 };
 use crate::demo::Demo;
 use crate::model::Caller;
-pub(crate) use crate::outbox::{Error, Order, clean_error, trace};
+pub(crate) use crate::outbox::{Error, Order, Routing, clean_error, trace};
 use crate::plain_sql::SqlCheck;
 use crate::reconcile::Reconciler;
 

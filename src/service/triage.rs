@@ -2,7 +2,7 @@ use super::Service;
 use crate::model::{
     BlockedKey, DatabaseHealth, FailureGroup, Page, PageRequest, RelayState, Timestamp, UnroutedGroup,
 };
-use crate::outbox::{self, Error, Order, Routed};
+use crate::outbox::{self, Error, Routed, Routing};
 
 impl Service {
     /// For a page that is read again and again. See [`live`].
@@ -39,13 +39,13 @@ impl Service {
         outbox::unrouted(&self.pool, page).await
     }
 
-    pub(crate) async fn route(
-        &self,
-        event_type: Option<&str>,
-        destination: Option<&str>,
-        order: Order,
-    ) -> Result<Routed, Error> {
-        outbox::route_in_order(&self.pool, event_type, destination, order, &self.operator()?).await
+    pub(crate) async fn route(&self, routing: Routing<'_>) -> Result<Routed, Error> {
+        outbox::route_in_order(&self.pool, routing, &self.operator()?).await
+    }
+
+    /// Whether the lists lack events that the router has yet to reach.
+    pub(crate) async fn has_routing_backlog(&self) -> Result<bool, Error> {
+        outbox::has_routing_backlog(&self.pool).await
     }
 
     pub(crate) async fn discard_unrouted(

@@ -13,7 +13,7 @@ pub(crate) async fn amend(pool: &PgPool, id: DeliveryId, payload: &str, by: &Act
     let reason = by.required_reason()?;
     let invalid = |fault: String| Error::Invalid(format!("`payload` {fault}."));
     serde_json::from_str::<IgnoredAny>(payload).map_err(|error| invalid(format!("is not JSON: {error}")))?;
-    log::catch_up(pool).await?;
+    log::route_briefly(pool).await?;
     let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
     let limit: i32 =
         sqlx::query_scalar("SELECT max_payload_bytes FROM outbox.setting").fetch_one(&mut *tx).await?;

@@ -1,66 +1,103 @@
-//! Giving a destination past events. A relay first finds them, and then routes them a part at a time.
+//! Giving a destination past events: all that it takes and has not had, or some that a person has chosen.
+//!
+//! From the request on, the destination's workers start nothing new. Once they have nothing in flight, a relay lists the
+//! events and routes them a part at a time. A destination's backfills take turns.
 
 #[cfg(feature = "ssr")]
 mod operate;
 
 use std::time::{Duration, Instant};
 
-use sqlx::{PgPool, PgTransaction, Row};
+use sqlx::{AssertSqlSafe, PgPool, PgTransaction, Row};
 
 #[cfg(feature = "ssr")]
-pub(crate) use self::operate::{backfills, count_past_events, start_backfill};
+pub(crate) use self::operate::{backfills, count_past_events, left_out, start_backfill};
 use super::log::{self, Topic};
 use super::{Actor, Error, audit};
 use crate::model::Timestamp;
 
-/// The wait for another relay, a filter or an erasure to get out of the way.
-const BUSY_WAIT: Duration = Duration::from_millis(20);
+/// The wait for a worker, a filter or another relay to get out of the way. It grows with the wait so far.
+const SHORTEST_WAIT: Duration = Duration::from_millis(10);
+const LONGEST_WAIT: Duration = Duration::from_millis(500);
 /// No step runs this long, so one that does is waiting on a dead connection.
 const STEP_LIMIT: Duration = Duration::from_secs(60);
-const FIND_LIMIT: Duration = Duration::from_secs(1860);
+const LIST_LIMIT: Duration = Duration::from_secs(1860);
 
-/// Opens a statement with `past`, the events that a backfill would route.
-macro_rules! with_past {
-    ($rest:expr) => {
-        concat!(include_str!("past.sql"), $rest)
-    };
-}
-#[cfg(feature = "ssr")]
-use with_past;
-
-/// Gives the new backfill's id. It takes over what is left of one that is under way, so a repeat does no harm. The
-/// caller holds the lock on changes to destinations.
+/// Asks for the stored events from `since` on, and gives the backfill's id. The caller holds the lock on destinations.
 pub(super) async fn request(
     tx: &mut PgTransaction<'_>,
-    destination_id: i32,
-    name: &str,
+    (destination_id, name): (i32, &str),
     since: Timestamp,
+    out_of_order: bool,
     by: &Actor,
 ) -> Result<i64, Error> {
-    let request =
-        sqlx::query_scalar(include_str!("request.sql")).bind(destination_id).bind(since).bind(by.name());
-    let id = request.fetch_one(&mut **tx).await?;
-    log::nudge(tx, &[Topic::Backfills as i32, destination_id]).await?;
+    let request = sqlx::query_scalar(
+        "INSERT INTO outbox.backfill (destination_id, since, actor, out_of_order) VALUES ($1, $2, $3, $4) RETURNING id",
+    );
+    let id = request
+        .bind(destination_id)
+        .bind(since)
+        .bind(by.name())
+        .bind(out_of_order)
+        .fetch_one(&mut **tx)
+        .await?;
+    announce(tx, &[destination_id]).await?;
     let from = if since > Timestamp::UNIX_EPOCH {
         since.format("%F %T UTC").to_string()
     } else {
         "the earliest".into()
     };
-    audit(tx, by, "destination.backfill", &format!("destination {name} from {from}")).await?;
+    let order = if out_of_order { ", out of order too" } else { "" };
+    audit(tx, by, "destination.backfill", &format!("destination {name} from {from}{order}")).await?;
     Ok(id)
 }
 
-/// Takes each backfill a step on. Gives the rest before the next steps, or `None` if there is none left. It only
-/// looks for them on `home`, so that `pool` stays closed while there is none.
-pub(super) async fn advance(home: &PgPool, pool: &PgPool) -> Result<Option<Duration>, Error> {
-    let running = sqlx::query_as(
-        "SELECT id, destination_id, total IS NULL FROM outbox.backfill WHERE reached IS NOT NULL ORDER BY id",
-    );
-    let running: Vec<(i64, i32, bool)> = within(STEP_LIMIT, running.fetch_all(home)).await?;
+/// Tells the relays that these destinations have new backfills.
+pub(super) async fn announce(tx: &mut PgTransaction<'_>, destinations: &[i32]) -> sqlx::Result<()> {
+    log::nudge(tx, &[destinations, &[Topic::Backfills as i32]].concat()).await
+}
+
+/// A backfill whose turn it is.
+#[derive(sqlx::FromRow)]
+pub(super) struct Running {
+    id: i64,
+    destination_id: i32,
+    is_listed: bool,
+    reached: i64,
+    age_secs: f64,
+}
+
+impl Running {
+    /// Differs after each step, whoever took it.
+    pub fn progress(&self) -> (i64, i64) {
+        (self.id, self.reached)
+    }
+}
+
+/// The backfills whose turn it is: of all destinations, or those that must end for the backfills `ids` to end.
+pub(super) async fn running(pool: &PgPool, ids: Option<&[i64]>) -> sqlx::Result<Vec<Running>> {
+    within(STEP_LIMIT, sqlx::query_as(include_str!("running.sql")).bind(ids).fetch_all(pool)).await
+}
+
+/// What came of a step of some backfills.
+pub(super) struct Step {
+    pub has_moved: bool,
+    /// How long to wait before the next.
+    pub rest: Duration,
+}
+
+/// Takes each of these backfills a step on, if it can go on.
+pub(super) async fn advance(pool: &PgPool, backfills: &[Running]) -> sqlx::Result<Step> {
     let (mut rest, mut has_moved) = (Duration::ZERO, false);
-    for &(id, destination_id, is_new) in &running {
-        if is_new {
-            within(FIND_LIMIT, find(pool, id)).await?;
+    for &Running { id, destination_id, is_listed, .. } in backfills {
+        if !is_listed {
+            let list = format!(
+                "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '30min';
+                 SELECT outbox.list_backfill({id})"
+            );
+            has_moved |= within(LIST_LIMIT, sqlx::raw_sql(AssertSqlSafe(list)).fetch_all(pool)).await?[0]
+                .try_get::<bool, _>(0)?;
+            continue;
         }
         let began_at = Instant::now();
         let step = format!(
@@ -69,41 +106,22 @@ pub(super) async fn advance(home: &PgPool, pool: &PgPool) -> Result<Option<Durat
              WHERE finished_at > now() - interval '1 second' AND destination_id <> {destination_id};
              SELECT outbox.advance_backfill({id})"
         );
-        let answers = within(STEP_LIMIT, sqlx::raw_sql(sqlx::AssertSqlSafe(step)).fetch_all(pool)).await?;
+        let answers = within(STEP_LIMIT, sqlx::raw_sql(AssertSqlSafe(step)).fetch_all(pool)).await?;
         let others_are_delivering = answers[0].try_get(0)?;
         has_moved |= answers[1].try_get::<bool, _>(0)?;
         if others_are_delivering {
             rest += began_at.elapsed() / 4;
         }
     }
-    Ok((!running.is_empty()).then_some(if has_moved { rest } else { BUSY_WAIT }))
+    if !has_moved {
+        let youngest = backfills.iter().map(|backfill| backfill.age_secs).fold(f64::MAX, f64::min);
+        rest = Duration::from_secs_f64(
+            (youngest / 10.0).clamp(SHORTEST_WAIT.as_secs_f64(), LONGEST_WAIT.as_secs_f64()),
+        );
+    }
+    Ok(Step { has_moved, rest })
 }
 
 async fn within<T>(limit: Duration, work: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
     tokio::time::timeout(limit, work).await.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))?
-}
-
-/// Lists a backfill's events, unless another relay is at it.
-async fn find(pool: &PgPool, id: i64) -> sqlx::Result<()> {
-    let mut tx = pool
-        .begin_with(
-            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off; SET LOCAL work_mem = '64MB';
-             SET LOCAL idle_in_transaction_session_timeout = '5s'; SET LOCAL statement_timeout = '30min'",
-        )
-        .await?;
-    let job = sqlx::query_as(
-        "SELECT name, types, tenant, since FROM outbox.backfill JOIN outbox.destination ON destination.id = destination_id
-         WHERE backfill.id = $1 AND total IS NULL AND pg_try_advisory_xact_lock(hashtext('sendoff backfill'))",
-    );
-    let job: Option<(String, Vec<String>, Option<String>, Timestamp)> =
-        job.bind(id).fetch_optional(&mut *tx).await?;
-    if let Some((name, types, tenant, since)) = job {
-        let list =
-            sqlx::query(with_past!(include_str!("list.sql"))).bind(name).bind(types).bind(tenant).bind(since);
-        // Meanwhile another relay may have done it, or a new backfill taken its place.
-        if list.bind(id).persistent(false).execute(&mut *tx).await?.rows_affected() == 0 {
-            return tx.rollback().await;
-        }
-    }
-    tx.commit().await
 }

@@ -1,7 +1,8 @@
 -- $1 a destination's name, $2 a backfill or NULL for its latest few. A backfill's deliveries are those within its ids
 -- that have one of its positions. Only the batches at the edge of either need to be unpacked.
-SELECT backfill.id, name AS destination, nullif(since, 'epoch') AS "from", actor, backfill.created_at, total,
-       routed - waiting AS done, reached IS NULL AND waiting = 0 AS is_done
+SELECT backfill.id, name AS destination, subject, nullif(since, 'epoch') AS "from", out_of_order, actor,
+       backfill.created_at, total, gone, CASE WHEN total IS NOT NULL THEN left_out END AS left_out,
+       greatest(routed - waiting + unjudged, 0) AS done, reached IS NULL AND waiting = 0 AND unjudged = 0 AS is_done
 FROM outbox.backfill
 JOIN outbox.destination ON destination.id = destination_id,
 LATERAL (
@@ -19,7 +20,9 @@ LATERAL (
         SELECT count(*) FROM outbox.open_row
         WHERE id BETWEEN first_id AND last_id AND destination_id = destination.id AND pos <= backfill.last_pos
           AND state NOT IN ('failed', 'scheduled')
-    ) AS waiting
+    ) AS waiting, (
+        SELECT count(*) FROM outbox.unsifted WHERE id BETWEEN first_id AND last_id AND left_out_by = backfill.id
+    ) AS unjudged
     OFFSET 0
 ) AS open
 WHERE name = $1 AND coalesce(backfill.id = $2, true)

@@ -35,8 +35,8 @@ pub(in crate::outbox) fn check(destinations: &[Destination]) -> Result<(), Error
 
 /// Begins a change to destinations. The audit log names `actor` for it.
 ///
-/// They appear together, or an event could reach one of them and miss the next. The lock keeps relays that list them in
-/// different orders from deadlocking. A change routes the log's tail first, which may be long.
+/// They appear together, or an event could reach one of them and miss the next. Its lock comes first in the order of
+/// locks, which `docs/architecture.md` gives.
 pub(crate) async fn begin(pool: &PgPool, actor: &str) -> sqlx::Result<PgTransaction<'static>> {
     let mut tx = pool
         .begin_with(

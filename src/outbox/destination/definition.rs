@@ -48,7 +48,7 @@ impl Definition {
         }
         let has_new_selection = SELECTION.iter().any(|key| before[key] != self.content[key]);
         if let Some(since) = self.start_from.filter(|_| has_new_selection) {
-            backfill::request(tx, id, name, since, &by).await?;
+            backfill::request(tx, (id, name), since, false, &by).await?;
         }
         Ok(version)
     }

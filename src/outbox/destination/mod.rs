@@ -163,6 +163,11 @@ impl Destination {
         self.stored_id.is_some() && self.version < version
     }
 
+    /// Whose events alone may go to its address.
+    pub(super) fn tenant(&self) -> Option<&str> {
+        self.definition.as_ref()?.content["tenant"].as_str()
+    }
+
     pub(super) fn address(&self) -> Option<&str> {
         self.definition.as_ref().map(|definition| definition.address.as_str())
     }

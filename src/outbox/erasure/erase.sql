@@ -1,4 +1,4 @@
--- $1 key, $2 its finished deliveries, $3 their events. An unrouted event is deleted and a parked record discarded,
+-- $1 key, $2 its finished deliveries, $3 their events. An unrouted event is given up and a parked record discarded,
 -- since nothing is left of either to deliver. A trigger clears the payload's stored start.
 WITH deliveries AS (
     UPDATE outbox.finished_delivery SET last_error = '[erased]' WHERE id = ANY ($2) AND last_error IS NOT NULL
@@ -8,19 +8,17 @@ WITH deliveries AS (
     UPDATE outbox.amendment SET payload = '"[erased]"' WHERE delivery_id = ANY ($2)
 ), events AS (
     UPDATE outbox.event SET payload = '"[erased]"', headers = NULL, idempotency_key = NULL, erased_at = now()
-    WHERE id = ANY ($3 || ARRAY(SELECT event_id FROM outbox.turned_down WHERE key <> '' AND key = $1))
+    WHERE id = ANY ($3 || ARRAY(SELECT event_id FROM outbox.skipped WHERE key <> '' AND key = $1))
       AND (erased_at IS NULL OR idempotency_key IS NOT NULL)
     RETURNING id
 ), unrouted AS (
-    DELETE FROM outbox.unrouted WHERE (SELECT key FROM outbox.event WHERE id = event_id) = $1 RETURNING event_id
+    DELETE FROM outbox.unrouted WHERE key <> '' AND key = $1 RETURNING event_id
 ), parked AS (
     UPDATE outbox.parked_record
     SET key = NULL, value = '', header_names = '{}', header_values = '{}', error = '[erased]', is_retrying = false,
         discarded_at = coalesce(discarded_at, now())
     WHERE key = convert_to($1, 'UTF8')
     RETURNING id
-), deleted AS (
-    DELETE FROM outbox.event WHERE id = ANY (ARRAY(SELECT event_id FROM unrouted))
 )
 SELECT (SELECT count(*) FROM events) + (SELECT count(*) FROM unrouted) + (SELECT count(*) FROM parked),
-       encode(sha256(convert_to($1, 'UTF8')), 'hex')
+       encode(sha256(convert_to($1, 'UTF8')), 'hex'), ARRAY(SELECT event_id FROM unrouted)

@@ -3,7 +3,7 @@
 use sqlx::{PgPool, PgTransaction};
 
 use super::error::refuse_nul;
-use super::{Actor, Error, audit};
+use super::{Actor, Error, audit, log, retention};
 use crate::model::{DeliveryId, EventId};
 
 /// Erases the payloads, headers, idempotency keys and errors stored under a key, and gives the number of events.
@@ -25,11 +25,12 @@ pub(crate) async fn begin_erasure(
     }
     by.required_reason()?;
     refuse_nul([Some(key)])?;
-    super::unrouted::begin(pool).await
+    log::catch_up(pool).await?;
+    Ok(pool.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '5min'").await?)
 }
 
 pub(crate) async fn finish_erasure(mut tx: PgTransaction<'_>, key: &str, by: &Actor) -> Result<u64, Error> {
-    // This keeps resends and the purge out.
+    // This keeps resends, backfills and the purge out.
     sqlx::query("SELECT pg_advisory_xact_lock(hashtext('sendoff history'))").execute(&mut *tx).await?;
     let (open, finished, events): (i64, Vec<DeliveryId>, Vec<EventId>) = sqlx::query_as(
         "SELECT count(*) - count(finished_at), coalesce(array_agg(id), '{}'), coalesce(array_agg(event_id), '{}')
@@ -45,7 +46,8 @@ pub(crate) async fn finish_erasure(mut tx: PgTransaction<'_>, key: &str, by: &Ac
     }
     let erase =
         sqlx::query_as(include_str!("erase.sql")).bind(key).bind(finished).bind(events).persistent(false);
-    let (count, digest): (i64, String) = erase.fetch_one(&mut *tx).await?;
+    let (count, digest, unrouted): (i64, String, Vec<EventId>) = erase.fetch_one(&mut *tx).await?;
+    retention::remove_events(&mut tx, &unrouted, &[]).await?;
     audit(&mut tx, by, "key.erase", &format!("{count} events of the key with SHA-256 {digest}")).await?;
     tx.commit().await?;
     Ok(count as u64)

@@ -6,8 +6,7 @@ WITH freed AS (
         FROM unnest($2::text[], $3::integer[]) AS line (key, count),
         LATERAL (
             SELECT id, bool_and(state = 'parked') OVER (ORDER BY pos ROWS UNBOUNDED PRECEDING) AS is_free
-            FROM outbox.open_row
-            WHERE state IN ('waiting', 'parked', 'failed') AND key = line.key AND destination_id = $1
+            FROM outbox.held($1, line.key)
             ORDER BY pos
             LIMIT line.count
         ) AS held

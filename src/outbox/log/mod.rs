@@ -10,7 +10,8 @@ pub(super) use self::compact::compact;
 use super::Error;
 use crate::model::DeliveryId;
 
-/// How long a person waits for the router to get through a backlog.
+/// How long a person waits for the router: for a list, and for an action that must cover every event.
+const BRIEF_LIMIT: Duration = Duration::from_millis(300);
 const CATCH_UP_LIMIT: Duration = Duration::from_secs(3);
 
 /// Opens a statement that takes the deliveries in `$1`, in rising order, out of their ready batches, as `member`.
@@ -24,7 +25,6 @@ pub(super) use taking;
 /// Work that is no one destination's. Rounds and nudges name it by these numbers, in place of a destination's id.
 #[derive(Clone, Copy)]
 pub(crate) enum Topic {
-    Filters = -1,
     Backfills = -2,
     #[cfg_attr(not(feature = "ssr"), allow(dead_code))]
     Definitions = -3,
@@ -71,22 +71,41 @@ pub(super) async fn is_routed(pool: &PgPool) -> sqlx::Result<bool> {
 }
 
 /// Routes the events that have been committed, so that their deliveries can be listed and changed though no relay runs.
-///
-/// Where nothing can be written, as on a standby or a full disk, they stay as they are.
+/// It leaves a backlog to the relays, and says whether there was none.
+pub(super) async fn route_briefly(pool: &PgPool) -> Result<bool, Error> {
+    route_for(pool, BRIEF_LIMIT).await
+}
+
+/// The same, but a backlog is an error.
 pub(super) async fn catch_up(pool: &PgPool) -> Result<(), Error> {
+    let backlog =
+        || Error::TimedOut("The latest events are still being routed. Try again in a moment.".to_owned());
+    route_for(pool, CATCH_UP_LIMIT).await?.then_some(()).ok_or_else(backlog)
+}
+
+/// Where nothing can be written, as on a standby or a full disk, the events stay as they are.
+async fn route_for(pool: &PgPool, limit: Duration) -> Result<bool, Error> {
     let began_at = Instant::now();
-    while began_at.elapsed() < CATCH_UP_LIMIT {
+    while began_at.elapsed() < limit {
         match is_routed(pool).await {
-            Ok(true) => return Ok(()),
+            Ok(true) => return Ok(true),
             Ok(false) => {}
             Err(error) => match error.as_database_error().and_then(|error| error.code()).as_deref() {
-                Some("25006" | "53100") => return Ok(()),
+                Some("25006" | "53100") => return Ok(true),
                 Some("57014") => break,
                 _ => return Err(error.into()),
             },
         }
     }
-    Err(Error::TimedOut("The latest events are still being routed. Try again in a moment.".to_owned()))
+    Ok(false)
+}
+
+/// Whether the lists lack events that the router has yet to reach. Those of the last second do not count.
+#[cfg(feature = "ssr")]
+pub(crate) async fn has_routing_backlog(pool: &PgPool) -> Result<bool, Error> {
+    let ask = "SET LOCAL enable_seqscan = off; SET LOCAL jit = off;
+         SELECT (SELECT created_at < now() - interval '1 second' FROM outbox.tail LIMIT 1) IS TRUE";
+    Ok(sqlx::raw_sql(ask).fetch_all(pool).await?[0].try_get(0)?)
 }
 
 /// Gives each of these deliveries that is in a ready batch a row of its own, which can then change. Their lanes must

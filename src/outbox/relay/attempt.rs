@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 use sqlx::{Connection, PgTransaction};
 use tokio::sync::OwnedSemaphorePermit;
 
+use super::memory::Grant;
 use super::settle::Report;
 use super::store::{SILENCE_LIMIT, Store, unless_silent};
 use super::ticket::{Suspicion, Ticket};
 use crate::model::Position;
 use crate::outbox::receiver::{AnyHandler, Receiver};
 use crate::outbox::trace::AttemptSpan;
-use crate::outbox::{Event, Failure, guard, lane};
+use crate::outbox::{Destination, Event, Failure, guard, lane};
 
 pub(super) struct Attempt {
     pub tickets: Vec<Ticket>,
@@ -24,6 +25,8 @@ pub(super) struct Attempt {
     pub solo: Option<OwnedSemaphorePermit>,
     /// How often its destination had moved when it began.
     pub moves: u32,
+    /// For a sink's large payload. Those of handlers are bounded by the number of connections.
+    pub grant: Option<Grant>,
 }
 
 pub(super) enum Ending {
@@ -60,15 +63,27 @@ impl Attempt {
             true => store.shared.handlers.acquire().await.ok(),
             false => None,
         };
+        if self.tickets.iter().any(Ticket::is_large) {
+            let load = unless_silent(SILENCE_LIMIT, store.load_large(&mut self.tickets, &mut self.events));
+            if let Err(error) = Box::pin(load).await {
+                return Ended { attempt: self, ending: Ending::Broken(error), took: Duration::ZERO };
+            }
+        }
         let start = |(event, ticket): (_, &Ticket)| {
             AttemptSpan::start(event, &store.destination.name, ticket.id.0, ticket.retry_count)
         };
         let spans: Vec<_> = self.events.iter_mut().zip(&self.tickets).map_while(start).collect();
         let started = Instant::now();
         let ending = match &store.destination.receiver {
-            _ if !self.tickets[0].has_event => {
+            _ if self.tickets.iter().any(|ticket| !ticket.has_event) => {
                 Ending::Failed(Failure::Reject("The event's row was deleted from outbox.event.".to_owned()))
             }
+            // Whatever made the delivery, it may be older than a change of tenant.
+            _ if self.events.iter().any(|event| is_foreign(event, &store.destination)) => Ending::Failed(Failure::Reject(
+                "The destination has changed its tenant, and this event is not the new one's. Discard it, or go back to \
+                 the earlier tenant and retry."
+                    .to_owned(),
+            )),
             _ if self.tickets[0].suspicion == Suspicion::OnTrial => Ending::Failed(Failure::Retry(
                 "The relay's process died while it was attempting this event alone.".to_owned(),
             )),
@@ -87,6 +102,10 @@ impl Attempt {
         for (span, event) in spans.into_iter().zip(&mut self.events) {
             span.end(event, matches!(ending, Ending::Sent(_) | Ending::Committed));
         }
+        for (_, event) in self.tickets.iter().zip(&mut self.events).filter(|(ticket, _)| ticket.is_large()) {
+            event.payload = String::new();
+        }
+        self.grant = None;
         Ended { attempt: self, ending, took: started.elapsed() }
     }
 
@@ -149,6 +168,17 @@ impl Attempt {
             }
             receive.await
         };
-        guard::run(store.destination.timeout, attempt).await
+        let timeout = store.destination.timeout;
+        let brief = self.grant.as_ref().and_then(|grant| grant.time_limit).filter(|&limit| limit < timeout);
+        guard::run(brief.unwrap_or(timeout), attempt).await.map_err(|failure| match (failure, brief) {
+            (Failure::Unanswered(why), Some(_)) => Failure::Unavailable(format!(
+                "{why} It was given less time, since memory for large payloads was short."
+            )),
+            (failure, _) => failure,
+        })
     }
+}
+
+fn is_foreign(event: &Event, destination: &Destination) -> bool {
+    destination.tenant().is_some_and(|tenant| event.headers.get("tenant").is_none_or(|own| own != tenant))
 }

@@ -44,21 +44,17 @@ pub(super) async fn run(pool: &PgPool) {
 }
 
 pub(super) async fn backfill(crew: &Crew) {
-    on_news(crew, Topic::Backfills, "backfill", || backfill::advance(&crew.home.pool, &crew.annex.pool))
-        .await;
-}
-
-/// Runs a chore whenever its topic is in the news. Each round says how long to wait before the next, or `None` once
-/// nothing is left to do.
-pub(super) async fn on_news<F: Future<Output = Result<Option<Duration>, Error>>>(
-    crew: &Crew,
-    topic: Topic,
-    chore: &str,
-    round: impl Fn() -> F,
-) {
+    // It only looks for them on the main pool, so that the second stays closed while there is none.
+    let round = || async {
+        let running = backfill::running(&crew.home.pool, None).await?;
+        if running.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(backfill::advance(&crew.annex.pool, &running).await?.rest))
+    };
     loop {
-        crew.hear_of(topic).await;
-        while let Some(wait) = round().await.unwrap_or_else(|error| Some(wait_after(chore, &error))) {
+        crew.hear_of(Topic::Backfills).await;
+        while let Some(wait) = round().await.unwrap_or_else(|error| Some(wait_after("backfill", &error))) {
             if !wait.is_zero() {
                 tokio::time::sleep(wait).await;
             }

@@ -12,11 +12,12 @@ use tracing::Instrument;
 use uuid::Uuid;
 
 use super::bell::{Bell, locked};
+use super::sieve::Filters;
 use super::store::{Shared, Store};
 use super::warm::Warm;
 use super::worker::Worker;
 use crate::outbox::log::Topic;
-use crate::outbox::{Destination, Error, destination};
+use crate::outbox::{Destination, Error, destination, guard};
 
 pub(crate) struct Crew {
     pub(super) name: String,
@@ -24,13 +25,13 @@ pub(crate) struct Crew {
     pub(super) shared: Arc<Shared>,
     /// For the relay's own loops, and the destinations that it started with.
     pub(super) home: Arc<Warm>,
-    /// For the destinations that came later, the filters and the backfills. It may be the same.
+    /// For the destinations that came later, and the backfills. It may be the same.
     pub(super) annex: Arc<Warm>,
     pub(super) stop: CancellationToken,
     pub(super) tasks: Mutex<JoinSet<()>>,
     /// By the id of their destination.
     teams: Mutex<HashMap<i32, Team>>,
-    topics: [Bell; 3],
+    topics: [Bell; 2],
 }
 
 /// The workers of one destination.
@@ -51,8 +52,9 @@ impl Crew {
         lease: Duration,
         pool: PgPool,
         annex: Option<PgPool>,
+        filters: Option<Arc<dyn Filters>>,
     ) -> sqlx::Result<Self> {
-        let shared = Arc::new(Shared::new(&pool).await?);
+        let shared = Arc::new(Shared::new(&pool, filters).await?);
         let home = Arc::new(Warm::new(pool));
         Ok(Self {
             name,
@@ -144,7 +146,9 @@ impl Crew {
             for store in stores {
                 team.workers.push((store.worker_id, store.bell.clone()));
                 let span = tracing::info_span!("relay", destination = team.name);
-                tasks.spawn(Worker::new(store.into()).run(team.stop.clone()).instrument(span));
+                tasks.spawn(
+                    guard::exit_on_panic(Worker::new(store.into()).run(team.stop.clone())).instrument(span),
+                );
             }
         }
     }
@@ -164,7 +168,7 @@ impl Crew {
     }
 
     fn bell_of(&self, topic: i32) -> Option<&Bell> {
-        self.topics.get(usize::try_from(-1 - topic).ok()?)
+        self.topics.get(usize::try_from(Topic::Backfills as i32 - topic).ok()?)
     }
 
     /// Ends at the next news of `topic`, or at once if there has been some since the last wait. One loop may wait for each.

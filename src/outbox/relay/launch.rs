@@ -13,6 +13,7 @@ use super::breaker::{Breaker, Mode};
 use super::decision::{Decision, History, decide};
 use super::detour::{Detours, Search};
 use super::lease::Leases;
+use super::memory::Grants;
 use super::pace::{BatchSize, RateLimit};
 use super::poll::Found;
 use super::settle::Report;
@@ -28,6 +29,7 @@ pub(super) struct Launcher {
     rate_limit: Option<RateLimit>,
     batch_size: BatchSize,
     detours: Detours,
+    grants: Grants,
     /// The breaker is open, and the line that is next in the window has been picked as the probe.
     has_probe: bool,
     /// The breaker has just closed. A delivery that missed before is to go first, since how it fares now tells
@@ -50,6 +52,7 @@ impl Launcher {
             rate_limit: destination.rate_limit.map(RateLimit::new),
             batch_size: BatchSize::new(),
             detours: Detours::new(slots(&store), now),
+            grants: Grants::default(),
             has_probe: false,
             awaits_poll: false,
             chosen: Vec::new(),
@@ -148,15 +151,17 @@ impl Launcher {
         };
         let has_slot =
             |used, window: &Window| used < slots_in_turn || used < slots && window.is_detour_next();
-        let mut awaiting_trial = Vec::new();
+        let mut put_off = Vec::new();
         while has_slot(self.slots_used() + self.chosen.len(), window) {
             let allowance = self.rate_limit.as_mut().map_or(usize::MAX, |limit| limit.allowance(now));
             let jobs = window.take(batch_limit.min(allowance));
             let Some(first) = jobs.first() else { break };
             let is_suspect = first.ticket.suspicion == Suspicion::Suspect;
             let solo = is_suspect.then(|| self.store.shared.solo.clone().try_acquire_owned().ok()).flatten();
-            if is_suspect && solo.is_none() {
-                awaiting_trial.push(jobs);
+            let needs_grant = !is_handler && first.ticket.is_large();
+            let grant = needs_grant.then(|| self.grants.take(first.ticket.bytes, &self.store.bell)).flatten();
+            if is_suspect && solo.is_none() || needs_grant && grant.is_none() {
+                put_off.push(jobs);
                 continue;
             }
             if let Some(limit) = &mut self.rate_limit {
@@ -169,9 +174,9 @@ impl Launcher {
             let (tickets, events): (Vec<_>, _) =
                 jobs.into_iter().map(|job| (Ticket { version, ..job.ticket }, job.event)).unzip();
             let unshelve = if is_handler { window.to_unshelve(tickets.iter(), now) } else { HashMap::new() };
-            self.chosen.push(Attempt { tickets, events, unshelve, solo, moves: self.moves });
+            self.chosen.push(Attempt { tickets, events, unshelve, solo, moves: self.moves, grant });
         }
-        awaiting_trial.into_iter().for_each(|jobs| window.put_back(jobs));
+        put_off.into_iter().for_each(|jobs| window.put_back(jobs));
     }
 
     /// Takes in an attempt that has ended.
@@ -180,6 +185,8 @@ impl Launcher {
         let (now, size) = (Instant::now(), attempt.tickets.len());
         let Attempt { mut tickets, events, solo, moves, .. } = attempt;
         self.astray -= usize::from(moves != self.moves);
+        let is_miss = matches!(&ending, Ending::Failed(failure) if !matches!(failure, Failure::Retry(_) | Failure::Reject(_)));
+        self.grants.note_attempt(is_miss, tickets[0].is_large().then_some(took));
         let report = match ending {
             Ending::Broken(error) => {
                 window.close(&tickets, false);

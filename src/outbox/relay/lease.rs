@@ -107,6 +107,18 @@ impl Store {
         Ok(())
     }
 
+    /// Tells a backfill that these lanes have nothing in flight, and that this worker knows of it.
+    pub async fn report_drained(&self, fences: Vec<Fence>, backfill: i64) -> sqlx::Result<()> {
+        let (mut tx, locked) = self.begin_locked(fences).await?;
+        sqlx::query("UPDATE outbox.lane SET drained_for = $3 WHERE destination_id = $1 AND lane = ANY ($2)")
+            .bind(self.destination_id)
+            .bind(Vec::from_iter(locked.iter().map(|fence| fence.lane)))
+            .bind(backfill)
+            .execute(&mut *tx)
+            .await?;
+        tx.commit().await
+    }
+
     /// Hands lanes back. When `is_leaving`, the worker also stops counting towards anybody's share, and wants
     /// no types any more.
     pub async fn release(&self, fences: Vec<Fence>, is_leaving: bool) -> sqlx::Result<()> {

@@ -6,14 +6,15 @@ use std::time::{Duration, Instant};
 
 use sqlx::postgres::PgRow;
 use sqlx::types::Json;
-use sqlx::{PgTransaction, Row};
+use sqlx::{Connection, PgTransaction, Row};
 
+use super::memory::{LARGE, read_ahead_cost};
 use super::poll::LaneState;
-use super::store::Fence;
+use super::store::{Fence, Store};
 use super::ticket::{Job, Suspicion, Ticket};
 use super::window::Room;
 use crate::model::{DeliveryId, EventId, Timestamp};
-use crate::outbox::Event;
+use crate::outbox::{Event, lane};
 
 pub(super) struct ReadyRow {
     id: DeliveryId,
@@ -45,26 +46,63 @@ fn read_body(row: &PgRow, first: usize) -> sqlx::Result<Option<Body>> {
 
 /// How many of the first rows there is room for.
 pub(super) fn fitting<'a>(rows: impl IntoIterator<Item = &'a ReadyRow>, room: &Room) -> usize {
-    let starts = rows
-        .into_iter()
-        .scan(0, |bytes, row| Some(std::mem::replace(bytes, *bytes + row.payload_bytes as usize)));
-    starts.take(room.rows).take_while(|&start| start < room.bytes).count()
+    let (mut bytes, mut memory) = (0, 0);
+    let fits = |row: &&ReadyRow| {
+        let has_room = bytes < room.bytes && memory < room.memory;
+        bytes += row.payload_bytes as usize;
+        memory += read_ahead_cost(row.payload_bytes as usize);
+        has_room
+    };
+    rows.into_iter().take(room.rows).take_while(fits).count()
 }
 
-/// Reads the events that did not come with their rows.
+/// Reads the events that did not come with their rows, apart from the large ones.
 pub(super) async fn load(tx: &mut PgTransaction<'_>, mut rows: Vec<ReadyRow>) -> sqlx::Result<Vec<Job>> {
-    let mut missing: Vec<&mut ReadyRow> = rows.iter_mut().filter(|row| row.body.is_none()).collect();
+    let mut missing = Vec::from_iter(rows.iter_mut().filter(|row| row.body.is_none() && !row.is_large()));
     if !missing.is_empty() {
-        let query = sqlx::query(
-            "SELECT body.* FROM unnest($1::bigint[], $2::uuid[]) AS wanted (id, event_id)
-             LEFT JOIN LATERAL outbox.body_of(id, event_id) AS body ON true",
-        );
-        let (ids, events): (Vec<_>, Vec<_>) = missing.iter().map(|row| (row.id, row.event_id)).unzip();
-        let query = query.bind(ids).bind(events);
-        let bodies = query.try_map(|row| read_body(&row, 0)).fetch_all(&mut **tx).await?;
+        let bodies = bodies(tx, missing.iter().map(|row| (row.id, row.event_id)).unzip()).await?;
         missing.iter_mut().zip(bodies).for_each(|(row, body)| row.body = body);
     }
     Ok(rows.into_iter().map(ReadyRow::into_job).collect())
+}
+
+async fn bodies(
+    tx: &mut PgTransaction<'_>,
+    (ids, events): (Vec<DeliveryId>, Vec<EventId>),
+) -> sqlx::Result<Vec<Option<Body>>> {
+    let query = sqlx::query(
+        "SELECT body.* FROM unnest($1::bigint[], $2::uuid[]) AS wanted (id, event_id)
+         LEFT JOIN LATERAL outbox.body_of(id, event_id) AS body ON true",
+    );
+    query.bind(ids).bind(events).try_map(|row| read_body(&row, 0)).fetch_all(&mut **tx).await
+}
+
+/// Gives an event its body, and says whether there was one.
+fn fill(event: &mut Event, body: Option<Body>) -> bool {
+    let has_body = body.is_some();
+    let (payload, headers, aggregate_type) = body.unwrap_or_default();
+    (event.payload, event.aggregate_type) = (payload, aggregate_type);
+    event.headers = headers.map(|Json(headers)| headers).unwrap_or_default();
+    has_body
+}
+
+impl Store {
+    /// Reads the large ones among an attempt's events.
+    pub async fn load_large(&self, tickets: &mut [Ticket], events: &mut [Event]) -> sqlx::Result<()> {
+        let mut large =
+            Vec::from_iter(tickets.iter_mut().zip(events).filter(|(ticket, _)| ticket.is_large()));
+        let mut connection = self.warm.take().await?;
+        let mut tx = connection
+            .begin_with(lane::opening("READ COMMITTED", self.idle_limit(), lane::PIN_PLANS))
+            .await?;
+        let bodies =
+            bodies(&mut tx, large.iter().map(|(ticket, event)| (ticket.id, event.id)).unzip()).await?;
+        tx.commit().await?;
+        connection.shrink_buffers();
+        self.warm.keep(connection);
+        large.iter_mut().zip(bodies).for_each(|((ticket, event), body)| ticket.has_event = fill(event, body));
+        Ok(())
+    }
 }
 
 impl ReadyRow {
@@ -114,14 +152,16 @@ impl ReadyRow {
         }
     }
 
+    fn is_large(&self) -> bool {
+        self.payload_bytes as usize > LARGE
+    }
+
     fn into_job(self) -> Job {
-        let mut ticket = self.ticket();
+        let (mut ticket, is_large) = (self.ticket(), self.is_large());
         let Self { event_id: id, event_type, key, created_at, body, .. } = self;
-        if body.is_none() {
-            (ticket.has_event, ticket.batch_cap) = (false, 1);
-        }
-        let (payload, headers, aggregate_type) = body.unwrap_or_default();
-        let headers = headers.map(|Json(headers)| headers).unwrap_or_default();
-        Job { ticket, event: Event { id, event_type, key, payload, headers, aggregate_type, created_at } }
+        let (payload, headers) = Default::default();
+        let mut event = Event { id, event_type, key, payload, headers, aggregate_type: None, created_at };
+        ticket.has_event = fill(&mut event, body) || is_large;
+        Job { ticket, event }
     }
 }

@@ -11,6 +11,7 @@ mod keeper;
 mod launch;
 mod lease;
 mod load;
+mod memory;
 mod pace;
 mod poll;
 mod settle;
@@ -36,13 +37,15 @@ use self::bell::locked;
 pub(crate) use self::crew::Crew;
 pub(crate) use self::sieve::Filters;
 use super::error::describe;
-use super::{Destination, Error, destination};
+use super::{Destination, Error, destination, guard};
 
 /// Delivers committed events. Any number may run against one database, and they share the work.
 ///
 /// It also carries out replays and purges old deliveries. All its work shares the pool, of whatever size from two
 /// up, and handlers' transactions take three quarters of it at most. It has no use for more than two connections
 /// for each destination, times a handler's concurrency, and six more.
+///
+/// A handler's or a sink's panic fails one attempt. A panic in the relay itself ends the process with status 70.
 #[must_use]
 pub struct Relay {
     pool: PgPool,
@@ -85,7 +88,7 @@ impl Relay {
         self
     }
 
-    /// Lets it apply filters, and gives it a second pool for those and for the destinations that come later.
+    /// Lets it apply filters, and gives it a second pool for backfills and for the destinations that come later.
     #[cfg(feature = "ssr")]
     pub(crate) fn live(self, filters: Arc<dyn Filters>, annex: Option<PgPool>) -> Self {
         Self { filters: Some(filters), annex, ..self }
@@ -98,7 +101,7 @@ impl Relay {
             return Err(Error::Invalid("The lease must be between 1 second and 1 hour.".to_owned()));
         }
         let Self { pool, name, lease, destinations, annex, filters } = self;
-        let crew = Arc::new(Crew::new(name, lease, pool.clone(), annex).await?);
+        let crew = Arc::new(Crew::new(name, lease, pool.clone(), annex, filters).await?);
         let enlisted = crew.enlist(destinations, &crew.home).await?;
         // This comes before the workers, which would overtake what it finds.
         if let Err(error) = sweep::sweep(&pool).await {
@@ -114,12 +117,11 @@ impl Relay {
                 keeper::run(&crew),
                 chores::run(&pool),
                 chores::backfill(&crew),
-                sieve::run(&crew, filters),
                 crew.home.give_back_for_ever(),
                 crew.annex.give_back_for_ever(),
             )
         });
-        locked(&running.crew.tasks).spawn(loops.map(drop).in_current_span());
+        locked(&running.crew.tasks).spawn(guard::exit_on_panic(loops.map(drop)).in_current_span());
         Ok(running)
     }
 }

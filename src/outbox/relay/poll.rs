@@ -8,6 +8,7 @@ use sqlx::{Connection, PgTransaction, Postgres};
 
 use super::detour::{Among, Range, Search};
 use super::load::{ReadyRow, fitting, load};
+use super::memory::LARGE;
 use super::store::{Fence, Store};
 use super::ticket::{Detour, Job, Ticket};
 use super::window::{Room, Window};
@@ -26,6 +27,10 @@ pub(super) struct LaneState {
     ceiling: i64,
     /// That of the destination's latest definition.
     version: Option<i32>,
+    tenant: Option<String>,
+    /// A backfill that waits to hear that the lane has nothing in flight.
+    pub drain_for: Option<i64>,
+    pub has_unsifted: bool,
     /// Rises with each discard and each backfill, either of which outdates what was read before.
     pub upheavals: i64,
     /// When the next backoff or delay ends.
@@ -59,6 +64,8 @@ pub(super) struct Polled {
     pub full_lanes: usize,
     /// `None` if the destination is paused.
     pub found: Option<Found>,
+    /// The database has another tenant for the destination than this worker's definition.
+    pub has_other_tenant: bool,
 }
 
 /// What came of a poll's searches.
@@ -91,8 +98,13 @@ impl Store {
         let mut polled = Polled { lanes: survey.fetch_all(&mut *tx).await?, ..Polled::default() };
         polled.lanes.retain(|lane| fences.contains(&lane.fence));
         // What is committed after a new definition must not be sent under the one before. The new one is on its way.
-        for lane in polled.lanes.iter_mut().filter(|lane| self.destination.is_outdated_by(lane.version)) {
-            lane.ceiling = 0;
+        // Nor may a new tenant's events be read by an instance whose file still has the old one.
+        for lane in &mut polled.lanes {
+            polled.has_other_tenant =
+                self.destination.definition.is_some() && self.destination.tenant() != lane.tenant.as_deref();
+            if polled.has_other_tenant || self.destination.is_outdated_by(lane.version) {
+                lane.ceiling = 0;
+            }
         }
         if polled.lanes.iter().any(|lane| !lane.paused) {
             if lane_limit > 0 {
@@ -114,7 +126,7 @@ impl Store {
         polled: &mut Polled,
     ) -> sqlx::Result<()> {
         // Payloads come with their rows if the most that can come would fit.
-        let largest = room.bytes / (lane_limit * polled.lanes.len());
+        let largest = (room.bytes.min(room.memory) / (lane_limit * polled.lanes.len())).min(LARGE);
         let query = self.over_lanes(finding!("sql/ready.sql"), &polled.lanes, room, lane_limit);
         let query =
             query.bind(largest as i32).bind(Vec::from_iter(polled.lanes.iter().map(|lane| lane.ceiling)));

@@ -10,6 +10,7 @@ use tokio::sync::Semaphore;
 use uuid::Uuid;
 
 use super::bell::Bell;
+use super::sieve::Filters;
 use super::warm::Warm;
 use crate::outbox::{Destination, lane};
 
@@ -50,15 +51,17 @@ pub(super) struct Shared {
     pub handlers: Semaphore,
     pub workers: AtomicUsize,
     pub is_utf8: bool,
+    pub filters: Option<Arc<dyn Filters>>,
 }
 
 impl Shared {
-    pub async fn new(pool: &PgPool) -> sqlx::Result<Self> {
+    pub async fn new(pool: &PgPool, filters: Option<Arc<dyn Filters>>) -> sqlx::Result<Self> {
         let connections = pool.options().get_max_connections() as usize;
         Ok(Self {
             solo: Arc::new(Semaphore::new(1)),
             handlers: Semaphore::new((connections * 3 / 4).max(1)),
             workers: AtomicUsize::default(),
+            filters,
             is_utf8: sqlx::query_scalar("SELECT getdatabaseencoding() = 'UTF8'").fetch_one(pool).await?,
         })
     }

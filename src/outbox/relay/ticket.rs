@@ -1,6 +1,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::memory::LARGE;
 use super::store::Fence;
 use crate::model::DeliveryId;
 use crate::outbox::Event;
@@ -46,6 +47,13 @@ pub(super) struct Ticket {
     pub batch_cap: usize,
     /// The version of its destination's definition under which it is attempted.
     pub version: Option<i32>,
+}
+
+impl Ticket {
+    /// Whether its payload is read only for its attempt.
+    pub fn is_large(&self) -> bool {
+        self.bytes > LARGE
+    }
 }
 
 pub(super) struct Job {

@@ -13,7 +13,7 @@ pub(super) use self::advance::advance;
 pub use self::preview::preview_replay;
 use self::selection::Selection;
 use super::inspect::search;
-use super::{Actor, Error, Keyset, audit, log};
+use super::{Actor, Error, Keyset, audit};
 use crate::model::{Page, PageRequest, Replay, ReplayAction, ReplayId, ReplayRequest};
 
 const MAX_DELIVERIES: i64 = 1_000_000;
@@ -28,7 +28,7 @@ pub async fn start_replay(pool: &PgPool, request: &ReplayRequest, by: &Actor) ->
     let rate = within("rate", request.rate.unwrap_or(ReplayRequest::DEFAULT_RATE), 1, 4000)?;
     let trial = within("trial", request.trial.unwrap_or(ReplayRequest::DEFAULT_TRIAL), 0, 100)?;
 
-    log::catch_up(pool).await?;
+    selection.await_routing(pool).await?;
     let begin =
         "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off; SET LOCAL statement_timeout = '60s'";
     let mut tx = pool.begin_with(begin).await?;

@@ -31,7 +31,8 @@ pub async fn preview_replay(pool: &PgPool, request: &ReplayRequest) -> Result<Re
          SELECT name, count, rows, outbox.is_handler(kind, version), retired, paused
          FROM chosen JOIN outbox.destination ON id = destination_id ORDER BY name",
     );
-    let mut tx = search::begin_routed(pool).await?;
+    selection.await_routing(pool).await?;
+    let mut tx = search::begin(pool).await?;
     let now = sqlx::query_scalar("SELECT now()").fetch_one(&mut *tx).await?;
     let shares: Vec<Share> =
         query.build_query_as().persistent(false).fetch_all(&mut *tx).await.map_err(search::explain)?;

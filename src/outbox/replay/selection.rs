@@ -1,10 +1,10 @@
 //! Which deliveries a replay covers, and in what order.
 
-use sqlx::{Postgres, QueryBuilder};
+use sqlx::{PgPool, Postgres, QueryBuilder};
 
 use crate::model::{ReceiptStatus, ReplayAction, ReplayRequest, Status};
-use crate::outbox::Error;
 use crate::outbox::inspect::search::Search;
+use crate::outbox::{Error, log};
 
 const MAX_IDS: usize = 1000;
 
@@ -41,6 +41,14 @@ impl<'a> Selection<'a> {
             (Resend, _) => return refuse("Only SUCCESS deliveries can be sent again."),
         };
         Ok(Self { request, search: Search::new(&request.filter)?, status })
+    }
+
+    /// A filter for PENDING deliveries would pass over those that are not routed yet.
+    pub async fn await_routing(&self, pool: &PgPool) -> Result<(), Error> {
+        match self.status {
+            Some(Status::Pending) => log::catch_up(pool).await,
+            _ => log::route_briefly(pool).await.map(drop),
+        }
     }
 
     pub fn is_only_failed(&self) -> bool {

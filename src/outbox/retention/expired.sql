@@ -3,7 +3,9 @@ WITH old_replays AS (
     DELETE FROM outbox.replay
     WHERE finished_at < (SELECT now() - make_interval(secs => retention_secs) FROM outbox.setting)
 )
-SELECT id, event_id FROM outbox.finished_delivery AS d
+SELECT id, event_id, destination_id, key, CASE WHEN discard_reason IS NULL THEN coalesce(first_pos, id) END AS sent_pos,
+       false AS is_kept
+FROM outbox.finished_delivery AS d
 WHERE finished_at < (SELECT now() - make_interval(secs => retention_secs) FROM outbox.setting)
   AND NOT (
       destination_id = ANY (ARRAY(SELECT id FROM outbox.destination WHERE receipt_grace IS NOT NULL))

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sqlx::PgPool;
+use sqlx::{PgPool, PgTransaction};
 
 use super::{Error, lane};
 use crate::model::{DeliveryId, EventId};
@@ -24,45 +24,82 @@ pub async fn set_retention(pool: &PgPool, retention: Duration) -> Result<(), Err
 /// Removes up to 1,000 deliveries that finished before the retention period, with their history and with
 /// the events that nothing else needs. Gives how many. Running relays do this by themselves.
 ///
-/// A delivery stays for as long as its receipt is awaited.
+/// A delivery stays for as long as its receipt is awaited. Nothing goes while a backfill is being routed, for up to an
+/// hour.
 pub async fn purge(pool: &PgPool) -> Result<u64, Error> {
     Ok(purge_some(pool).await?.0)
+}
+
+#[derive(sqlx::FromRow)]
+struct Expired {
+    id: DeliveryId,
+    event_id: EventId,
+    destination_id: i32,
+    key: Option<String>,
+    /// Its position, unless it was discarded.
+    sent_pos: Option<i64>,
+    /// It still waits for its receipt.
+    is_kept: bool,
 }
 
 /// Also says whether there may be more.
 pub(super) async fn purge_some(pool: &PgPool) -> sqlx::Result<(u64, bool)> {
     let mut tx = lane::begin(pool, lane::IDLE_LIMIT).await?;
     // Two purges could each leave an event for the sake of the delivery that the other is removing.
-    let alone = sqlx::query_scalar("SELECT pg_try_advisory_xact_lock(hashtext('sendoff purge'))");
-    let is_alone: bool = alone.fetch_one(&mut *tx).await?;
-    if !is_alone {
-        return Ok((0, false));
+    let may_begin = sqlx::query_scalar(
+        "SELECT pg_try_advisory_xact_lock(hashtext('sendoff purge'))
+            AND NOT EXISTS (SELECT FROM outbox.backfill WHERE reached IS NOT NULL AND created_at > now() - interval '1 hour')",
+    );
+    let may_begin: bool = may_begin.fetch_one(&mut *tx).await?;
+    if !may_begin {
+        return tx.commit().await.map(|()| (0, false));
     }
     // The lock keeps resends out, and those that came before it are seen by the statements after it.
     let begin =
         "SET LOCAL sendoff.is_purging = 'yes'; SELECT pg_advisory_xact_lock(hashtext('sendoff history'))";
     sqlx::raw_sql(begin).execute(&mut *tx).await?;
 
-    let rows =
-        sqlx::query_as::<_, (DeliveryId, EventId)>(include_str!("expired.sql")).bind(PURGE_BATCH as i64);
-    let (mut ids, mut events): (Vec<_>, Vec<_>) = rows.fetch_all(&mut *tx).await?.into_iter().unzip();
-    if !ids.is_empty() {
-        sqlx::query(include_str!("purge.sql")).bind(&ids).execute(&mut *tx).await?;
+    let rows = sqlx::query_as(include_str!("expired.sql")).bind(PURGE_BATCH as i64);
+    let mut expired: Vec<Expired> = rows.fetch_all(&mut *tx).await?;
+    if !expired.is_empty() {
+        sqlx::query(include_str!("purge.sql")).bind(column(&expired, |row| row.id)).execute(&mut *tx).await?;
     }
-    let room = PURGE_BATCH - ids.len();
-    let members: Vec<(DeliveryId, EventId, bool)> =
-        sqlx::query_as(include_str!("purge_batches.sql")).bind(room as i64).fetch_all(&mut *tx).await?;
-    for &(id, event, _) in members.iter().filter(|(_, _, is_awaited)| !is_awaited) {
-        ids.push(id);
-        events.push(event);
-    }
-    let turned_down = sqlx::query_scalar(include_str!("purge_turned_down.sql")).bind(PURGE_BATCH as i64);
-    let turned_down: Vec<EventId> = turned_down.fetch_all(&mut *tx).await?;
-    let has_more = members.len() == room || turned_down.len() == PURGE_BATCH;
-    events.extend(turned_down);
+    let members =
+        sqlx::query_as(include_str!("purge_batches.sql")).bind((PURGE_BATCH - expired.len()) as i64);
+    expired.extend(members.fetch_all(&mut *tx).await?);
+    let skipped = sqlx::query_scalar(include_str!("purge_skipped.sql")).bind(PURGE_BATCH as i64);
+    let mut events: Vec<EventId> = skipped.fetch_all(&mut *tx).await?;
+    let has_more = expired.len() == PURGE_BATCH || events.len() == PURGE_BATCH;
+
+    expired.retain(|row| !row.is_kept);
+    events.extend(column(&expired, |row| row.event_id));
     if !events.is_empty() {
-        sqlx::query(include_str!("purge_events.sql")).bind(events).bind(&ids).execute(&mut *tx).await?;
+        remove_events(&mut tx, &events, &column(&expired, |row| row.id)).await?;
+        sqlx::query(include_str!("remember.sql"))
+            .bind(column(&expired, |row| row.event_id))
+            .bind(column(&expired, |row| row.destination_id))
+            .bind(column(&expired, |row| row.key.clone()))
+            .bind(column(&expired, |row| row.sent_pos))
+            .execute(&mut *tx)
+            .await?;
     }
     tx.commit().await?;
-    Ok((ids.len() as u64, has_more))
+    Ok((expired.len() as u64, has_more))
+}
+
+/// Removes those of these events that nothing refers to any more, with all that is recorded of them. The caller holds
+/// the lock on history.
+pub(super) async fn remove_events(
+    tx: &mut PgTransaction<'_>,
+    events: &[EventId],
+    purged: &[DeliveryId],
+) -> sqlx::Result<()> {
+    sqlx::query("SET LOCAL enable_seqscan = off").execute(&mut **tx).await?;
+    let remove = sqlx::query_scalar(include_str!("purge_events.sql")).bind(events).bind(purged);
+    let keys: Vec<String> = remove.fetch_all(&mut **tx).await?;
+    sqlx::query(include_str!("forget_keys.sql")).bind(keys).execute(&mut **tx).await.map(drop)
+}
+
+fn column<T>(rows: &[Expired], value: impl Fn(&Expired) -> T) -> Vec<T> {
+    rows.iter().map(value).collect()
 }

@@ -1,3 +1,4 @@
+mod script;
 mod sequences;
 
 use sqlx::migrate::Migrator;
@@ -13,14 +14,13 @@ const ENCODING_WARNING: &str = "which cannot hold every key, payload or error te
     pg_dump and pg_restore.";
 
 #[cfg(feature = "ssr")]
-pub(crate) const INBOX_ALONE: &str = include_str!("inbox_alone.sql");
-/// Makes way for the migrations, one of which puts the table back.
-const SET_INBOX_ASIDE: &str =
-    "IF to_regclass('outbox.inbox') IS NOT NULL AND to_regclass('outbox.event') IS NULL THEN
-    ALTER TABLE outbox.inbox RENAME TO inbox_alone;
-    ALTER INDEX outbox.inbox_pkey RENAME TO inbox_alone_pkey;
-    DROP FUNCTION outbox.receive;
-END IF;";
+pub(crate) const INBOX_ALONE: &str = concat!(
+    include_str!("inbox_alone.sql"),
+    "\n",
+    include_str!("../routines/inbox/receive.sql"),
+    "\n",
+    include_str!("../routines/inbox/purge_inbox.sql")
+);
 
 /// Creates the `outbox` schema, or brings it up to date. Any number of processes may call this at once.
 ///
@@ -30,17 +30,42 @@ pub async fn migrate(pool: &PgPool) -> Result<(), Error> {
 }
 
 pub(crate) fn schema() -> Schema {
-    Schema { name: "outbox", migrator: sqlx::migrate!("migrations/outbox") }
+    let tables = Schema::new("outbox", sqlx::migrate!("migrations/outbox"));
+    Schema { routines: super::routines::ALL, first_rows: include_str!("first_rows.sql"), ..tables }
 }
 
-/// A schema and its migrations. Each records them in a table of its own, `NAME.migration`, so that the
-/// host application's are left alone.
+/// A schema. Migrations make its tables, and are recorded in `NAME.migration`, so that the host application's are
+/// left alone. Its routines are recorded in `NAME.routine`.
 pub(crate) struct Schema {
     pub name: &'static str,
     pub migrator: Migrator,
+    pub routines: &'static [Routine],
+    /// Statements that put in the rows which it needs, where they are missing.
+    pub first_rows: &'static str,
 }
 
+/// A function or a view, as the `CREATE OR REPLACE` statements of its file.
+pub(crate) struct Routine {
+    pub name: &'static str,
+    pub source: &'static str,
+}
+
+/// The routines with these names, from the files of a folder.
+macro_rules! routines {
+    ($folder:literal: $($name:literal),* $(,)?) => {
+        &[$($crate::outbox::Routine {
+            name: $name,
+            source: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $folder, "/", $name, ".sql")),
+        }),*]
+    };
+}
+pub(crate) use routines;
+
 impl Schema {
+    pub(crate) fn new(name: &'static str, migrator: Migrator) -> Self {
+        Self { name, migrator, routines: &[], first_rows: "" }
+    }
+
     pub(crate) async fn migrate(self, pool: &PgPool) -> Result<(), Error> {
         self.check_encoding(pool).await?;
         let name = self.name;
@@ -65,17 +90,14 @@ impl Schema {
             )
             .await?;
         self.create(&mut tx).await?;
-        let make_way = format!("DO $$ BEGIN {} END $$", self.make_way());
-        sqlx::query(AssertSqlSafe(make_way)).execute(&mut *tx).await?;
+        let before = format!("DO $guard$ BEGIN {} END $guard$", self.before_migrations());
+        sqlx::raw_sql(AssertSqlSafe(before)).execute(&mut *tx).await?;
         self.migrator.dangerous_set_table_name(self.table());
         // Missing ones are a newer release's, which may have migrated first in a rolling upgrade.
         self.migrator.set_locking(false).set_ignore_missing(true);
         self.migrator.run_direct(None, &mut *tx, false).await?;
+        sqlx::raw_sql(AssertSqlSafe(self.after_migrations())).execute(&mut *tx).await?;
         Ok(tx.commit().await?)
-    }
-
-    fn make_way(&self) -> &'static str {
-        if self.name == "outbox" { SET_INBOX_ASIDE } else { "" }
     }
 
     /// `CREATE SCHEMA IF NOT EXISTS` needs a right on the database even when the schema is there.
@@ -115,58 +137,30 @@ impl Schema {
         Ok(())
     }
 
+    /// Whether the database has all of its migrations and routines, or a newer release's.
     pub(crate) async fn is_current(&self, pool: &PgPool) -> Result<bool, Error> {
-        let table = self.table();
-        let exists = sqlx::query_scalar("SELECT to_regclass($1) IS NOT NULL").bind(&table).fetch_one(pool);
-        let exists: bool = exists.await?;
-        if !exists {
+        let (name, table) = (self.name, self.table());
+        let exists = sqlx::query_scalar(
+            "SELECT to_regclass($1) IS NOT NULL AND to_regclass($2 || '.routine') IS NOT NULL",
+        );
+        if !exists.bind(&table).bind(name).fetch_one(pool).await? {
             return Ok(false);
         }
         let applied: Vec<i64> =
             sqlx::query_scalar(AssertSqlSafe(format!("SELECT version FROM {table}"))).fetch_all(pool).await?;
-        Ok(self.migrator.iter().all(|migration| applied.contains(&migration.version)))
+        let installed = format!("SELECT source FROM {name}.routine WHERE migration = $1");
+        let installed: Vec<String> =
+            sqlx::query_scalar(AssertSqlSafe(installed)).bind(self.version()).fetch_all(pool).await?;
+        let is_newer = applied.iter().any(|&version| version > self.version());
+        let has_routines =
+            self.routines.iter().all(|routine| installed.iter().any(|own| own == routine.source));
+        Ok(self.migrator.iter().all(|migration| applied.contains(&migration.version))
+            && (is_newer || has_routines))
     }
 
-    /// A script that does what `migrate` does, and like it skips the migrations that the database has.
-    #[cfg_attr(not(feature = "ssr"), allow(dead_code))]
-    pub(crate) fn sql(&self) -> String {
-        let (name, table, make_way) = (self.name, self.table(), self.make_way());
-        // psql goes on after an error. The refusal shares a statement with the table that all the later
-        // ones need, so that nothing is made even then.
-        let mut script = format!(
-            "DO $guard$ DECLARE encoding text := current_setting('server_encoding'); BEGIN\n\
-             IF encoding <> 'UTF8' AND to_regclass('outbox.migration') IS NULL THEN\n    \
-                 RAISE 'The database''s encoding is %, {ENCODING_REFUSAL}', encoding;\n\
-             ELSIF encoding <> 'UTF8' THEN\n    \
-                 RAISE WARNING 'The database''s encoding is %, {ENCODING_WARNING}', encoding;\n\
-             END IF;\n\
-             IF to_regnamespace('{name}') IS NULL THEN CREATE SCHEMA {name}; END IF;\n\
-             {make_way}\n\
-             CREATE TABLE IF NOT EXISTS {table} (\n    \
-                 version bigint PRIMARY KEY,\n    \
-                 description text NOT NULL,\n    \
-                 installed_on timestamptz NOT NULL DEFAULT now(),\n    \
-                 success boolean NOT NULL,\n    \
-                 checksum bytea NOT NULL,\n    \
-                 execution_time bigint NOT NULL\n\
-             );\n\
-             END $guard$;\n"
-        );
-        for migration in self.migrator.iter() {
-            let (version, description, sql) =
-                (migration.version, &migration.description, migration.sql.as_str());
-            let checksum: String = migration.checksum.iter().map(|byte| format!("{byte:02x}")).collect();
-            script += &format!(
-                "\nDO $guard$ BEGIN\n\
-                 IF EXISTS (SELECT FROM {table} WHERE version = {version}) THEN RETURN; END IF;\n\
-                 SET LOCAL lock_timeout = '3s';\n\
-                 EXECUTE $migration$\n{sql}$migration$;\n\
-                 INSERT INTO {table} (version, description, success, checksum, execution_time)\n\
-                 VALUES ({version}, '{description}', true, decode('{checksum}', 'hex'), 0);\n\
-                 END $guard$;\n"
-            );
-        }
-        script
+    /// That of its latest migration.
+    fn version(&self) -> i64 {
+        self.migrator.iter().map(|migration| migration.version).max().unwrap_or_default()
     }
 
     fn table(&self) -> String {

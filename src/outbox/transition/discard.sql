@@ -4,9 +4,9 @@ WITH gone AS (
 ), kept AS (
     INSERT INTO outbox.finished_delivery
         (id, event_id, destination_id, lane, type, key, created_at, retry_count, last_attempt_at, last_error,
-         cause, finished_at, discard_reason, first_pos)
+         cause, finished_at, discard_reason, first_at, first_pos)
     SELECT id, event_id, destination_id, lane, type, key, created_at, retry_count, last_attempt_at, last_error,
-           cause, statement_timestamp(), $2, coalesce(first_pos, nullif(pos, id))
+           cause, statement_timestamp(), $2, first_at, coalesce(first_pos, nullif(pos, id))
     FROM gone
 ), nudged AS (
     INSERT INTO outbox.nudge (destination_id) SELECT DISTINCT destination_id FROM gone

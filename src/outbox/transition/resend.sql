@@ -22,6 +22,10 @@ WITH copied AS MATERIALIZED (
     INSERT INTO outbox.amendment (delivery_id, at, number, actor, reason, payload)
     SELECT pos, own.* FROM copied,
     LATERAL (SELECT at, number, actor, reason, payload FROM outbox.amendment WHERE delivery_id = source_id OFFSET 0) AS own
+), marked AS (
+    INSERT INTO outbox.out_of_order
+    SELECT event_id, pos FROM copied
+    WHERE (SELECT true FROM outbox.out_of_order WHERE event_id = copied.event_id AND delivery_id = source_id)
 ), nudged AS (
     INSERT INTO outbox.nudge (destination_id) SELECT DISTINCT destination_id FROM copied
 )

@@ -1,10 +1,7 @@
 -- $1 a type. Gives the other unrouted types that hold an earlier event under one of its keys, and in turn under
 -- one of theirs, each with whether a destination takes it now.
 WITH RECURSIVE span AS MATERIALIZED (
-    SELECT key, unrouted.type, min(pos) AS first, max(pos) AS last
-    FROM outbox.unrouted JOIN outbox.event ON event.id = event_id
-    WHERE key IS NOT NULL
-    GROUP BY key, unrouted.type
+    SELECT key, type, min(pos) AS first, max(pos) AS last FROM outbox.unrouted WHERE key IS NOT NULL GROUP BY key, type
 ), overtaking AS MATERIALIZED (
     SELECT DISTINCT later.type AS later, earlier.type AS earlier
     FROM span AS later JOIN span AS earlier USING (key)
@@ -14,7 +11,9 @@ WITH RECURSIVE span AS MATERIALIZED (
     UNION
     SELECT earlier FROM overtaking JOIN reached ON later = type
 )
-SELECT type, EXISTS (SELECT FROM outbox.destination WHERE NOT retired AND type LIKE ANY (patterns))
+SELECT type, EXISTS (
+    SELECT FROM (SELECT DISTINCT tenant FROM outbox.unrouted WHERE unrouted.type = reached.type) AS each, outbox.takers(type, each.tenant)
+)
 FROM reached
 WHERE type <> $1
 ORDER BY type

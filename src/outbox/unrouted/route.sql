@@ -1,28 +1,25 @@
--- $1 types or NULL, $2 destination or NULL
-WITH routed AS MATERIALIZED (
-    SELECT ordered.*, nextval('outbox.position') AS pos
-    FROM (
-        SELECT event_id, unrouted.type, key, unrouted.created_at, destination.id AS destination_id,
-               CASE WHEN deliver_at > now() THEN deliver_at END AS due,
-               octet_length(payload::text) AS bytes, version, is_filtered
-        FROM outbox.unrouted
-        JOIN outbox.event ON event.id = event_id
-        JOIN outbox.destination ON NOT retired AND coalesce(name = $2, unrouted.type LIKE ANY (patterns))
-          AND (tenant IS NULL OR tenant = headers ->> 'tenant')
-        WHERE coalesce(unrouted.type = ANY ($1), true)
-        ORDER BY unrouted.pos
-    ) AS ordered
-), added AS (
-    INSERT INTO outbox.open_row
-        (id, pos, destination_id, lane, state, due_at, event_id, type, key, created_at, waiting_since, payload_bytes)
-    SELECT pos, pos, destination_id, outbox.lane_of(key, pos),
-           CASE WHEN due IS NULL THEN 'ready' ELSE 'scheduled' END, due,
-           event_id, type, key, created_at, coalesce(due, now()), bytes
-    FROM routed
-), unsifted AS (
-    INSERT INTO outbox.unsifted (id, pos, event_id, destination_id, version, payload_bytes, lane)
-    SELECT pos, pos, event_id, destination_id, version, bytes, outbox.lane_of(key, pos) FROM routed WHERE is_filtered
-), nudged AS (
-    INSERT INTO outbox.nudge (destination_id) SELECT DISTINCT CASE WHEN is_filtered THEN -1 ELSE destination_id END FROM routed
+-- $1 a type or NULL for all, $2 the earlier types that go with it, $3 a destination's name or NULL, $4 whether to send out
+-- of order, $5 actor. Asks for a backfill for each destination that is to get some, and gives those and the events.
+WITH chosen AS MATERIALIZED (
+    SELECT id, tenant FROM outbox.destination WHERE name = $3 AND NOT retired
+), share AS MATERIALIZED (
+    SELECT type, tenant, array_agg(event_id) AS event_ids,
+           -- An earlier type goes where it is configured to, and to the chosen destination only if there is no such place.
+           CASE WHEN $3 IS NULL OR type = ANY ($2) THEN (SELECT array_agg(destination_id) FROM outbox.takers(type, tenant)) END AS takers
+    FROM outbox.unrouted
+    WHERE $1::text IS NULL OR type = $1 OR type = ANY ($2::text[])
+    GROUP BY type, tenant
+), routed AS MATERIALIZED (
+    SELECT destination_id, unnest(event_ids) AS event_id
+    FROM share,
+    unnest(coalesce(takers, ARRAY(SELECT id FROM chosen WHERE outbox.takes('{%}', chosen.tenant, share.type, share.tenant)))) AS destination_id
+    UNION ALL
+    SELECT destination_id, event_id FROM outbox.skipped
+    WHERE $4 AND left_out_by IN (SELECT id FROM outbox.backfill WHERE subject = 'unrouted')
+      AND ($1 IS NULL OR type = $1 OR type = ANY ($2)) AND ($3 IS NULL OR destination_id = (SELECT id FROM chosen))
+), requested AS (
+    INSERT INTO outbox.backfill (destination_id, since, actor, subject, out_of_order, chosen)
+    SELECT destination_id, 'epoch', $5, 'unrouted', $4, array_agg(event_id) FROM routed GROUP BY destination_id
+    RETURNING id, destination_id
 )
-DELETE FROM outbox.unrouted WHERE event_id = ANY (ARRAY(SELECT event_id FROM routed))
+SELECT ARRAY(SELECT id FROM requested), ARRAY(SELECT destination_id FROM requested), ARRAY(SELECT DISTINCT event_id FROM routed)

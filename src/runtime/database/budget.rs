@@ -9,7 +9,7 @@ const LEAST_FOR_A_RELAY: u32 = 4;
 pub(in crate::runtime) struct Budget {
     pub requests: u32,
     pub relay: u32,
-    /// For destinations that come later, filters and backfills, or 0 if they share the relay's. It opens only when used.
+    /// For destinations that come later and for backfills, or 0 if they share the relay's. It opens only when used.
     pub annex: u32,
     pub checks: u32,
     pub alerts: u32,

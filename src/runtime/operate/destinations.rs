@@ -11,7 +11,7 @@ use super::output::{Output, or_dash, table, time, word};
 use super::session::{Common, With};
 use crate::definitions::{Saved, from_toml, to_toml};
 use crate::format::{count, past_events};
-use crate::model::{Page, PageRequest};
+use crate::model::{BackfillRequest, Page, PageRequest};
 use crate::runtime::application::Applications;
 use crate::runtime::config::Config;
 use crate::service::Service;
@@ -85,6 +85,12 @@ pub(in crate::runtime) struct Backfill {
     /// A time such as 2026-03-01T09:30:00Z, or earliest
     #[arg(long, value_name = "TIME")]
     from: String,
+    /// Also send events after a newer one of their key. They are otherwise left out
+    #[arg(long)]
+    out_of_order: bool,
+    /// Send just the events that were left out before
+    #[arg(long, requires = "out_of_order")]
+    only_left_out: bool,
     /// Start it. Without this the events are only counted
     #[arg(long)]
     yes: bool,
@@ -211,17 +217,23 @@ fn report(output: Output, saved: &Saved) {
         .print(saved, [format!("{} is at version {}.", saved.name, saved.version)].into_iter().chain(secret));
 }
 
-async fn backfill(service: &Service, output: Output, Backfill { name, from, yes }: Backfill) -> Result<()> {
+async fn backfill(service: &Service, output: Output, command: Backfill) -> Result<()> {
+    let Backfill { name, from, out_of_order, only_left_out, yes } = command;
+    let request = BackfillRequest { out_of_order, only_left_out, ..BackfillRequest::default() };
     if yes {
         let line = format!(
             "The backfill is asked for. Running relays carry it out, and /destinations/{name} shows its progress."
         );
-        output.print(&service.start_backfill(&name, &from).await?, [line]);
+        output.print(&service.start_backfill(&name, &from, request).await?, [line]);
         return Ok(());
     }
-    let past = service.past_events(&name, &from).await?;
+    let past = service.past_events(&name, &from, request).await?;
     output.print(&past, [past_events(&past)]);
     ensure!(past.count == Some(0), "Nothing was changed. Add --yes to send them.");
+    ensure!(
+        past.left_out == Some(0),
+        "Nothing was changed. Add --out-of-order and --yes to send them anyway."
+    );
     Ok(())
 }
 

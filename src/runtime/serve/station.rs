@@ -210,7 +210,8 @@ impl Station {
     }
 
     fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
-        tokio::spawn(self.manner.stop.clone().run_until_cancelled_owned(work.in_current_span()));
+        let work = outbox::guard::exit_on_panic(work).in_current_span();
+        tokio::spawn(self.manner.stop.clone().run_until_cancelled_owned(work));
     }
 
     /// Works until the server stops. Alerts go on from the outset, so that they tell of a start that never succeeds.

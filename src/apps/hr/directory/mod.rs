@@ -32,7 +32,7 @@ pub(crate) const USERS: Roll = Roll { table: "directory.user" };
 const INBOX_MEMORY: Duration = Duration::from_hours(30 * 24);
 
 pub(crate) fn schema() -> Schema {
-    Schema { name: "directory", migrator: sqlx::migrate!("src/apps/hr/migrations/directory") }
+    Schema::new("directory", sqlx::migrate!("src/apps/hr/migrations/directory"))
 }
 
 /// The directory in the relay's own process.

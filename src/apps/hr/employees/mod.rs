@@ -21,7 +21,7 @@ use crate::outbox::Schema;
 pub(crate) const EMPLOYEES: Roll = Roll { table: "hr.employee" };
 
 pub(crate) fn schema() -> Schema {
-    Schema { name: "hr", migrator: sqlx::migrate!("src/apps/hr/migrations/hr") }
+    Schema::new("hr", sqlx::migrate!("src/apps/hr/migrations/hr"))
 }
 
 /// The key of every event about this employee.

@@ -47,7 +47,13 @@ const PIN_PLANS: &str = "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmap
     SET LOCAL plan_cache_mode = force_generic_plan";
 
 pub(crate) fn schema() -> Schema {
-    Schema { name: "mileage", migrator: sqlx::migrate!("src/apps/mileage/migrations/mileage") }
+    Schema {
+        routines: crate::outbox::routines!("src/apps/mileage/ledger/routines":
+            "add_policy_types", "add_to_totals", "keep_waiver", "payload_member", "policy_due", "refuse", "signup_member", "subscribe",
+        ),
+        first_rows: include_str!("first_rows.sql"),
+        ..Schema::new("mileage", sqlx::migrate!("src/apps/mileage/migrations/mileage"))
+    }
 }
 
 /// The database adds the type of every other policy, whenever this is declared or a policy is saved.

@@ -33,7 +33,10 @@ impl From<sqlx::Error> for SignupError {
 }
 
 pub(crate) fn schema() -> Schema {
-    Schema { name: "members", migrator: sqlx::migrate!("src/apps/mileage/migrations/members") }
+    Schema {
+        routines: crate::outbox::routines!("src/apps/mileage/members/routines": "searched", "trigrams"),
+        ..Schema::new("members", sqlx::migrate!("src/apps/mileage/migrations/members"))
+    }
 }
 
 /// The key of every event about this member.

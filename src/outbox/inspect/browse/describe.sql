@@ -25,9 +25,8 @@ LEFT JOIN LATERAL (
 ) AS payload ON true
 LEFT JOIN LATERAL (
     SELECT CASE WHEN head.state <> 'parked' THEN head.id END AS blocked_by, head.state = 'failed' AS has_failed
-    FROM outbox.open_row AS head
-    WHERE head.state IN ('waiting', 'parked', 'failed')
-      AND head.key = listed.key AND head.destination_id = listed.destination_id AND head.pos < listed.pos
+    FROM outbox.held(listed.destination_id, listed.key) AS head
+    WHERE head.pos < listed.pos
     ORDER BY head.pos
     LIMIT 1
 ) AS front ON true

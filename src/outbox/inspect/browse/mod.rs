@@ -131,7 +131,7 @@ pub(crate) async fn ids_within(
 
 /// Reads one delivery with its payload, its history, and its timeline as far as the receipt.
 pub async fn delivery(pool: &PgPool, id: DeliveryId) -> Result<DeliveryDetail, Error> {
-    log::catch_up(pool).await?;
+    log::route_briefly(pool).await?;
     let mut tx =
         pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off").await?;
     let delivery = find(&mut tx, id).await?;

@@ -6,7 +6,7 @@ use sqlx::PgPool;
 use sqlx::types::Json;
 
 use super::search;
-use crate::model::{EventDetail, EventId, Timestamp, TurnedDown};
+use crate::model::{EventDetail, EventId, SkippedEvent, Timestamp};
 use crate::outbox::{Error, Event};
 
 type Row = (EventId, String, Option<String>, String, Json<BTreeMap<String, String>>, Timestamp);
@@ -62,10 +62,10 @@ fn event_of((id, event_type, key, payload, Json(headers), created_at): Row) -> E
 }
 
 /// The latest few events that a destination's filter turned down.
-pub(crate) async fn turned_down(pool: &PgPool, destination: &str) -> Result<Vec<TurnedDown>, Error> {
+pub(crate) async fn turned_down(pool: &PgPool, destination: &str) -> Result<Vec<SkippedEvent>, Error> {
     let latest = sqlx::query_as(
-        "SELECT event_id, type AS event_type, key, at FROM outbox.turned_down
-         WHERE destination_id = (SELECT id FROM outbox.destination WHERE name = $1) ORDER BY at DESC LIMIT 5",
+        "SELECT event_id, type AS event_type, key, at FROM outbox.skipped
+         WHERE destination_id = (SELECT id FROM outbox.destination WHERE name = $1) AND left_out_by IS NULL ORDER BY at DESC LIMIT 5",
     );
     Ok(latest.bind(destination).fetch_all(pool).await?)
 }

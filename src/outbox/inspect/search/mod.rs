@@ -18,9 +18,10 @@ pub(in crate::outbox) async fn begin(pool: &PgPool) -> sqlx::Result<PgTransactio
     .await
 }
 
-/// The same, for a snapshot that has the deliveries of every event that was committed before.
+/// The same, for a snapshot that has the deliveries of every event that was committed before, unless the router
+/// has a backlog.
 pub(in crate::outbox) async fn begin_routed(pool: &PgPool) -> Result<PgTransaction<'static>, Error> {
-    log::catch_up(pool).await?;
+    log::route_briefly(pool).await?;
     Ok(begin(pool).await?)
 }
 
@@ -36,7 +37,7 @@ pub(super) async fn allow_sorting(conn: &mut PgConnection, is_allowed: bool) -> 
 
 /// Has the rest of the transaction find each delivery's batch by its index. The planner would rather read a small table
 /// whole, and would do that again for each delivery.
-pub(super) async fn look_up(conn: &mut PgConnection) -> sqlx::Result<()> {
+pub(in crate::outbox) async fn look_up(conn: &mut PgConnection) -> sqlx::Result<()> {
     sqlx::query("SET LOCAL enable_seqscan = off").execute(conn).await.map(drop)
 }
 

@@ -31,8 +31,7 @@ pub(crate) async fn events_with(
     let query = sqlx::query_as(concat!(
         "WITH chosen AS (
              SELECT unnest($1::uuid[]) AS id
-             UNION (SELECT event_id FROM (SELECT event_id FROM outbox.unrouted ORDER BY event_id DESC LIMIT 10000) AS latest
-                    WHERE (SELECT key FROM outbox.event WHERE id = event_id) = $2 LIMIT $3))",
+             UNION (SELECT event_id FROM outbox.unrouted WHERE key <> '' AND key = $2 LIMIT $3))",
         include_str!("sightings.sql")
     ));
     let ids = Vec::from_iter(ids.iter().map(|id| id.0));

@@ -55,19 +55,7 @@ pub async fn blocked_keys(pool: &PgPool, page: &PageRequest) -> Result<Page<Bloc
 /// Groups unrouted events by type, largest group first.
 pub async fn unrouted(pool: &PgPool, page: &PageRequest) -> Result<Page<UnroutedGroup>, Error> {
     let read = |skip: i64, count: i64| async move {
-        let query = sqlx::query_as(
-            "SELECT *, ARRAY(
-                 SELECT name FROM outbox.destination WHERE NOT retired AND event_type LIKE ANY (patterns) ORDER BY name
-             ) AS matches
-             FROM (
-                 SELECT type AS event_type, count(*), min(created_at) AS first_seen, max(created_at) AS last_seen
-                 FROM outbox.unrouted
-                 GROUP BY type
-                 ORDER BY count DESC, type
-                 OFFSET $1 LIMIT $2
-             ) AS groups
-             ORDER BY count DESC, event_type",
-        );
+        let query = sqlx::query_as(include_str!("unrouted.sql"));
         query
             .bind(skip)
             .bind(count)

@@ -1,26 +1,25 @@
-//! Has filters judge the deliveries that were routed to their destinations.
+//! Has a destination's filter judge the deliveries that were routed to it.
 //!
-//! This runs apart from the workers, so an event that is turned down never waits for a paused destination, an outage or
-//! a FAILED delivery. Relays take turns at it, for all destinations of the database.
+//! Each worker does this for its own lanes, beside its loop. So one destination's filter holds up no other's, and an event
+//! that is turned down never waits for a pause, an outage or a FAILED delivery. No transaction is open while a filter runs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use sqlx::PgTransaction;
 use sqlx::types::Json;
+use sqlx::{Connection, PgTransaction};
 
-use super::chores::on_news;
-use super::crew::Crew;
-use super::store::{SILENCE_LIMIT, idle_limit, unless_silent};
+use super::memory;
+use super::store::{Fence, SILENCE_LIMIT, Store, unless_silent};
 use crate::model::{DeliveryId, EventId, Timestamp};
-use crate::outbox::log::{self, Topic};
-use crate::outbox::{Event, clean_error, lane, transition};
+use crate::outbox::{Event, Failure, clean_error, lane, log, transition};
 
-/// Judging stops after this long, so that its transaction stays short however slow the filters.
+/// A round of judging stops after this long, so that what has passed can go.
 const TURN: Duration = Duration::from_millis(200);
-/// Another relay is at it. It may die, or have read before the latest were routed.
-const BUSY_WAIT: Duration = Duration::from_millis(20);
+const MAX_ROWS: i64 = 2000;
 
 /// The language of filters.
 pub(crate) trait Filters: Send + Sync + 'static {
@@ -31,9 +30,10 @@ pub(crate) trait Filters: Send + Sync + 'static {
 #[derive(sqlx::FromRow)]
 struct Candidate {
     id: DeliveryId,
-    destination_id: i32,
     lane: i16,
     version: i32,
+    /// The backfill that leaves it out, unless the filter turns it down.
+    left_out_by: Option<i64>,
     /// `None` if the destination has lost its filter since one failed, or if the event is gone.
     filter: Option<String>,
     /// An earlier filter could not judge it.
@@ -48,48 +48,65 @@ struct Candidate {
 
 type Verdict = (Candidate, Result<bool, String>);
 
-pub(super) async fn run(crew: &Crew, filters: Option<Arc<dyn Filters>>) {
-    let Some(filters) = filters else { return };
-    let round = || async { Ok(unless_silent(SILENCE_LIMIT, sift(crew, filters.clone())).await?) };
-    on_news(crew, Topic::Filters, "filter", round).await;
+/// Judges the oldest deliveries that wait for it in these lanes.
+pub(super) async fn sift(store: Arc<Store>, fences: Vec<Fence>) -> sqlx::Result<()> {
+    let turn = memory::turn_to_filter().await;
+    let candidates = unless_silent(SILENCE_LIMIT, candidates(&store, &fences)).await?;
+    let filters = store.shared.filters.clone();
+    let verdicts = tokio::task::spawn_blocking(move || {
+        let _turn = turn;
+        judge(filters.as_deref(), candidates)
+    });
+    let mut verdicts = verdicts.await.map_err(|error| sqlx::Error::Io(error.into()))?;
+    verdicts.sort_unstable_by_key(|(candidate, _)| candidate.id);
+
+    let is_change = |(candidate, verdict): &Verdict| {
+        candidate.is_repeat || candidate.left_out_by.is_some() || *verdict != Ok(true)
+    };
+    let is_changed =
+        |fence: &Fence| verdicts.iter().any(|verdict| verdict.0.lane == fence.lane && is_change(verdict));
+    let changed = fences.into_iter().filter(is_changed).collect();
+    unless_silent(store.destination.timeout + SILENCE_LIMIT, store.record_verdicts(verdicts, changed)).await
 }
 
-async fn sift(crew: &Crew, filters: Arc<dyn Filters>) -> sqlx::Result<Option<Duration>> {
-    // A relay with no filter to apply opens no connection for them.
-    let has_work = sqlx::query_scalar::<_, bool>("SELECT EXISTS (SELECT FROM outbox.unsifted)");
-    if crew.annex.pool.size() == 0 && !has_work.fetch_one(&crew.home.pool).await? {
-        return Ok(None);
-    }
-    let mut tx = lane::begin(&crew.annex.pool, idle_limit(crew.lease).max(TURN * 10)).await?;
-    let alone = sqlx::query_scalar("SELECT pg_try_advisory_xact_lock(hashtext('sendoff sieve'))");
-    if !alone.fetch_one(&mut *tx).await? {
-        return tx.commit().await.map(|()| Some(BUSY_WAIT));
-    }
-    let candidates: Vec<Candidate> =
-        sqlx::query_as(include_str!("candidates.sql")).fetch_all(&mut *tx).await?;
-    if candidates.is_empty() {
-        return tx.commit().await.map(|()| None);
-    }
-    let verdicts = tokio::task::spawn_blocking(move || judge(&*filters, candidates));
-    let verdicts = verdicts.await.map_err(|error| sqlx::Error::Io(error.into()))?;
-    let has_more = record(&mut tx, crew, &verdicts).await?;
+async fn candidates(store: &Store, fences: &[Fence]) -> sqlx::Result<Vec<Candidate>> {
+    let mut connection = store.warm.take().await?;
+    let mut tx =
+        connection.begin_with(lane::opening("READ COMMITTED", store.idle_limit(), lane::PIN_PLANS)).await?;
+    let candidates = sqlx::query_as(include_str!("candidates.sql"))
+        .bind(store.destination_id)
+        .bind(Vec::from_iter(fences.iter().map(|fence| fence.lane)))
+        .bind(MAX_ROWS)
+        .bind(memory::FILTER_BYTES as i64)
+        .fetch_all(&mut *tx)
+        .await?;
     tx.commit().await?;
-    Ok(has_more.then_some(Duration::ZERO))
+    store.warm.keep(connection);
+    Ok(candidates)
 }
 
-fn judge(filters: &dyn Filters, candidates: Vec<Candidate>) -> Vec<Verdict> {
+fn judge(filters: Option<&dyn Filters>, candidates: Vec<Candidate>) -> Vec<Verdict> {
     let (began_at, mut verdicts) = (Instant::now(), Vec::new());
     for mut candidate in candidates {
         let event = Event {
             id: candidate.event_id,
-            event_type: std::mem::take(&mut candidate.event_type),
+            event_type: take(&mut candidate.event_type),
             key: candidate.key.take(),
-            payload: std::mem::take(&mut candidate.payload),
-            headers: std::mem::take(&mut candidate.headers.0),
+            payload: take(&mut candidate.payload),
+            headers: take(&mut candidate.headers.0),
             aggregate_type: None,
             created_at: candidate.created_at,
         };
-        let verdict = candidate.filter.as_ref().map_or(Ok(true), |filter| filters.takes(filter, &event));
+        let verdict = match (candidate.filter.take(), filters) {
+            (None, _) => Ok(true),
+            (Some(_), None) => {
+                Err("Its destination has a filter, which only `sendoff serve` can apply.".to_owned())
+            }
+            (Some(filter), Some(filters)) => {
+                catch_unwind(AssertUnwindSafe(|| filters.takes(&filter, &event)))
+                    .unwrap_or_else(|panic| Err(Failure::from_panic(&*panic).to_string()))
+            }
+        };
         verdicts.push((candidate, verdict));
         if began_at.elapsed() > TURN {
             break;
@@ -98,66 +115,80 @@ fn judge(filters: &dyn Filters, candidates: Vec<Candidate>) -> Vec<Verdict> {
     verdicts
 }
 
-/// Says whether more deliveries wait to be judged. The verdicts are in the order of their ids.
-async fn record(tx: &mut PgTransaction<'_>, crew: &Crew, verdicts: &[Verdict]) -> sqlx::Result<bool> {
-    let changed = verdicts.iter().filter(|(candidate, verdict)| candidate.is_repeat || *verdict != Ok(true));
-    let lanes: Vec<_> = changed.map(|(candidate, _)| (candidate.destination_id, candidate.lane)).collect();
-    if !lanes.is_empty() {
-        lane::lock(tx, lanes).await?;
-    }
-    let (mut turned_down, mut failed) = (Vec::new(), Vec::new());
-    for (candidate, verdict) in verdicts {
-        let Candidate { id, version, is_repeat, .. } = *candidate;
-        match verdict {
-            Ok(true) if is_repeat => {
-                let pass = sqlx::query("UPDATE outbox.open_row SET awaits_filter = false WHERE id = $1");
-                pass.bind(id).execute(&mut **tx).await?;
+impl Store {
+    /// The verdicts are in the order of their ids. `changed` has the lanes in which they do more than let deliveries pass.
+    async fn record_verdicts(
+        &self,
+        mut verdicts: Vec<Verdict>,
+        changed: BTreeSet<Fence>,
+    ) -> sqlx::Result<()> {
+        // It may have to wait for a handler's transaction, and so counts as one.
+        let _connection = match self.destination.is_handler() && !changed.is_empty() {
+            true => self.shared.handlers.acquire().await.ok(),
+            false => None,
+        };
+        let mut connection = self.warm.take().await?;
+        let mut tx = connection
+            .begin_with(lane::opening("READ COMMITTED", self.idle_limit(), lane::PIN_PLANS))
+            .await?;
+        if !changed.is_empty() {
+            if self.destination.is_handler() {
+                let wait = self.destination.timeout + SILENCE_LIMIT / 2;
+                sqlx::query("SELECT set_config('statement_timeout', $1, true)")
+                    .bind(wait.as_millis().to_string())
+                    .execute(&mut *tx)
+                    .await?;
             }
-            Ok(true) => {}
-            // People have seen this one, so it does not just vanish.
-            Ok(false) if is_repeat => {
-                let reason = format!("The filter of version {version} turned it down.");
-                transition::give_up(tx, &[id], &reason, false).await?;
-            }
-            Ok(false) => turned_down.push((id, version)),
-            Err(why) => failed.push((id, (version, crew.shared.storable(&clean_error(why)).into_owned()))),
+            let locked = self.lock(&mut tx, &changed).await?;
+            verdicts
+                .retain(|(candidate, _)| changed.difference(&locked).all(|lost| lost.lane != candidate.lane));
+            self.apply(&mut tx, &verdicts).await?;
         }
+        let ids = Vec::from_iter(verdicts.iter().map(|(candidate, _)| candidate.id));
+        sqlx::query("DELETE FROM outbox.unsifted WHERE id = ANY ($1)").bind(ids).execute(&mut *tx).await?;
+        tx.commit().await?;
+        self.warm.keep(connection);
+        Ok(())
     }
-    turn_down(tx, turned_down).await?;
-    fail(tx, &crew.name, failed).await?;
-    let ids: Vec<_> = verdicts.iter().map(|(candidate, _)| candidate.id).collect();
-    sqlx::query_scalar(include_str!("finish.sql")).bind(ids).fetch_one(&mut **tx).await
-}
 
-async fn turn_down(tx: &mut PgTransaction<'_>, deliveries: Vec<(DeliveryId, i32)>) -> sqlx::Result<()> {
-    if deliveries.is_empty() {
-        return Ok(());
+    async fn apply(&self, tx: &mut PgTransaction<'_>, verdicts: &[Verdict]) -> sqlx::Result<()> {
+        let (mut skipped, mut failed) = (Vec::new(), Vec::new());
+        for (candidate, verdict) in verdicts {
+            let Candidate { id, version, is_repeat, left_out_by, .. } = *candidate;
+            match (verdict, left_out_by) {
+                // People have seen this one, so it does not just vanish.
+                (Ok(false), _) if is_repeat => {
+                    let reason = format!("The filter of version {version} turned it down.");
+                    transition::give_up(tx, &[id], &reason, false).await?;
+                }
+                (Ok(false), _) => skipped.push((id, (version, 0))),
+                (_, Some(backfill)) => skipped.push((id, (0, backfill))),
+                (Ok(true), None) if is_repeat => {
+                    let pass = sqlx::query("UPDATE outbox.open_row SET awaits_filter = false WHERE id = $1");
+                    pass.bind(id).execute(&mut **tx).await?;
+                }
+                (Ok(true), None) => {}
+                (Err(why), None) => {
+                    failed.push((id, (version, self.shared.storable(&clean_error(why)).into_owned())))
+                }
+            }
+        }
+        if !skipped.is_empty() {
+            let (ids, (versions, backfills)): (Vec<_>, (Vec<i32>, Vec<i64>)) = skipped.into_iter().unzip();
+            let skip = sqlx::query_scalar(log::taking!(include_str!("skip.sql")))
+                .bind(ids)
+                .bind(versions)
+                .bind(backfills);
+            let keys: Vec<String> = skip.bind(self.destination_id).fetch_all(&mut **tx).await?;
+            lane::unshelve(tx, self.destination_id, Vec::from_iter(keys.iter().map(|key| (key.as_str(), 1))))
+                .await?;
+        }
+        if !failed.is_empty() {
+            let (ids, (versions, errors)): (Vec<_>, (Vec<_>, Vec<_>)) = failed.into_iter().unzip();
+            log::unpack(tx, ids.clone(), "ready").await?;
+            let fail = sqlx::query(include_str!("fail.sql")).bind(ids).bind(versions).bind(errors);
+            fail.bind(&self.relay).execute(&mut **tx).await?;
+        }
+        Ok(())
     }
-    let (ids, versions): (Vec<_>, Vec<_>) = deliveries.into_iter().unzip();
-    let remove = sqlx::query_as(log::taking!(include_str!("turn_down.sql"))).bind(ids).bind(versions);
-    let lines: Vec<(i32, Vec<String>)> = remove.fetch_all(&mut **tx).await?;
-    for (destination_id, keys) in lines {
-        lane::unshelve(tx, destination_id, Vec::from_iter(keys.iter().map(|key| (key.as_str(), 1)))).await?;
-    }
-    Ok(())
-}
-
-async fn fail(
-    tx: &mut PgTransaction<'_>,
-    relay: &str,
-    deliveries: Vec<(DeliveryId, (i32, String))>,
-) -> sqlx::Result<()> {
-    if deliveries.is_empty() {
-        return Ok(());
-    }
-    let (ids, (versions, errors)): (Vec<_>, (Vec<_>, Vec<_>)) = deliveries.into_iter().unzip();
-    log::unpack(tx, ids.clone(), "ready").await?;
-    sqlx::query(include_str!("fail.sql"))
-        .bind(ids)
-        .bind(versions)
-        .bind(errors)
-        .bind(relay)
-        .execute(&mut **tx)
-        .await?;
-    Ok(())
 }

@@ -6,19 +6,8 @@ WITH raised AS (
     UPDATE outbox.lane
     SET succeeded = succeeded + cardinality(array_positions($3::smallint[], lane)), floor = greatest(floor, least(
         (SELECT lower(ahead) - 1 FROM outbox.round ORDER BY number DESC LIMIT 1),
-        (
-            SELECT pos - 1 FROM outbox.ready_member AS d
-            WHERE d.destination_id = $1 AND d.lane = lane.lane
-              AND pos_block >= outbox.block_of(lane.floor) AND last_pos > lane.floor
-            ORDER BY pos_block, pos
-            LIMIT 1
-        ),
-        (
-            SELECT pos - 1 FROM outbox.open_row AS d
-            WHERE state = 'ready' AND d.destination_id = $1 AND d.lane = lane.lane AND pos > lane.floor
-            ORDER BY pos
-            LIMIT 1
-        )
+        (SELECT min(reached) - 1 FROM outbox.backfill WHERE destination_id = $1 AND reached IS NOT NULL),
+        (SELECT least(lowest_row, lowest_member) - 1 FROM outbox.lowest_ready($1, lane.lane, lane.floor))
     ))
     WHERE destination_id = $1 AND lane = ANY ($2)
 )

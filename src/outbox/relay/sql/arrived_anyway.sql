@@ -7,6 +7,12 @@ WITH noted AS (
     WHERE discard_reason IS NOT NULL
       AND (SELECT 1 FROM outbox.attempt WHERE delivery_id = d.id AND outcome = 'delivered' LIMIT 1) IS NULL
     RETURNING delivery_id
+), marked AS (
+    INSERT INTO outbox.last_sent AS old
+    SELECT key, destination_id, max(coalesce(first_pos, id)) FROM outbox.finished_delivery
+    WHERE id = ANY (ARRAY(SELECT delivery_id FROM noted)) AND key IS NOT NULL
+    GROUP BY key, destination_id
+    ON CONFLICT (key, destination_id) DO UPDATE SET pos = greatest(old.pos, excluded.pos)
 ), audited AS (
     INSERT INTO outbox.audit (actor, action, target, reason)
     SELECT 'relay:' || $3, 'delivery.arrived', 'delivery ' || delivery_id, 'It was in flight when it was discarded.'

@@ -1,4 +1,5 @@
--- $1 destination, $2 worker, $3 share, $4 rows in a window. Gives all the lanes that the worker now holds.
+-- $1 destination, $2 worker, $3 share, $4 rows in a window. Gives all the lanes that the worker now holds, and for
+-- those of a dead worker, the position up to which one window of theirs reaches.
 WITH held AS (
     SELECT lane, token FROM outbox.lane WHERE destination_id = $1 AND worker_id = $2
 ), free AS MATERIALIZED (
@@ -15,11 +16,10 @@ WITH held AS (
     FROM free
     WHERE destination_id = $1 AND lane.lane = free.lane
     RETURNING lane.lane, token, floor, is_orphan
-)
-SELECT lane, token, NULL::bigint FROM held
-UNION ALL
-SELECT lane, token, CASE WHEN is_orphan THEN (
-    SELECT coalesce(max(pos), 0) FROM (
+), front AS (
+    SELECT lane, pos, row_number() OVER (PARTITION BY lane ORDER BY pos) AS turn
+    FROM claimed,
+    LATERAL (
         (
             SELECT pos FROM outbox.open_row
             WHERE state = 'ready' AND destination_id = $1 AND lane = claimed.lane AND pos > floor
@@ -33,6 +33,13 @@ SELECT lane, token, CASE WHEN is_orphan THEN (
             ORDER BY pos_block, pos
             LIMIT $4
         )
-    ) AS first_window
-) END
+    ) AS ready
+    WHERE is_orphan
+), first_window AS MATERIALIZED (
+    -- Lanes take turns, as they do in a poll.
+    SELECT lane, pos FROM front ORDER BY turn LIMIT $4
+)
+SELECT lane, token, NULL::bigint FROM held
+UNION ALL
+SELECT lane, token, CASE WHEN is_orphan THEN (SELECT coalesce(max(pos), 0) FROM first_window WHERE lane = claimed.lane) END
 FROM claimed

@@ -5,12 +5,7 @@ SELECT number, id, pos, event_id, type, key, created_at, payload_bytes, retry_co
            -- Once for each key, since a look may step over the dead rows of a long line.
            SELECT jsonb_object_agg(key, pos)
            FROM (SELECT DISTINCT key FROM found) AS keys,
-           LATERAL (
-               SELECT pos FROM outbox.open_row
-               WHERE state IN ('waiting', 'parked', 'failed') AND key = keys.key AND destination_id = $1
-               ORDER BY pos
-               LIMIT 1
-           ) AS first_held
+           LATERAL (SELECT pos FROM outbox.held($1, key) ORDER BY pos LIMIT 1) AS first_held
        ) -> key)::bigint, body.*
 FROM found
 LEFT JOIN LATERAL (

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::fast::RandomState;
 
+use super::memory::{ROW, ReadAhead, read_ahead_cost};
 use super::pace::MAX_BATCH;
 use super::ticket::{Detour, Job, Suspicion, Ticket};
 use crate::model::DeliveryId;
@@ -43,6 +44,8 @@ pub(super) fn max_rows(destination: &Destination) -> usize {
 pub(super) struct Room {
     pub rows: usize,
     pub bytes: usize,
+    /// Of the process's memory for reading ahead.
+    pub memory: usize,
     pub in_hand: Vec<DeliveryId>,
 }
 
@@ -81,6 +84,7 @@ pub(super) struct Window {
     runnable: VecDeque<LineId>,
     ids: HashSet<DeliveryId, RandomState>,
     bytes: usize,
+    memory: ReadAhead,
     /// How many of its deliveries are on each [`Detour`].
     detours: [usize; 2],
     last_admitted: Option<Instant>,
@@ -98,6 +102,7 @@ impl Window {
     /// Adds polled jobs, and gives how many it kept.
     pub fn admit(&mut self, jobs: Vec<Job>, now: Instant) -> usize {
         let before = self.ids.len();
+        self.memory.age(now);
         for job in jobs {
             let line = self.lines.entry(job.ticket.line()).or_insert_with(|| Line {
                 lane: job.ticket.fence.lane,
@@ -118,6 +123,7 @@ impl Window {
             line.may_have_shelved |= job.ticket.key_has_held;
             self.ids.insert(job.ticket.id);
             self.bytes += job.ticket.bytes;
+            self.memory.hold(self.memory.held() + read_ahead_cost(job.ticket.bytes));
             self.last_admitted = Some(now);
             line.queue.push_back(job);
         }
@@ -156,7 +162,8 @@ impl Window {
         // However large the payloads, there is room for one.
         let least = usize::from(self.count(detour) == 0);
         let bytes = (WINDOW_BYTES + DETOUR_BYTES).saturating_sub(self.bytes).max(least);
-        Room { rows, bytes, in_hand: in_hand.into_iter().collect() }
+        let memory = self.memory.allowance().max(least);
+        Room { rows, bytes, memory, in_hand: in_hand.into_iter().collect() }
     }
 
     pub fn count(&self, detour: Detour) -> usize {
@@ -178,16 +185,18 @@ impl Window {
 
     /// Whether enough of the window is free to make a poll worth its cost.
     pub fn has_room(&self) -> bool {
-        self.ids.len() <= self.max_rows * 3 / 5 && self.bytes <= WINDOW_BYTES / 2
+        let has_memory = self.memory.allowance() * 2 >= self.memory.held();
+        self.ids.len() <= self.max_rows * 3 / 5 && self.bytes <= WINDOW_BYTES / 2 && has_memory
     }
 
     pub fn free_rows(&self) -> usize {
-        self.max_rows.saturating_sub(self.ids.len())
+        self.max_rows.saturating_sub(self.ids.len()).min((self.memory.allowance() / ROW).max(1))
     }
 
     pub fn room(&self) -> Room {
         let bytes = WINDOW_BYTES.saturating_sub(self.bytes);
-        Room { rows: self.free_rows(), bytes, in_hand: self.ids.iter().copied().collect() }
+        let memory = self.memory.allowance().max(1);
+        Room { rows: self.free_rows(), bytes, memory, in_hand: self.ids.iter().copied().collect() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -245,6 +254,7 @@ impl Window {
         line.in_flight -= 1;
         if is_success {
             line.finished += 1;
+            self.memory.note_delivered(read_ahead_cost(ticket.bytes));
             if line.in_flight == 0 && !line.queue.is_empty() {
                 self.runnable.push_back(id);
             }
@@ -336,6 +346,7 @@ impl Window {
     fn unload(&mut self, ticket: &Ticket) {
         self.ids.remove(&ticket.id);
         self.bytes -= ticket.bytes;
+        self.memory.hold(self.memory.held() - read_ahead_cost(ticket.bytes));
         if let Some(detour) = ticket.detour {
             self.detours[detour as usize] -= 1;
         }

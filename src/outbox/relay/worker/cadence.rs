@@ -14,6 +14,8 @@ pub(super) struct Cadence {
     pub trouble_at: Instant,
     /// Its bell has rung, or its lanes have changed, since it last read the oldest deliveries.
     pub has_news: bool,
+    /// A round of its filter has ended since the last poll, which will show whether another is needed.
+    pub has_sifted: bool,
     /// How many lanes seemed to have more than the last poll read.
     pub full_lanes: usize,
     is_paused: bool,
@@ -29,6 +31,7 @@ impl Cadence {
             polled_at: now,
             trouble_at: now,
             has_news: true,
+            has_sifted: false,
             full_lanes: 0,
             is_paused: false,
             is_quiet: false,
@@ -38,7 +41,7 @@ impl Cadence {
 
     pub fn note(&mut self, polled: &Polled, has_read_oldest: bool, now: Instant) {
         let lanes = || polled.lanes.iter();
-        self.polled_at = now;
+        (self.polled_at, self.has_sifted) = (now, false);
         self.has_news &= !has_read_oldest;
         self.is_paused = lanes().any(|lane| lane.paused);
         self.is_quiet = has_read_oldest

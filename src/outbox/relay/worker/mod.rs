@@ -10,15 +10,18 @@ use std::mem::take;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tokio::task::JoinError;
+use tokio::task::{JoinError, JoinSet};
 use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
 
 use self::cadence::Cadence;
 use super::attempt::Ended;
 use super::launch::Launcher;
 use super::lease::{Leases, renewal_interval};
+use super::poll::LaneState;
 use super::settler::{Settled, Settler};
 use super::shelve::Shelving;
+use super::sieve::sift;
 use super::store::{Fence, PAUSE_AFTER_ERROR, SILENCE_LIMIT, Store, unless_silent};
 use super::window::Window;
 use crate::outbox::Destination;
@@ -35,6 +38,12 @@ pub(super) struct Worker {
     settler: Settler,
     shelving: Shelving,
     due_lanes: Vec<Fence>,
+    /// A backfill that waits for these lanes to have nothing in flight.
+    draining: Option<(i64, Vec<Fence>)>,
+    /// One round of its filter at most.
+    sifting: JoinSet<sqlx::Result<()>>,
+    /// Since when the database has had another tenant for the destination than its definition.
+    other_tenant_since: Option<Instant>,
     cadence: Cadence,
     shown_outage: Option<String>,
     renew_at: Instant,
@@ -57,6 +66,9 @@ impl Worker {
             leases: Leases::new(),
             shelving: Shelving::default(),
             due_lanes: Vec::new(),
+            draining: None,
+            sifting: JoinSet::new(),
+            other_tenant_since: None,
             cadence: Cadence::new(now),
             shown_outage: None,
             renew_at: now,
@@ -114,7 +126,10 @@ impl Worker {
     }
 
     fn may_nap(&self) -> bool {
-        let has_work = !self.window.is_empty() || self.has_chores() || self.launcher.awaits_poll;
+        let has_work = !self.window.is_empty()
+            || self.has_chores()
+            || self.launcher.awaits_poll
+            || !self.sifting.is_empty();
         let is_well = !self.is_failing && self.refusals.is_none();
         self.cadence.may_nap() && !has_work && is_well && self.leases.values().all(|lease| !lease.is_surplus)
     }
@@ -136,6 +151,7 @@ impl Worker {
                 biased;
                 Some(ended) = self.launcher.in_flight.join_next() => self.land(ended)?,
                 Some(settled) = self.settler.running.join_next() => self.land_settled(settled)?,
+                Some(sifted) = self.sifting.join_next() => self.land_sifted(sifted)?,
                 () = self.store.bell.wait() => {}
                 () = tokio::time::sleep_until(wake_at.into()) => {}
                 () = stop.cancelled(), if !self.is_stopping => {}
@@ -149,6 +165,9 @@ impl Worker {
         self.land_all()?;
         if let Some(settled) = self.settler.running.try_join_next() {
             self.land_settled(settled)?;
+        }
+        if let Some(sifted) = self.sifting.try_join_next() {
+            self.land_sifted(sifted)?;
         }
         if Instant::now() >= self.renew_at {
             self.renew().await?;
@@ -186,7 +205,9 @@ impl Worker {
     }
 
     fn has_chores(&self) -> bool {
-        !self.shelving.is_empty() || !self.due_lanes.is_empty()
+        !self.shelving.is_empty()
+            || !self.due_lanes.is_empty()
+            || self.draining.is_some() && self.window.is_empty()
     }
 
     /// Until the shelving is done, a poll would only read the same rows again.
@@ -195,7 +216,7 @@ impl Worker {
     }
 
     fn poll_at(&self) -> Instant {
-        match self.launcher.awaits_poll {
+        match self.launcher.awaits_poll || self.cadence.has_sifted {
             true => self.cadence.polled_at,
             false => self.cadence.poll_at(self.wants_rows(), false, &self.store.shared),
         }
@@ -235,6 +256,11 @@ impl Worker {
         self.settler.land(&mut self.window, settled)
     }
 
+    fn land_sifted(&mut self, sifted: Result<sqlx::Result<()>, JoinError>) -> sqlx::Result<()> {
+        (self.cadence.has_news, self.cadence.has_sifted) = (true, true);
+        sifted.map_err(|error| sqlx::Error::Io(error.into()))?
+    }
+
     /// Waits for the settle that is running, if one is.
     async fn finish_settle(&mut self) -> sqlx::Result<()> {
         self.settler.running.join_next().await.map_or(Ok(()), |settled| self.land_settled(settled))
@@ -248,14 +274,19 @@ impl Worker {
         // A worker whose settle hangs must lose its lease, so that another can take over.
         self.finish_settle().await?;
         let is_steady = self.steady_since.elapsed() > self.store.patience() && !self.is_late();
-        let before = self.fences();
+        let (before, may_have_lapsed) = (self.fences(), self.renew_at.elapsed() > self.store.lease / 2);
         unless_silent(self.read_limit(), self.store.renew(&mut self.leases, is_steady)).await?;
         if self.is_late() {
             self.steady_since = Instant::now();
         }
         self.renew_at = Instant::now() + renewal_interval(self.store.lease);
-        self.cadence.has_news |= self.fences() != before;
-        self.window.forget_queued(|lane| self.leases.get(&lane).is_none_or(|lease| lease.is_surplus));
+        let after = self.fences();
+        self.cadence.has_news |= after != before;
+        // A lane that it has won back has had another owner, who may have sent what is queued here.
+        self.window
+            .forget_queued(|lane| !after.iter().any(|fence| fence.lane == lane && before.contains(fence)));
+        // A backfill does not wait for a worker whose lease has run out.
+        self.launcher.awaits_poll |= may_have_lapsed;
         Ok(())
     }
 
@@ -280,6 +311,9 @@ impl Worker {
         if !self.due_lanes.is_empty() {
             self.store.wake(take(&mut self.due_lanes)).await?;
             self.note_trouble(true);
+        }
+        if let Some((backfill, fences)) = self.draining.take_if(|_| self.window.is_empty()) {
+            self.store.report_drained(fences, backfill).await?;
         }
         let spare =
             self.leases.extract_if(.., |&lane, lease| lease.is_surplus && !self.window.uses_lane(lane));
@@ -319,6 +353,15 @@ impl Worker {
         self.shelving.add(polled.blocked);
         self.shelving.add(self.window.cut_hogs(now));
         self.due_lanes = polled.lanes.iter().filter(|lane| lane.has_due()).map(|lane| lane.fence).collect();
+        let lanes_with = |has: fn(&LaneState) -> bool| {
+            Vec::from_iter(polled.lanes.iter().filter(|lane| has(lane)).map(|lane| lane.fence))
+        };
+        let backfill = polled.lanes.iter().find_map(|lane| lane.drain_for);
+        self.draining = backfill.map(|backfill| (backfill, lanes_with(|lane| lane.drain_for.is_some())));
+        let unsifted = lanes_with(|lane| lane.has_unsifted);
+        if !unsifted.is_empty() && self.sifting.is_empty() && !self.is_stopping {
+            self.sifting.spawn(sift(self.store.clone(), unsifted).in_current_span());
+        }
         for lane in polled.lanes {
             let Some(lease) = self.leases.get_mut(&lane.fence.lane) else { continue };
             // What was read before a pause, a discard or a backfill must not be sent after it.
@@ -328,10 +371,14 @@ impl Worker {
             }
             self.shown_outage = lane.outage_error;
         }
+        self.note_tenant(polled.has_other_tenant, now).await?;
         self.report_outage().await
     }
 
     async fn report_outage(&mut self) -> sqlx::Result<()> {
+        if self.other_tenant_since.is_some() {
+            return Ok(());
+        }
         self.forget_old_refusals();
         let news = self.launcher.breaker.take_news(!self.launcher.in_flight.is_empty(), Instant::now());
         let Some(outage) = news else { return Ok(()) };

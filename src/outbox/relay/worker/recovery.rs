@@ -1,4 +1,4 @@
-//! What a worker does when the database fails it.
+//! What a worker does when the database fails it, or has moved on without it.
 
 use std::time::{Duration, Instant};
 
@@ -39,6 +39,7 @@ impl Worker {
         }
         self.launcher.abandon_launch(&mut self.window);
         self.window.forget_queued(|_| true);
+        self.draining = None;
         (self.shelving, self.cadence) = (Shelving::default(), Cadence::new(Instant::now()));
         if !is_connection_error(error) {
             unless_silent(SILENCE_LIMIT, self.answer_refusal(error)).await.ok();
@@ -71,6 +72,23 @@ impl Worker {
         self.is_failing = false;
         tracing::info!("the database answers again");
         Ok(())
+    }
+
+    /// A new definition reaches it within moments. A file that nobody reloads does not, and people must be told.
+    pub(super) async fn note_tenant(&mut self, is_other: bool, now: Instant) -> sqlx::Result<()> {
+        if !is_other {
+            self.launcher.breaker.has_news |= self.other_tenant_since.take().is_some();
+            return Ok(());
+        }
+        let age = now - *self.other_tenant_since.get_or_insert(now);
+        if age < REFUSAL_LIMIT || self.shown_outage.is_some() {
+            return Ok(());
+        }
+        let error = format!(
+            "{} has another tenant for it, and sends nothing until its config file is reloaded.",
+            self.store.relay
+        );
+        self.store.report_outage(Some(&Outage { error, age })).await
     }
 
     /// Takes back what [`Self::answer_refusal`] has shown, once the refusals have stopped.

@@ -3,10 +3,7 @@ WITH judged AS MATERIALIZED (
     SELECT turn, delivery_id, CASE
         WHEN open.state = 'failed' THEN 'failed'
         WHEN open.state = 'parked' AND (
-            SELECT state = 'failed' FROM outbox.open_row
-            WHERE state IN ('waiting', 'parked', 'failed') AND key = open.key AND destination_id = open.destination_id
-            ORDER BY pos
-            LIMIT 1
+            SELECT state = 'failed' FROM outbox.held(open.destination_id, open.key) ORDER BY pos LIMIT 1
         ) THEN 'blocked'
         WHEN open.state IS NOT NULL THEN NULL
         WHEN (SELECT discard_reason IS NULL FROM outbox.finished_delivery WHERE id = delivery_id) THEN 'succeeded'

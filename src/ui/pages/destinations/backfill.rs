@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
-use crate::model::{Backfill, PastEvents, Role};
+use crate::model::{Backfill, BackfillSubject, PastEvents, Role};
 use crate::ui::components::{Field, Form, Hidden, Panel, has_role};
 use crate::ui::format;
 use crate::ui::live::zone;
@@ -9,23 +9,27 @@ use crate::ui::problem::Problem;
 use crate::ui::reply::{Replies, Reply};
 use crate::ui::steady::{Row, each_row};
 
-/// Counts the past events, and starts the backfill once they have been `counted` from the same time.
+/// Counts the past events, and starts the backfill once they have been `counted` from the same time. `anyway` is the
+/// same, for one that leaves nothing out.
 #[server(prefix = "/console", endpoint = "backfill")]
 async fn start_backfill(
     destination: String,
     from: String,
     #[server(default)] counted: String,
+    #[server(default)] anyway: String,
 ) -> Result<Reply, Problem> {
+    use crate::model::BackfillRequest;
     use crate::service::Error;
     use crate::ui::reply::Tone;
     use crate::ui::server;
 
     server::act(|service| async move {
-        if counted == from && !from.is_empty() {
-            service.start_backfill(&destination, &from).await?;
+        if [&counted, &anyway].contains(&&from) && !from.is_empty() {
+            let request = BackfillRequest { out_of_order: anyway == from, ..BackfillRequest::default() };
+            service.start_backfill(&destination, &from, request).await?;
             return Ok(Reply::new(Tone::Done, format!("Past events are on their way to {destination}.")));
         }
-        match service.past_events(&destination, &from).await {
+        match service.past_events(&destination, &from, BackfillRequest::default()).await {
             Ok(past) => {
                 let count = serde_json::json!((&from, past)).to_string();
                 Ok(server::field_errors([("from", from, None), ("past", count, None)]))
@@ -47,6 +51,7 @@ pub(super) fn backfill_panel(name: String, backfills: Memo<Vec<Backfill>>) -> An
     let replies = Replies::get();
     let past = Memo::new(move |_| replies.data::<(String, PastEvents)>("past"));
     let counted = move || past.get().filter(|(_, past)| past.count != Some(0)).map(|(from, _)| from);
+    let anyway = move || past.get().filter(|(_, past)| past.left_out > Some(0)).map(|(from, _)| from);
     let may_start = has_role(Role::Operator);
     view! {
         <Show when=move || may_start || !backfills.read().is_empty()>
@@ -60,6 +65,7 @@ pub(super) fn backfill_panel(name: String, backfills: Memo<Vec<Backfill>>) -> An
                             <p class="hint" aria-live="polite">{move || past.get().map(|(_, past)| format::past_events(&past))}</p>
                             <button class="button">"Count what it has not had"</button>
                             <button class="button primary" name="counted" value=counted hidden=move || counted().is_none()>"Send them"</button>
+                            <button class="button" name="anyway" value=anyway hidden=move || anyway().is_none()>"Send all, also out of order"</button>
                         </Form>
                         <ul class="entries">{each_row(backfills, progress)}</ul>
                     </Panel>
@@ -71,9 +77,17 @@ pub(super) fn backfill_panel(name: String, backfills: Memo<Vec<Backfill>>) -> An
 }
 
 fn progress(backfill: Memo<Backfill>) -> AnyView {
-    let from = backfill.get_untracked().from.map_or("the earliest".into(), |at| zone().minute(at));
+    let Backfill { subject, from, out_of_order, .. } = backfill.get_untracked();
+    let title = match subject {
+        BackfillSubject::Past => {
+            format!("From {}", from.map_or("the earliest".into(), |at| zone().minute(at)))
+        }
+        BackfillSubject::Unrouted => "Unrouted events".to_owned(),
+        BackfillSubject::LeftOut => "Events that were left out".to_owned(),
+    };
+    let title = if out_of_order { title + ", also out of order" } else { title };
     let text = move || match *backfill.read() {
-        Backfill { total: None, .. } => "Looking for them".to_owned(),
+        Backfill { total: None, .. } => "Waiting for attempts in flight, then looking for them".to_owned(),
         Backfill { total: Some(total), done, is_done, .. } => {
             format!(
                 "{}{} of {}",
@@ -83,6 +97,18 @@ fn progress(backfill: Memo<Backfill>) -> AnyView {
             )
         }
     };
+    let remarks = move || {
+        let Backfill { left_out, gone, .. } = *backfill.read();
+        let counts = [
+            (left_out.unwrap_or(0), "more left out, to keep the order."),
+            (gone, "not sent: erased, purged or no longer taken."),
+        ];
+        let remarks = counts
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("{} {what}", format::number(count)));
+        Vec::from_iter(remarks).join(" ")
+    };
     let share = move || {
         backfill.with(
             |own| if own.is_done { 1.0 } else { own.done as f64 / own.total.unwrap_or(1).max(1) as f64 },
@@ -90,8 +116,9 @@ fn progress(backfill: Memo<Backfill>) -> AnyView {
     };
     view! {
         <li>
-            <span class="second">{format!("From {from}")}</span>
+            <span class="second">{title}</span>
             <div class="progress"><progress value=share aria-label="Backfill"></progress><span class="hint">{text}</span></div>
+            <p class="hint" hidden=move || remarks().is_empty()>{remarks}</p>
         </li>
     }
     .into_any()

@@ -9,6 +9,7 @@ mod edit;
 mod list;
 mod one;
 mod plant;
+mod skipped;
 
 pub use self::edit::EditPage;
 pub use self::list::ListPage;

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use super::backfill::backfill_panel;
 use super::card::card;
 use super::definition::{NEW_SECRET, definition_panel, versions_panel};
+use super::skipped::{left_out_panel, turned_down_panel};
 use crate::model::{
-    Arrival, Backfill, DestinationState, Page, Role, Source, Throughput, TurnedDown, Version,
+    Arrival, Backfill, DestinationState, LeftOut, Page, Role, SkippedEvent, Source, Throughput, Version,
 };
 use crate::ui::base::local;
 use crate::ui::components::{Allowed, PageHeader, Panel, ShownOnce, Time, is_limited};
@@ -24,7 +25,8 @@ pub struct Particulars {
     /// For those who may see them.
     versions: Option<Page<Version>>,
     backfills: Vec<Backfill>,
-    turned_down: Vec<TurnedDown>,
+    left_out: LeftOut,
+    turned_down: Vec<SkippedEvent>,
     /// Set if it sends to the demo's receiver.
     arrivals: Option<Vec<Arrival>>,
 }
@@ -49,12 +51,14 @@ async fn load_destination(
             definition: definition.as_ref().map(crate::service::to_toml),
             versions: None,
             backfills: Vec::new(),
+            left_out: LeftOut::default(),
             turned_down: Vec::new(),
             arrivals: receiver.map(|receiver| receiver.latest()),
         };
         if !service.is_limited() {
             (page.backfills, page.turned_down) =
                 (service.backfills(&name).await?, service.turned_down(&name).await?);
+            page.left_out = service.left_out_events(&name).await?;
             if definition.is_some() && service.caller.sees_data {
                 let request = PageRequest { limit: Some(5), ..server::page_request(cursor) };
                 page.versions = Some(service.versions(&name, &request).await?);
@@ -91,6 +95,7 @@ fn particulars(name: String, page: Memo<Particulars>) -> AnyView {
         })
     };
     let turned_down = Memo::new(move |_| page.read().turned_down.clone());
+    let left_out = left_out_panel(name.clone(), Memo::new(move |_| page.read().left_out.clone()));
     let backfills = (!is_limited())
         .then(|| backfill_panel(name.clone(), Memo::new(move |_| page.read().backfills.clone())));
     view! {
@@ -107,25 +112,12 @@ fn particulars(name: String, page: Memo<Particulars>) -> AnyView {
                 {when_known(move || page.read().versions.clone(), move |versions| versions_panel(state, versions), || ().into_any())}
             </div>
             <div class="column">
+                {left_out}
                 {backfills}
                 {definition_panel(state, Memo::new(move |_| page.read().definition.clone()))}
-                <Show when=move || !turned_down.read().is_empty()>
-                    <Panel title="Turned down lately">
-                        <ul class="entries">{move || turned_down.get().into_iter().map(turned_down_row).collect_view()}</ul>
-                    </Panel>
-                </Show>
+                {turned_down_panel(turned_down)}
             </div>
         </div>
-    }
-    .into_any()
-}
-
-fn turned_down_row(TurnedDown { event_id, event_type, key, at }: TurnedDown) -> AnyView {
-    view! {
-        <li>
-            <span class="first"><a class="subject" href=local(paths::event(event_id))>{event_type}</a> <Time at=move || Some(at) /></span>
-            <span class="second">{key}</span>
-        </li>
     }
     .into_any()
 }

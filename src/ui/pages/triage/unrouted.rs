@@ -29,7 +29,8 @@ async fn route_events(
     destination: Option<String>,
     order: Option<String>,
 ) -> Result<Reply, Problem> {
-    use crate::service::Order;
+    use crate::service::{Order, Routing};
+    use crate::ui::reply::Tone;
 
     crate::ui::server::act(|service| async move {
         let destination = destination.filter(|name| !name.is_empty());
@@ -38,8 +39,15 @@ async fn route_events(
             Some("alone") => Order::Alone,
             _ => Order::Ask,
         };
-        let routed = service.route(event_type.as_deref(), destination.as_deref(), order).await?;
-        if routed.events == 0 {
+        let routed = service
+            .route(Routing {
+                event_type: event_type.as_deref(),
+                destination: destination.as_deref(),
+                order,
+                out_of_order: false,
+            })
+            .await?;
+        if order == Order::Ask && !routed.earlier_types.is_empty() {
             let warning = format!(
                 "Nothing was routed yet. Some of these would overtake earlier {} events with the same keys.",
                 routed.earlier_types.join(" or ")
@@ -49,8 +57,14 @@ async fn route_events(
                 (ASKED[1], destination.unwrap_or_default(), None),
             ]));
         }
-        let text = format!("{} on the way.", format::count(routed.events as i64, "event is", "events are"));
-        Ok(Reply::new(Default::default(), text))
+        let text = format!("{} on the way.", format::count(routed.events, "event is", "events are"));
+        let Some(first) = routed.left_out_for.first() else { return Ok(Reply::new(Tone::Done, text)) };
+        let text = format!(
+            "{text} {} left out for {}, which already has newer events of the same keys.",
+            format::count(routed.left_out, "was", "were"),
+            routed.left_out_for.join(" and ")
+        );
+        Ok(Reply { link: Some(paths::destination(first)), ..Reply::new(Tone::Waiting, text) })
     })
     .await
 }

@@ -1,6 +1,5 @@
 -- The events, other than signups, that a policy names and that have no entry, although nothing is on the way
--- and nobody discarded them. An event with no delivery at all counts only if it should have one still: the
--- destination took its type by then, and the purge cannot have removed a discarded one.
+-- and nobody discarded them. An event with no outcome at all counts only if the destination took its type by then.
 WITH destination AS (SELECT id FROM outbox.destination WHERE name = 'mileage')
 SELECT event.id, type, created_at, payload::text
 FROM outbox.event
@@ -12,7 +11,7 @@ WHERE erased_at IS NULL
   AND NOT EXISTS (SELECT FROM outbox.unrouted WHERE event_id = event.id)
   AND NOT EXISTS (SELECT FROM outbox.tail WHERE event_id = event.id)
   AND coalesce(
-      (SELECT bool_and(state = 'success') FROM outbox.delivery
+      (SELECT bool_and(outcome = 'delivered') FROM outbox.outcome
        WHERE event_id = event.id AND destination_id = (TABLE destination)),
-      created_at > since AND extract(epoch FROM now() - created_at) < (SELECT retention_secs FROM outbox.setting)
+      created_at > since
   )

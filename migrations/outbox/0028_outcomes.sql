@@ -1,0 +1,155 @@
+-- Records what each destination has had, so that backfills need not work it out from the retention.
+
+-- This keeps the purge out until the end.
+SELECT pg_advisory_xact_lock(hashtext('sendoff history'));
+
+-- A delivery that the purge has taken, for as long as something else keeps its event.
+CREATE TABLE outbox.purged (
+    event_id       uuid NOT NULL,
+    destination_id integer NOT NULL,
+    PRIMARY KEY (event_id, destination_id)
+);
+
+-- The purge has kept no record so far. An event that is older than all that it has left may have had a delivery to any
+-- destination that took it, and is taken to have had one.
+WITH purged_up_to AS MATERIALIZED (
+    SELECT now() - make_interval(secs => retention_secs) AS cutoff, coalesce(least(
+        (SELECT min(finished_at) FROM outbox.sent_batch),
+        (
+            SELECT finished_at FROM outbox.finished_delivery AS d
+            WHERE NOT EXISTS (SELECT FROM outbox.receipt WHERE event_id = d.event_id AND delivery_id = d.id AND state = 'awaited')
+            ORDER BY finished_at
+            LIMIT 1
+        )
+    ), now()) AS oldest_left
+    FROM outbox.setting
+), purged_from AS MATERIALIZED (
+    SELECT id, tenant, patterns || outbox.patterns_of(ARRAY(
+        SELECT jsonb_array_elements_text(content -> 'types') FROM outbox.definition WHERE destination_id = destination.id
+    )) AS patterns
+    FROM outbox.destination
+    WHERE created_at < (SELECT cutoff FROM purged_up_to)
+       OR EXISTS (SELECT FROM outbox.lane WHERE destination_id = destination.id AND lane < 0)
+), old AS MATERIALIZED (
+    SELECT id, type, headers ->> 'tenant' AS tenant, ARRAY(
+        SELECT destination_id FROM outbox.delivery WHERE event_id = event.id
+        UNION ALL
+        SELECT destination_id FROM outbox.turned_down WHERE event_id = event.id
+    ) AS known
+    FROM outbox.event
+    WHERE EXISTS (SELECT FROM purged_from) AND created_at < (SELECT greatest(cutoff, oldest_left) FROM purged_up_to)
+      AND NOT EXISTS (SELECT FROM outbox.unrouted WHERE event_id = event.id)
+      AND NOT EXISTS (SELECT FROM outbox.tail WHERE event_id = event.id)
+)
+INSERT INTO outbox.purged
+SELECT old.id, purged_from.id FROM old, purged_from
+WHERE type LIKE ANY (patterns) AND (purged_from.tenant IS NULL OR purged_from.tenant = old.tenant)
+  AND purged_from.id <> ALL (known);
+
+-- The highest position of a key that has gone to a destination, where no SUCCESS shows that. It stays for as long as
+-- any event of the key does.
+CREATE TABLE outbox.last_sent (
+    key            text COLLATE "C" NOT NULL,
+    destination_id integer NOT NULL,
+    pos            bigint NOT NULL,
+    PRIMARY KEY (key, destination_id)
+);
+
+-- The deliveries that a person has had sent after a newer event of their key.
+CREATE TABLE outbox.out_of_order (
+    event_id    uuid NOT NULL,
+    delivery_id bigint NOT NULL,
+    PRIMARY KEY (event_id, delivery_id)
+);
+
+-- The events that waited in the log's tail when the destinations changed, and who took what until then.
+CREATE TABLE outbox.epoch (
+    number    bigint PRIMARY KEY,
+    positions int8multirange NOT NULL
+);
+
+CREATE TABLE outbox.former_subscription (
+    epoch          bigint NOT NULL REFERENCES outbox.epoch ON DELETE CASCADE,
+    destination_id integer NOT NULL,
+    version        integer,
+    is_filtered    boolean NOT NULL,
+    patterns       text[] NOT NULL,
+    tenant         text COLLATE "C",
+    PRIMARY KEY (epoch, destination_id)
+);
+
+CREATE INDEX former_subscription_tenant ON outbox.former_subscription (tenant);
+
+-- The sequences were found set back to `set_to`. A producer that drew from them may commit until the horizon has
+-- passed `noticed_at`.
+CREATE TABLE outbox.setback (
+    noticed_at bigint PRIMARY KEY,
+    set_to     bigint NOT NULL
+);
+
+-- Relays and the console take these tables in different orders. Each try therefore lets go of all of them well before
+-- PostgreSQL would end somebody's transaction as a deadlock. Producers use none of them.
+DO $$
+BEGIN
+    FOR try IN 1..20 LOOP
+        BEGIN
+            SET LOCAL lock_timeout = '2s';
+            LOCK outbox.lane;
+            SET LOCAL lock_timeout = '120ms';
+            LOCK outbox.backfill, outbox.backfill_part, outbox.unsifted, outbox.turned_down, outbox.unrouted;
+            EXIT;
+        EXCEPTION WHEN lock_not_available THEN
+            IF try = 20 THEN
+                RAISE;
+            END IF;
+            PERFORM pg_sleep(0.1);
+        END;
+    END LOOP;
+    SET LOCAL lock_timeout = '3s';
+END $$;
+
+-- An event that a destination takes and was not sent: its filter turned it down, or a backfill left it out since a
+-- newer event of its key had gone. This keeps the event for the retention, as a delivery would.
+ALTER TABLE outbox.turned_down RENAME TO skipped;
+ALTER INDEX outbox.turned_down_pkey RENAME TO skipped_pkey;
+ALTER INDEX outbox.turned_down_age RENAME TO skipped_age;
+ALTER INDEX outbox.turned_down_key RENAME TO skipped_key;
+ALTER TABLE outbox.skipped
+    ALTER version DROP NOT NULL,
+    ADD left_out_by bigint,
+    ADD CONSTRAINT skipped_has_one_cause CHECK ((version IS NULL) <> (left_out_by IS NULL)) NOT VALID;
+CREATE INDEX skipped_left_out ON outbox.skipped (destination_id, pos) WHERE left_out_by IS NOT NULL;
+
+-- The backfill that leaves it out, unless the filter turns it down.
+ALTER TABLE outbox.unsifted ADD left_out_by bigint;
+
+ALTER TABLE outbox.unrouted ADD key text COLLATE "C", ADD tenant text COLLATE "C";
+UPDATE outbox.unrouted SET key = event.key, tenant = left(headers ->> 'tenant', 256) FROM outbox.event WHERE id = event_id;
+CREATE INDEX unrouted_key ON outbox.unrouted (key) WHERE key <> '';
+
+-- The latest backfill for which the lane's worker has stopped sending, with nothing left in flight.
+ALTER TABLE outbox.lane ADD drained_for bigint NOT NULL DEFAULT 0;
+
+ALTER TABLE outbox.backfill
+    -- past: all that the destination takes. The others are of chosen events, which it has until they are listed.
+    ADD subject text NOT NULL DEFAULT 'past' CONSTRAINT backfill_subject CHECK (subject IN ('past', 'unrouted', 'left_out')),
+    ADD chosen uuid[],
+    ADD out_of_order boolean NOT NULL DEFAULT false,
+    ADD is_listed boolean NOT NULL DEFAULT false,
+    ADD left_out bigint NOT NULL DEFAULT 0,
+    -- Those of its total that were erased, purged or no longer taken when their turn came.
+    ADD gone bigint NOT NULL DEFAULT 0;
+DROP INDEX outbox.backfill_running;
+CREATE INDEX backfill_running ON outbox.backfill (destination_id, id) WHERE reached IS NOT NULL;
+
+-- What is left of an unfinished backfill is listed again, with the events that a newer one has overtaken marked.
+DELETE FROM outbox.backfill_part;
+ALTER TABLE outbox.backfill_part ADD overtaken boolean[] NOT NULL;
+UPDATE outbox.backfill SET is_listed = reached IS NULL, reached = CASE WHEN reached IS NOT NULL THEN 0 END;
+
+-- These get other arguments.
+DROP FUNCTION outbox.pack, outbox.place;
+
+-- From here on it is evidence of a setback that this sequence is behind the router.
+SELECT setval('outbox.position_passed', greatest(max(lower(span)) - 1, pg_sequence_last_value('outbox.position_passed')))
+FROM unnest((SELECT ahead FROM outbox.round ORDER BY number DESC LIMIT 1)) AS span;

@@ -1,0 +1,10 @@
+-- $1 a destination's name, $2 a time. `left_out` is each event from then on that was left out for it, and that it could
+-- still be sent.
+WITH left_out AS NOT MATERIALIZED (
+    SELECT skipped.* FROM outbox.destination, outbox.skipped
+    WHERE name = $1 AND NOT retired AND destination_id = destination.id AND left_out_by IS NOT NULL AND skipped.created_at >= $2
+      AND (
+          SELECT erased_at IS NULL AND outbox.takes('{%}', destination.tenant, type, headers ->> 'tenant')
+          FROM outbox.event WHERE id = event_id
+      )
+)

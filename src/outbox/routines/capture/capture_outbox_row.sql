@@ -1,0 +1,8 @@
+CREATE OR REPLACE FUNCTION outbox.capture_outbox_row() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM outbox.enqueue_row(NEW, TG_ARGV[0], TG_ARGV[1]::text[], TG_ARGV[2]::boolean);
+    RETURN NULL;
+END $$;
+
+REVOKE ALL ON FUNCTION outbox.capture_outbox_row FROM PUBLIC;

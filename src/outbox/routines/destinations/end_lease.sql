@@ -1,0 +1,5 @@
+CREATE OR REPLACE FUNCTION outbox.end_lease() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.leased_until := now();
+    RETURN NEW;
+END $$;

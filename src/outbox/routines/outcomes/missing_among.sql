@@ -1,0 +1,23 @@
+-- As outbox.missing_since, for some events. Its cost does not grow with what the destination has had of other keys.
+CREATE OR REPLACE FUNCTION outbox.missing_among(of_destination integer, events uuid[])
+RETURNS TABLE (event_id uuid, pos bigint, is_overtaken boolean) LANGUAGE sql STABLE
+SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET work_mem = '64MB' AS $$
+    WITH line AS MATERIALIZED (
+        SELECT key, array_agg(event_id) AS event_ids, array_agg(pos) AS positions, greatest(
+            (SELECT pos FROM outbox.last_sent WHERE key = stored.key AND destination_id = of_destination),
+            (
+                SELECT max(pos) FROM outbox.outcome
+                WHERE key <> '' AND key = stored.key AND (destination_id = of_destination AND outcome = 'delivered') IS TRUE
+            )
+        ) AS last_sent
+        FROM unnest(events) AS chosen (event_id),
+        LATERAL (SELECT min(key) AS key, min(pos) AS pos FROM outbox.reference WHERE event_id = chosen.event_id) AS stored
+        WHERE pos IS NOT NULL AND (
+            SELECT 1 FROM outbox.outcome WHERE event_id = chosen.event_id AND (destination_id = of_destination AND is_had) IS TRUE
+            LIMIT 1
+        ) IS NULL
+        GROUP BY key
+    )
+    SELECT event_id, pos, outbox.is_overtaken(event_id, pos, last_sent)
+    FROM line, unnest(event_ids, positions) AS missing (event_id, pos)
+$$;
