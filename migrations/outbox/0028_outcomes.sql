@@ -7,6 +7,8 @@ SELECT pg_advisory_xact_lock(hashtext('sendoff history'));
 CREATE TABLE outbox.purged (
     event_id       uuid NOT NULL,
     destination_id integer NOT NULL,
+    -- It is from before this table, and may never have existed.
+    is_assumed     boolean NOT NULL DEFAULT false,
     PRIMARY KEY (event_id, destination_id)
 );
 
@@ -42,7 +44,7 @@ WITH purged_up_to AS MATERIALIZED (
       AND NOT EXISTS (SELECT FROM outbox.tail WHERE event_id = event.id)
 )
 INSERT INTO outbox.purged
-SELECT old.id, purged_from.id FROM old, purged_from
+SELECT old.id, purged_from.id, true FROM old, purged_from
 WHERE type LIKE ANY (patterns) AND (purged_from.tenant IS NULL OR purged_from.tenant = old.tenant)
   AND purged_from.id <> ALL (known);
 

@@ -56,6 +56,8 @@ pub(crate) enum Reason {
     AddedLater,
     /// It would take the event now.
     NotWantedThen,
+    /// A delivery may have been purged, before the purge kept a record.
+    Unknown,
 }
 
 impl Fate {
@@ -77,6 +79,7 @@ impl Fate {
             Reason::LeftOut => {
                 "It was left out, since a newer event of its key had already gone there. The destination's page can send it anyway.".into()
             }
+            Reason::Unknown => "A delivery of it may have been purged, so no backfill sends it.".into(),
             Reason::Purged => "It had this event. The delivery is older than the retention, and has been purged.".into(),
         }
     }

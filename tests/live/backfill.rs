@@ -59,7 +59,8 @@ async fn backfill_is_counted_first_and_starts_at_its_time() {
     start(&site, "partner", json!(from)).await;
     site.backfilled("partner").await;
     assert_eq!(lines(&site.sent("partner")), in_order(10..30, 3));
-    assert_eq!(count(json!("earliest")).await.json["count"], 10);
+    let past = count(json!("earliest")).await.json;
+    assert!(past["count"] == 0 && past["left_out"] == 10, "{past}");
 }
 
 #[tokio::test]

@@ -104,3 +104,29 @@ async fn limit_is_never_lifted_by_a_slip() {
         "admin"
     );
 }
+
+#[tokio::test]
+async fn the_old_tenants_events_never_reach_the_new_ones_address() {
+    let site = Site::new().await;
+    let for_tenant = |tenant: &str| json!({ "tenant": tenant, "url": format!("{}/{tenant}", site.hook.url) });
+    site.define("shop", for_tenant("old")).await;
+    site.enqueue_for(Some("old"), "order.placed", "sent", "1").await;
+    site.settled().await;
+    let sent = site.items("deliveries").await[0]["id"].clone();
+    site.act("destinations/shop/pause").await;
+    site.enqueue_for(Some("old"), "order.placed", "waiting", "2").await;
+
+    site.define("shop", for_tenant("new")).await;
+    site.enqueue_for(Some("new"), "order.placed", "own", "3").await;
+    site.act("destinations/shop/resume").await;
+    site.post("replays", json!({ "action": "resend", "ids": [sent] })).await;
+    let failed = site.failures(2).await;
+    assert!(failed[0]["last_error"].as_str().unwrap().contains("tenant"), "{failed:?}");
+    site.settled().await;
+    assert_eq!(site.bodies("new"), ["3"]);
+
+    site.define("shop", for_tenant("old")).await;
+    site.act(&format!("deliveries/{}/retry", failed[0]["id"])).await;
+    site.settled().await;
+    assert_eq!([site.bodies("old"), site.bodies("new")], [vec!["1", "2"], vec!["3"]]);
+}

@@ -198,3 +198,19 @@ async fn other_keys_flow_while_those_in_flight_at_two_deaths_wait_to_be_attempte
     assert_eq!(f.offered().iter().filter(|label| label.starts_with("suspect")).count(), 41);
     assert_in_key_order(&f.arrived().await);
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_takeover_marks_one_window_of_a_backlog() {
+    let f = Fixture::new(Kind::Sink).await;
+    f.flood(10_000, "'k' || n").await;
+    f.db.execute(
+        "INSERT INTO outbox.worker (id, destination_id, relay, seen_at, leased_until) SELECT gen_random_uuid(), id, 'dead', now(), now()
+         FROM outbox.destination;
+         UPDATE outbox.lane SET worker_id = (SELECT id FROM outbox.worker);
+         DO $$ BEGIN WHILE (outbox.route()).has_more LOOP END LOOP; END $$",
+    )
+    .await;
+    let _relay = f.relay().await;
+    f.reaches(0, 10_000, 0).await;
+    assert_eq!(f.db.count("SELECT count(*) FROM outbox.finished_delivery").await, 2500);
+}

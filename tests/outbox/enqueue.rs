@@ -164,3 +164,22 @@ async fn producers_wait_for_no_lane_and_do_not_conflict_when_serializable() {
     stuck_relay.rollback().await.unwrap();
     assert_eq!(f.stats().await.pending, 3);
 }
+
+#[tokio::test]
+async fn the_first_serializable_producers_of_a_database_do_not_fail_one_another() {
+    let db = Database::new().await;
+    let mut producers = Vec::new();
+    for _ in 0..3 {
+        // Each does what its commit would on finding the sequence unused, as when all of them commit at once.
+        let mut tx = db.pool.begin_with("BEGIN ISOLATION LEVEL SERIALIZABLE").await.unwrap();
+        sqlx::query("SELECT outbox.catch_up_position() WHERE outbox.is_position_behind()").execute(&mut *tx).await.unwrap();
+        producers.push(tx);
+    }
+    for tx in &mut producers {
+        outbox::enqueue(tx, &NewEvent::raw("test", "1")).await.unwrap();
+    }
+    for tx in producers {
+        tx.commit().await.unwrap();
+    }
+    assert_eq!(db.count("SELECT count(*) FROM outbox.tail").await, 3);
+}

@@ -177,3 +177,18 @@ async fn a_relay_of_the_first_format_gets_no_lane_and_cannot_purge_and_the_conso
     f.reaches(0, 100, 0).await;
     assert!(!waits().await);
 }
+
+#[tokio::test]
+async fn a_transaction_that_has_only_read_the_sequences_keeps_no_gap_open() {
+    let f = Fixture::new(Kind::Sink).await;
+    let _relay = f.relay().await;
+    let mut reader = f.pool.begin().await.unwrap();
+    sqlx::query("SELECT last_value, pg_current_xact_id() FROM pg_sequences").execute(&mut *reader).await.unwrap();
+    for label in ["A1", "A2", "A3"] {
+        f.db.execute("SELECT nextval('outbox.position')").await;
+        f.enqueue(&[label]).await;
+    }
+    f.reaches(0, 3, 0).await;
+    let spans = "SELECT count(*) FROM unnest((SELECT ahead FROM outbox.round ORDER BY number DESC LIMIT 1))";
+    eventually("the gaps are given up", async || f.db.count(spans).await == 1).await;
+}

@@ -5,6 +5,7 @@ mod enqueue;
 mod failures;
 pub mod fixture;
 mod log;
+mod lost;
 mod neighbours;
 mod operate;
 mod order;

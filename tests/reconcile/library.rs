@@ -82,7 +82,7 @@ async fn check_that_panics_keeps_its_differences_and_stops_no_other() {
     database.execute("INSERT INTO orders VALUES (666)").await;
     let found = reconciler.run().await.unwrap();
     let errors: Vec<_> = found.checks.iter().map(|check| check.error.as_deref()).collect();
-    assert_eq!((errors, found.differences.len()), (vec![None, Some("Panicked: an order from hell")], 1));
+    assert_eq!((errors, found.differences.len()), (vec![None, Some("Panicked: an order from hell"), None], 1));
 
     database.execute("DELETE FROM orders").await;
     assert!(reconciler.run().await.unwrap().is_clean());

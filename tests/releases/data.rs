@@ -81,6 +81,8 @@ async fn gives_every_answer(format: u32, flags: &[&str]) {
         let (path, old): (String, Value) = serde_json::from_str(line).unwrap();
         lost.extend(losses(&old, &api.get(&path).await.json, &VOLATILE, true, &path));
     }
+    // Format 2 named a destination here that takes the type, but only from another tenant.
+    lost.retain(|loss| !loss.ends_with(r#"matches was ["archive","mirror","shop"], and is ["archive","mirror"]"#));
     assert_eq!(lost, [""; 0]);
 
     let mut browser = Browser::new(&server);

@@ -13,5 +13,6 @@ mod parts;
 mod platform;
 mod pooler;
 mod purges;
+mod schema;
 mod triage;
 mod unasked;

@@ -1,0 +1,172 @@
+//! Past events and the order of their keys, where backfills meet outages, filters, Route and the purge.
+
+use std::time::Duration;
+
+use sendoff::outbox;
+use serde_json::{Value, json};
+
+use super::fixture::{Site, in_order, lines};
+use crate::support::eventually;
+
+async fn backfill(site: &Site, name: &str, request: Value) -> Value {
+    let answer = site.post(&format!("destinations/{name}/backfills"), request).await;
+    assert_eq!(answer.status, 202, "{answer:?}");
+    site.backfilled(name).await
+}
+
+async fn route(site: &Site, request: Value) -> Value {
+    let answer = site.post("unrouted/route", request).await;
+    assert_eq!(answer.status, 200, "{answer:?}");
+    site.settled().await;
+    answer.json
+}
+
+/// Purges all that has finished, and then keeps everything again.
+async fn purge_all(site: &Site, until: &str) {
+    let pool = &site.database.pool;
+    outbox::set_retention(pool, Duration::from_secs(1)).await.unwrap();
+    eventually(until, async || {
+        outbox::purge(pool).await.unwrap();
+        site.get("stats").await.json["success"] == 0
+    })
+    .await;
+    outbox::set_retention(pool, Duration::from_secs(86_400)).await.unwrap();
+}
+
+fn marked(site: &Site, name: &str) -> Vec<String> {
+    let sent = site.sent(name).into_iter().filter(|request| request.headers.contains_key("sendoff-out-of-order"));
+    sent.map(|request| String::from_utf8(request.body.to_vec()).unwrap()).collect()
+}
+
+#[tokio::test]
+async fn a_live_event_that_is_stuck_in_an_outage_waits_for_the_past() {
+    let site = Site::new().await;
+    site.place(0..4010, 10).await;
+    site.define("partner", json!({})).await;
+    site.hook.answer(503);
+    site.place(4010..4020, 10).await;
+    let stuck = "SELECT count(*) FROM outbox.open_row WHERE outage_count > 0";
+    eventually("all are stuck", async || site.database.count(stuck).await == 10).await;
+    site.post("destinations/partner/backfills", json!({ "from": "earliest" })).await;
+    eventually("they are routed", async || site.get("stats").await.json["unrouted"] == 0).await;
+    site.hook.answer(200);
+    assert_eq!(site.backfilled("partner").await["left_out"], 0);
+    assert_eq!(lines(&site.sent("partner")), in_order(0..4020, 10));
+}
+
+#[tokio::test]
+async fn an_overtaken_event_is_left_out_until_a_person_sends_it() {
+    let site = Site::new().await;
+    site.define("copy", json!({ "filter": "payload >= 10" })).await;
+    let old = site.enqueue("order.changed", "a", "5").await;
+    for (key, payload) in [("a", "1"), ("a", "10"), ("a", "6"), ("b", "7")] {
+        site.enqueue("order.changed", key, payload).await;
+    }
+    site.settled().await;
+
+    // The filter is asked first: nobody wants the event 1, so it is not among those left out.
+    site.define("copy", json!({ "filter": "payload >= 5", "start_from": "earliest" })).await;
+    let done = site.backfilled("copy").await;
+    assert!(done["total"] == 2 && done["done"] == 2 && done["left_out"] == 1, "{done}");
+    let mut bodies = site.bodies("copy");
+    bodies.sort();
+    assert_eq!(bodies, ["10", "6", "7"]);
+    let left_out = site.get("destinations/copy/left-out").await.json;
+    assert!(left_out["count"] == 1 && left_out["latest"][0]["event_id"] == old, "{left_out}");
+    assert_eq!(site.get(&format!("events/{old}")).await.json["destinations"][0]["reason"], "left_out");
+
+    let only = json!({ "from": "earliest", "only_left_out": true });
+    assert!(site.post("destinations/copy/backfills", only).await.problem(422).contains("out of order"));
+    let done = backfill(&site, "copy", json!({ "from": "earliest", "only_left_out": true, "out_of_order": true })).await;
+    assert!(done["total"] == 1 && done["left_out"] == 0, "{done}");
+    assert_eq!((marked(&site, "copy"), site.sent("copy").len()), (vec!["5".to_owned()], 4));
+    assert_eq!(site.get("destinations/copy/left-out").await.json["count"], 0);
+}
+
+#[tokio::test]
+async fn route_leaves_out_an_event_whose_successor_was_sent_and_purged() {
+    let site = Site::new().await;
+    site.define("copy", json!({ "types": ["user.deleted"] })).await;
+    for (event_type, key, payload) in [("user.updated", "a", "1"), ("user.deleted", "a", "2"), ("user.updated", "b", "3")] {
+        site.enqueue(event_type, key, payload).await;
+    }
+    site.settled().await;
+    purge_all(&site, "the deletion is purged").await;
+
+    let routed = route(&site, json!({ "type": "user.updated", "destination": "copy" })).await;
+    assert!(routed["events"] == 1 && routed["left_out"] == 1, "{routed}");
+    assert_eq!(site.bodies("copy"), ["2", "3"]);
+    let routed = route(&site, json!({ "type": "user.updated", "destination": "copy", "out_of_order": true })).await;
+    assert!(routed["events"] == 1 && routed["left_out"] == 0, "{routed}");
+    assert_eq!(marked(&site, "copy"), ["1"]);
+
+    purge_all(&site, "all is purged").await;
+    let left = "SELECT count(*) FROM (SELECT FROM outbox.event UNION ALL SELECT FROM outbox.last_sent
+        UNION ALL SELECT FROM outbox.purged UNION ALL SELECT FROM outbox.out_of_order) AS rows";
+    assert_eq!(site.database.count(left).await, 0);
+}
+
+#[tokio::test]
+async fn routed_events_go_ahead_of_newer_ones_that_wait() {
+    let site = Site::new().await;
+    site.place(0..20, 4).await;
+    site.define("partner", json!({})).await;
+    site.act("destinations/partner/pause").await;
+    site.place(20..40, 4).await;
+    assert_eq!(site.post("unrouted/route", json!({})).await.json["events"], 20);
+    site.act("destinations/partner/resume").await;
+    site.settled().await;
+    assert_eq!(lines(&site.sent("partner")), in_order(0..40, 4));
+}
+
+#[tokio::test]
+async fn an_earlier_type_that_is_routed_along_goes_where_it_is_configured_to() {
+    let site = Site::new().await;
+    for (event_type, payload) in [("stock.reserved", "1"), ("note.made", "2"), ("parcel.sent", "3")] {
+        site.enqueue(event_type, "a", payload).await;
+    }
+    site.define("stock", json!({ "types": ["stock.*"] })).await;
+    site.define("chosen", json!({})).await;
+    let routed = route(&site, json!({ "type": "parcel.sent", "destination": "chosen", "keep_order": true })).await;
+    assert_eq!(routed["events"], 3);
+    assert_eq!([site.bodies("stock"), site.bodies("chosen")], [vec!["1"], vec!["2", "3"]]);
+}
+
+#[tokio::test]
+async fn a_purged_delivery_is_not_sent_again_when_the_retention_is_raised() {
+    let site = Site::new().await;
+    site.define("partner", json!({})).await;
+    site.define("slow", json!({})).await;
+    site.act("destinations/slow/pause").await;
+    let event = site.enqueue("order.placed", "a", "1").await;
+    site.hook.accepts(1).await;
+    eventually("it has succeeded", async || site.get("stats").await.json["success"] == 1).await;
+    purge_all(&site, "its delivery is purged").await;
+
+    assert_eq!(site.get(&format!("events/{event}")).await.json["destinations"][1]["reason"], "purged");
+    site.act("destinations/slow/resume").await;
+    assert_eq!(backfill(&site, "partner", json!({ "from": "earliest", "out_of_order": true })).await["total"], 0);
+    assert_eq!(site.bodies("partner"), ["1"]);
+}
+
+#[tokio::test]
+async fn the_purge_waits_for_a_backfill_which_counts_an_erased_event_apart() {
+    let site = Site::new().await;
+    site.define("first", json!({})).await;
+    site.place(0..10, 10).await;
+    site.settled().await;
+    site.define("second", json!({})).await;
+    let (pool, mut holder) = (&site.database.pool, site.database.pool.begin().await.unwrap());
+    // No part can be routed while this is held.
+    sqlx::query("LOCK outbox.out_of_order IN SHARE MODE").execute(&mut *holder).await.unwrap();
+    site.post("destinations/second/backfills", json!({ "from": "earliest" })).await;
+    eventually("it is listed", async || site.items("destinations/second/backfills").await[0]["total"] == 10).await;
+    site.database.execute("UPDATE outbox.sent_batch SET finished_at = now() - interval '8 days'").await;
+    assert_eq!(outbox::purge(pool).await.unwrap(), 0);
+    site.database.execute("UPDATE outbox.event SET erased_at = now() WHERE key = 'k3'").await;
+    holder.rollback().await.unwrap();
+
+    let done = site.backfilled("second").await;
+    assert!(done["total"] == 10 && done["done"] == 9 && done["gone"] == 1, "{done}");
+    assert_eq!(site.sent("second").len(), 9);
+}
