@@ -87,7 +87,7 @@ impl Drop for Tethered {
 pub struct Broker {
     running: Option<Tethered>,
     command: Vec<String>,
-    port: u16,
+    pub port: u16,
     pub folder: Folder,
 }
 

@@ -22,6 +22,8 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub struct Kafka {
     /// The `host:port` of its plaintext listener.
     pub brokers: String,
+    /// How many brokers the cluster has once this one is up.
+    cluster_size: usize,
     broker: Broker,
 }
 
@@ -66,8 +68,24 @@ impl Kafka {
 
     /// A broker with more `name=value` settings. It takes `port` and the next.
     pub async fn with_settings(port: u16, settings: &[String]) -> Self {
-        let mut kafka =
-            Self { brokers: format!("127.0.0.1:{port}"), broker: Broker::new("kafka", port, settings) };
+        Self::start(port, 1, settings).await
+    }
+
+    /// A second broker of this one's cluster, with the id 2.
+    pub async fn second_broker(&self, settings: &[String]) -> Self {
+        let (port, controller) = (steady_port(), self.broker.port + 1);
+        let own = [
+            "process.roles=broker".to_owned(),
+            "node.id=2".to_owned(),
+            format!("listeners=PLAINTEXT://127.0.0.1:{port}"),
+            format!("controller.quorum.voters=1@127.0.0.1:{controller}"),
+        ];
+        Self::start(port, 2, &[&own, settings].concat()).await
+    }
+
+    async fn start(port: u16, cluster_size: usize, settings: &[String]) -> Self {
+        let broker = Broker::new("kafka", port, settings);
+        let mut kafka = Self { brokers: format!("127.0.0.1:{port}"), cluster_size, broker };
         kafka.restart().await;
         kafka
     }
@@ -79,12 +97,12 @@ impl Kafka {
 
     /// Starts the broker on the same port and data, and waits until it answers.
     pub async fn restart(&mut self) {
-        let client = self.client();
+        let (client, cluster_size) = (self.client(), self.cluster_size);
         let is_ready = async || {
             let consumer: BaseConsumer = client.create().unwrap();
             let ask =
                 move || consumer.fetch_metadata(None, Duration::from_secs(10)).map(|m| m.brokers().len());
-            spawn_blocking(ask).await.unwrap() == Ok(1)
+            spawn_blocking(ask).await.unwrap() == Ok(cluster_size)
         };
         self.broker.start(is_ready).await;
     }

@@ -6,6 +6,7 @@ mod guard;
 mod producer;
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use config::KafkaConfig;
@@ -29,9 +30,9 @@ const MAX_TOPIC_WAIT: Duration = Duration::from_secs(2);
 
 /// Produces each event as a Kafka record, and waits until every in-sync replica has it.
 pub struct KafkaSink {
-    batching: Producer,
+    batching: Arc<Producer>,
     /// Puts each record in a batch of its own.
-    solo: Producer,
+    solo: Arc<Producer>,
     context: Context,
     topic: Template,
     envelope: Envelope,
@@ -170,6 +171,10 @@ impl Sink for KafkaSink {
         let patience = self.timeout / 10 * 9;
         let answer = tokio::time::timeout(patience, self.produce(&topic, event)).await;
         let answer = answer.unwrap_or(Err(Code::MessageTimedOut));
+        if matches!(answer, Err(Code::MessageTimedOut | Code::NotLeaderForPartition)) {
+            self.batching.renew(&topic, self.timeout);
+            self.solo.renew(&topic, self.timeout);
+        }
         let stored = answer.map_err(|code| self.failure(code, &topic, event))?;
         // A broker may confirm the producer's own repeat of a record without saying where the first is.
         Ok((stored.offset >= 0).then(|| Position::new(topic, stored.partition, stored.offset)))

@@ -1,4 +1,6 @@
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use rdkafka::ClientConfig;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode};
@@ -7,20 +9,25 @@ use rdkafka::producer::{FutureProducer, FutureRecord, Producer as _};
 
 use super::context::Context;
 
-/// A producer that starts when first needed, and again after an error that librdkafka calls fatal.
+/// A producer that starts when first needed, again after an error that librdkafka calls fatal, and when it is renewed.
 pub(super) struct Producer {
     config: ClientConfig,
     context: Context,
     running: Mutex<Option<FutureProducer<Context>>>,
+    is_renewing: AtomicBool,
 }
 
 impl Producer {
-    pub(super) fn new(config: ClientConfig, context: Context) -> Self {
-        Self { config, context, running: Mutex::default() }
+    pub(super) fn new(config: ClientConfig, context: Context) -> Arc<Self> {
+        Arc::new(Self { config, context, running: Mutex::default(), is_renewing: AtomicBool::new(false) })
+    }
+
+    fn running(&self) -> MutexGuard<'_, Option<FutureProducer<Context>>> {
+        self.running.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn start(&self) -> Result<FutureProducer<Context>, KafkaError> {
-        let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut running = self.running();
         if let Some(producer) = running.as_ref().filter(|producer| producer.client().fatal_error().is_none())
         {
             return Ok(producer.clone());
@@ -31,6 +38,31 @@ impl Producer {
             tokio::task::spawn_blocking(|| drop(broken));
         }
         Ok(producer)
+    }
+
+    /// Replaces the client in the background, in case what it remembers of the cluster is wrong.
+    ///
+    /// librdkafka ignores a partition's leader whose epoch is lower than one that it has seen. A topic that is created
+    /// again counts its epochs from 0, so its records would go to the old topic's leader for ever.
+    pub(super) fn renew(self: &Arc<Self>, topic: &str, timeout: Duration) {
+        if self.running().is_none() || self.is_renewing.swap(true, Ordering::Relaxed) {
+            return;
+        }
+        let (this, topic) = (self.clone(), topic.to_owned());
+        // The runtime would wait for one of its own threads when it shuts down.
+        let renewal = std::thread::Builder::new().spawn(move || {
+            // The old client may know brokers that are up while those in the settings are down. Then it must stay.
+            let is_connected =
+                |new: &FutureProducer<Context>| new.client().fetch_metadata(Some(&topic), timeout).is_ok();
+            let old = this.create().ok().filter(is_connected).and_then(|new| this.running().replace(new));
+            // Closing the old client would fail the sends that it still has in flight.
+            std::thread::sleep(timeout);
+            drop(old);
+            this.is_renewing.store(false, Ordering::Relaxed);
+        });
+        if renewal.is_err() {
+            self.is_renewing.store(false, Ordering::Relaxed);
+        }
     }
 
     fn create(&self) -> Result<FutureProducer<Context>, KafkaError> {

@@ -1,3 +1,4 @@
+mod leaders;
 mod records;
 mod refusals;
 mod security;
