@@ -21,7 +21,7 @@ pub struct KafkaConfig {
     /// Whether to connect with TLS.
     #[serde(default)]
     pub tls: bool,
-    /// PEM certificates to trust in place of the system's.
+    /// PEM certificates to trust in place of the system's. The token request of `oauth2` trusts both.
     pub ca_file: Option<PathBuf>,
     /// The same, as text.
     pub ca: Option<String>,

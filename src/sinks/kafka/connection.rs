@@ -115,7 +115,7 @@ impl KafkaConfig {
             (true, true) => "sasl_ssl",
         };
         config.set("security.protocol", protocol);
-        if !self.tls && (self.ca_file.is_some() || self.ca.is_some()) {
+        if !self.tls && !self.has_oauth2() && (self.ca_file.is_some() || self.ca.is_some()) {
             let setting = if self.ca.is_some() { "ca" } else { "ca_file" };
             return Err(Error::Invalid(format!("`{setting}` needs `tls = true`.")));
         }

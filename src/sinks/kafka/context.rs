@@ -19,21 +19,27 @@ pub(super) struct Context {
     trouble: Arc<Mutex<Option<String>>>,
     pub is_guarded: bool,
     #[cfg(feature = "webhook")]
-    login: Option<(OAuth2, Duration)>,
+    login: Option<(OAuth2, Trust, Duration)>,
 }
 
 impl Context {
     #[cfg_attr(not(feature = "webhook"), allow(unused_variables))]
     pub(super) fn new(config: &KafkaConfig, timeout: Duration) -> Result<Self, Error> {
         #[cfg(feature = "webhook")]
-        if let Some(client) = &config.oauth2 {
-            Tokens::new(client, Trust::default(), timeout)?;
-        }
+        let login = match &config.oauth2 {
+            Some(client) => {
+                let trust =
+                    Trust::new(config.ca_file.as_deref(), config.ca.as_deref(), None, config.is_guarded)?;
+                Tokens::new(client, trust.clone(), timeout)?;
+                Some((client.clone(), trust, timeout))
+            }
+            None => None,
+        };
         Ok(Self {
             trouble: Arc::default(),
             is_guarded: config.is_guarded,
             #[cfg(feature = "webhook")]
-            login: config.oauth2.clone().map(|client| (client, timeout)),
+            login,
         })
     }
 
@@ -68,9 +74,8 @@ impl ClientContext for Context {
         &self,
         _: Option<&str>,
     ) -> Result<rdkafka::client::OAuthToken, Box<dyn std::error::Error>> {
-        let (client, timeout) = self.login.as_ref().ok_or("OAUTHBEARER needs the setting `oauth2`")?;
-        let tokens =
-            Tokens::new(client, Trust { is_guarded: self.is_guarded, ..Trust::default() }, *timeout)?;
+        let (client, trust, timeout) = self.login.as_ref().ok_or("OAUTHBEARER needs the setting `oauth2`")?;
+        let tokens = Tokens::new(client, trust.clone(), *timeout)?;
         let token =
             tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(tokens.fetch())?;
         let lifetime_ms = (chrono::Utc::now() + token.life).timestamp_millis();

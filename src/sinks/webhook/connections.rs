@@ -1,34 +1,24 @@
-//! Keeps connections alive, and does not blame an event for one that died while it was idle.
+//! Keeps connections alive for a while, and does not blame an event for one that died while it was idle.
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use native_tls::TlsConnector;
 use reqwest::dns::{Name, Resolve, Resolving};
-use reqwest::{Certificate, Client, ClientBuilder, Identity, RequestBuilder, Response, Url, redirect};
-use tokio::sync::OnceCell;
+use reqwest::{Client, ClientBuilder, RequestBuilder, Response, Url, redirect};
 
 use super::answer::root_cause;
+use super::trust::Trust;
 use crate::outbox::{Error, Failure};
 use crate::sinks::egress;
 
 /// Far less than any balancer waits before it forgets a connection, so that few dead ones are ever tried.
 const MAX_IDLE: Duration = Duration::from_secs(2);
+/// How long a connection takes new requests. A name is only looked up to connect, so a busy connection would
+/// otherwise never follow a change of DNS.
+const MAX_AGE: Duration = Duration::from_secs(30);
 /// This long after the last response, the pool is sure to be empty.
 const POOL_MEMORY: Duration = Duration::from_secs(10);
 const MAX_RESPONSE_HEADERS: usize = 5000;
-
-/// Reading the system's certificates takes a quarter of a second, so all who trust only those share one reading.
-static SYSTEM_TLS: LazyLock<native_tls::Result<TlsConnector>> =
-    LazyLock::new(|| TlsConnector::builder().request_alpns(&["h2", "http/1.1"]).build());
-
-/// Whom a client trusts, who it says that it is, and where it may go.
-#[derive(Clone, Default)]
-pub(crate) struct Trust {
-    pub certificates: Vec<Certificate>,
-    pub identity: Option<Identity>,
-    pub is_guarded: bool,
-}
 
 struct GuardedNames;
 
@@ -39,10 +29,8 @@ impl Resolve for GuardedNames {
 }
 
 pub(super) struct Connections {
-    pooled: Client,
-    /// Connects anew for each request. It is built when first needed, since with a `ca_file` it reads every
-    /// certificate of the system again.
-    fresh: OnceCell<Client>,
+    /// The client that keeps connections, and when it was made.
+    pooled: Mutex<(Client, Instant)>,
     trust: Trust,
     timeout: Duration,
     answered_at: Mutex<Option<Instant>>,
@@ -51,20 +39,24 @@ pub(super) struct Connections {
 impl Connections {
     /// `timeout` is the destination's.
     pub(super) fn new(trust: Trust, timeout: Duration) -> Result<Self, Error> {
-        // Connections tend to die together. Those beside a dead one expire before it has been given up.
-        let pooled = builder(&trust, timeout).pool_idle_timeout(MAX_IDLE.min(timeout / 4));
-        // Even a slow receiver's kernel acknowledges a request at once. Only a dead path does not.
-        #[cfg(target_os = "linux")]
-        let pooled = pooled.tcp_user_timeout(Duration::from_secs(30).min(timeout / 3));
+        let pooled = pooled_client(&trust, timeout)
+            .map_err(|error| Error::Invalid(format!("TLS cannot be set up: {}", root_cause(&error))))?;
         Ok(Self {
-            pooled: pooled
-                .build()
-                .map_err(|error| Error::Invalid(format!("TLS cannot be set up: {}", root_cause(&error))))?,
-            fresh: OnceCell::new(),
+            pooled: Mutex::new((pooled, Instant::now())),
             trust,
             timeout,
             answered_at: Mutex::default(),
         })
+    }
+
+    /// reqwest cannot limit a connection's age, so the whole client is replaced. The old one's connections close as
+    /// their requests end.
+    fn pooled(&self) -> reqwest::Result<Client> {
+        let mut pooled = self.pooled.lock().unwrap_or_else(PoisonError::into_inner);
+        if pooled.1.elapsed() >= MAX_AGE {
+            *pooled = (pooled_client(&self.trust, self.timeout)?, Instant::now());
+        }
+        Ok(pooled.0.clone())
     }
 
     /// Call this before each request. A host that is written as an address never meets the resolver.
@@ -80,7 +72,8 @@ impl Connections {
         request: impl Fn(&Client) -> RequestBuilder,
     ) -> reqwest::Result<Response> {
         let started = Instant::now();
-        match request(&self.pooled).send().await {
+        let sending = request(&self.pooled()?).send();
+        match sending.await {
             Ok(response) => {
                 *self.answered_at() = Some(Instant::now());
                 Ok(response)
@@ -88,9 +81,9 @@ impl Connections {
             Err(error) if error.is_connect() => Err(error),
             // The short wait for acknowledgements also ends a large request that is merely slow to be read.
             Err(error) if error.is_timeout() || self.may_have_kept_one(started) => {
-                let build = async || builder(&self.trust, self.timeout).pool_max_idle_per_host(0).build();
+                let fresh = builder(&self.trust, self.timeout).pool_max_idle_per_host(0).build()?;
                 // Boxed, since every send would otherwise carry the room for it.
-                Box::pin(async { request(self.fresh.get_or_try_init(build).await?).send().await }).await
+                Box::pin(request(&fresh).send()).await
             }
             Err(error) => Err(error),
         }
@@ -119,14 +112,17 @@ pub(super) async fn start_of_body(response: &mut Response, max_bytes: usize, pat
     body
 }
 
-fn builder(Trust { certificates, identity, is_guarded }: &Trust, timeout: Duration) -> ClientBuilder {
-    let mut builder = match (certificates.as_slice(), identity, &*SYSTEM_TLS) {
-        ([], None, Ok(system)) => Client::builder().tls_backend_preconfigured(system.clone()),
-        _ => identity
-            .iter()
-            .cloned()
-            .fold(Client::builder().tls_certs_merge(certificates.clone()), ClientBuilder::identity),
-    };
+fn pooled_client(trust: &Trust, timeout: Duration) -> reqwest::Result<Client> {
+    // Connections tend to die together. Those beside a dead one expire before it has been given up.
+    let builder = builder(trust, timeout).pool_idle_timeout(MAX_IDLE.min(timeout / 4));
+    // Even a slow receiver's kernel acknowledges a request at once. Only a dead path does not.
+    #[cfg(target_os = "linux")]
+    let builder = builder.tcp_user_timeout(Duration::from_secs(30).min(timeout / 3));
+    builder.build()
+}
+
+fn builder(Trust { tls, is_guarded }: &Trust, timeout: Duration) -> ClientBuilder {
+    let mut builder = Client::builder().tls_backend_preconfigured(tls.clone());
     if *is_guarded {
         // A proxy would resolve the name for itself.
         builder = builder.no_proxy().dns_resolver(GuardedNames);

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use reqwest::Identity;
+use native_tls::Identity;
 use serde::Deserialize;
 
 use crate::outbox::Error;
@@ -23,7 +23,7 @@ impl ClientCertificate {
         let key = pem("key", self.key_file.as_ref(), self.key.as_ref().map(Secret::expose))?;
         #[cfg(feature = "ssr")]
         let key = as_pkcs8(&key, &certificate)?;
-        Identity::from_pkcs8_pem(&certificate, &key)
+        Identity::from_pkcs8(&certificate, &key)
             .map_err(|_| invalid("needs a PEM certificate, and a PKCS#8 key with no password"))
     }
 }

@@ -8,6 +8,7 @@ mod identity;
 pub(super) mod oauth2;
 mod retry_after;
 mod signer;
+mod trust;
 
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -15,14 +16,14 @@ use std::time::{Duration, Instant};
 pub use answer::AnswerClass;
 use answer::Answers;
 pub use config::WebhookConfig;
-pub(super) use connections::Trust;
 use connections::{Connections, start_of_body};
 use headers::Headers;
 use hidden::Hidden;
 pub use identity::ClientCertificate;
 pub use oauth2::OAuth2;
 use oauth2::{Token, Tokens};
-use reqwest::{Certificate, Client, Method, RequestBuilder, Response, StatusCode, Url, Version};
+use reqwest::{Client, Method, RequestBuilder, Response, StatusCode, Url, Version};
+pub(super) use trust::Trust;
 
 use crate::outbox::{Error, Event, Failure, Sink};
 use crate::secret::Secret;
@@ -60,11 +61,8 @@ impl WebhookSink {
         if config.oauth2.is_some() && url.authority().contains('@') {
             return Err(Error::Invalid("`oauth2` cannot stand beside a user name in the url.".into()));
         }
-        let trust = Trust {
-            certificates: read_certificates(config)?,
-            identity: config.client_certificate.as_ref().map(ClientCertificate::read).transpose()?,
-            is_guarded: config.is_guarded,
-        };
+        let identity = config.client_certificate.as_ref().map(ClientCertificate::read).transpose()?;
+        let trust = Trust::new(config.ca_file.as_deref(), config.ca.as_deref(), identity, config.is_guarded)?;
         let tokens = config.oauth2.as_ref().map(|client| Tokens::new(client, trust.clone(), timeout));
         Ok(Self {
             tokens: tokens.transpose()?.map(Box::new),
@@ -99,32 +97,44 @@ impl WebhookSink {
         self.url.origin().ascii_serialization()
     }
 
+    async fn request(
+        &self,
+        request: &impl Fn(&Client) -> RequestBuilder,
+        token: Option<&Token>,
+    ) -> Result<Response, Failure> {
+        let request = |client: &Client| {
+            token.iter().map(|token| &token.text).fold(request(client), RequestBuilder::bearer_auth)
+        };
+        self.connections.send(request).await.map_err(|error| answer::silence(&self.origin(), error))
+    }
+
     /// Makes a request, and again with a new token if one from before is refused.
     async fn exchange(
         &self,
         request: impl Fn(&Client) -> RequestBuilder,
     ) -> Result<(Response, Option<Token>), Failure> {
         self.connections.check(&self.url)?;
-        let (began_at, mut refused) = (Instant::now(), None);
-        loop {
-            let token = match &self.tokens {
-                // Boxed, since every send would otherwise carry the room for it.
-                Some(tokens) => {
-                    Some(Box::pin(tokens.get(refused.as_ref())).await.map_err(Failure::Unavailable)?)
+        let Some(tokens) = &self.tokens else { return Ok((self.request(&request, None).await?, None)) };
+        let began_at = Instant::now();
+        // Boxed, since every send would otherwise carry the room for it.
+        Box::pin(async {
+            let token = tokens.get(None).await.map_err(Failure::Unavailable)?;
+            let response = self.request(&request, Some(&token)).await?;
+            let renewed = match response.status() {
+                _ if token.fetched_at >= began_at => None,
+                status if self.answers.class_of(status) == Some(AnswerClass::Delivered) => None,
+                StatusCode::UNAUTHORIZED => {
+                    Some(tokens.get(Some(&token)).await.map_err(Failure::Unavailable)?)
                 }
-                None => None,
+                StatusCode::FORBIDDEN => tokens.instead_of_forbidden(&token).await,
+                _ => None,
             };
-            let request = |client: &Client| {
-                token.iter().map(|token| &token.text).fold(request(client), RequestBuilder::bearer_auth)
-            };
-            let sent = self.connections.send(request).await;
-            let response = sent.map_err(|error| answer::silence(&self.origin(), error))?;
-            let is_old = refused.is_none() && token.as_ref().is_some_and(|token| token.fetched_at < began_at);
-            if !(is_old && response.status() == StatusCode::UNAUTHORIZED) {
-                return Ok((response, token));
+            match renewed {
+                Some(token) => Ok((self.request(&request, Some(&token)).await?, Some(token))),
+                None => Ok((response, Some(token))),
             }
-            refused = token;
-        }
+        })
+        .await
     }
 }
 
@@ -175,12 +185,4 @@ impl fmt::Debug for WebhookSink {
 fn web_address(subject: &str, text: &Secret) -> Result<Url, Error> {
     let url = Url::parse(text.expose()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or_else(|| Error::Invalid(format!("{subject} a whole http:// or https:// address.")))
-}
-
-fn read_certificates(config: &WebhookConfig) -> Result<Vec<Certificate>, Error> {
-    let pem = super::ca_file::or_text(config.ca_file.as_deref(), config.ca.as_deref())?.unwrap_or_default();
-    let setting =
-        config.ca_file.as_ref().map_or("`ca`".to_owned(), |path| format!("`ca_file` {}", path.display()));
-    Certificate::from_pem_bundle(pem.as_bytes())
-        .map_err(|_| Error::Invalid(format!("{setting} holds a damaged certificate.")))
 }

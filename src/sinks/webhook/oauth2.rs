@@ -9,7 +9,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::Mutex;
 
-use super::connections::{Connections, Trust, start_of_body};
+use super::connections::{Connections, start_of_body};
+use super::trust::Trust;
 use super::{answer, web_address};
 use crate::outbox::Error;
 use crate::secret::Secret;
@@ -20,6 +21,8 @@ const USUAL_LIFE: Duration = Duration::from_secs(3600);
 const LONGEST_LIFE: Duration = Duration::from_secs(86_400);
 /// For this long, all who ask get the same refusal.
 const REFUSAL_LIFE: Duration = Duration::from_secs(1);
+/// A 403 may refuse the payload and not the token, so it causes one token request in this time at most.
+const FORBIDDEN_GAP: Duration = Duration::from_secs(60);
 const MAX_ANSWER_BYTES: usize = 64 * 1024;
 
 /// A client of an authorization server.
@@ -61,14 +64,27 @@ pub(crate) struct Token {
     pub life: Duration,
 }
 
+impl Token {
+    fn kept_until(&self) -> Instant {
+        self.fetched_at + self.life - (self.life / 5).min(Duration::from_secs(60))
+    }
+}
+
+#[derive(Default)]
+struct Kept {
+    /// The latest answer, and until when it stands.
+    latest: Option<(Result<Token, String>, Instant)>,
+    /// When a 403 last caused a token request.
+    forbidden_at: Option<Instant>,
+}
+
 /// Fetches tokens, and keeps the latest until shortly before it expires.
 pub(crate) struct Tokens {
     client: OAuth2,
     url: Url,
     connections: Connections,
     timeout: Duration,
-    /// The latest answer, and until when it stands.
-    latest: Mutex<Option<(Result<Token, String>, Instant)>>,
+    kept: Mutex<Kept>,
 }
 
 impl Tokens {
@@ -79,13 +95,13 @@ impl Tokens {
             client: client.clone(),
             connections: Connections::new(trust, timeout / 2)?,
             timeout: timeout / 2,
-            latest: Mutex::default(),
+            kept: Mutex::default(),
         })
     }
 
     /// A token other than the one that was `refused`. Callers who wait together share one request.
     pub(super) async fn get(&self, refused: Option<&Token>) -> Result<Token, String> {
-        let mut latest = self.latest.lock().await;
+        let latest = &mut self.kept.lock().await.latest;
         let is_refused =
             |token: &Token| refused.is_some_and(|refused| refused.fetched_at == token.fetched_at);
         if let Some((answer, until)) = &*latest
@@ -95,11 +111,25 @@ impl Tokens {
             return answer.clone();
         }
         let answer = self.fetch().await;
-        let until = match &answer {
-            Ok(token) => token.fetched_at + token.life - (token.life / 5).min(Duration::from_secs(60)),
-            Err(_) => Instant::now() + REFUSAL_LIFE,
-        };
+        let until = answer.as_ref().map_or(Instant::now() + REFUSAL_LIFE, Token::kept_until);
         latest.insert((answer, until)).0.clone()
+    }
+
+    /// Another token than the one that drew a 403, if there is one to be had. Otherwise that one stays in use,
+    /// since other events may pass with it.
+    pub(super) async fn instead_of_forbidden(&self, forbidden: &Token) -> Option<Token> {
+        let mut kept = self.kept.lock().await;
+        let latest = kept.latest.as_ref()?.0.as_ref().ok()?;
+        if latest.fetched_at != forbidden.fetched_at {
+            return Some(latest.clone());
+        }
+        if kept.forbidden_at.is_some_and(|at| at.elapsed() < FORBIDDEN_GAP) {
+            return None;
+        }
+        kept.forbidden_at = Some(Instant::now());
+        let token = self.fetch().await.ok()?;
+        kept.latest = Some((Ok(token.clone()), token.kept_until()));
+        Some(token)
     }
 
     pub(crate) async fn fetch(&self) -> Result<Token, String> {

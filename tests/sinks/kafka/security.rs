@@ -47,8 +47,28 @@ async fn guarded_broker(port: u16, certificate: &Certificate) -> Kafka {
     kafka
 }
 
-/// Gives out the unsigned tokens that the broker takes when it is told of no key, to the right secret alone.
-async fn issuer(secret: &str) -> OAuth2 {
+/// Gives a port that speaks TLS, and forwards to `target_port`.
+async fn behind_tls(target_port: u16, certificate: &Certificate) -> u16 {
+    let [certificate, key] = certificate.pem();
+    let identity = native_tls::Identity::from_pkcs8(certificate.as_bytes(), key.as_bytes()).unwrap();
+    let acceptor = tokio_native_tls::TlsAcceptor::from(native_tls::TlsAcceptor::new(identity).unwrap());
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let port = listener.local_addr().unwrap().port();
+    tokio::spawn(async move {
+        loop {
+            let ((client, _), acceptor) = (listener.accept().await.unwrap(), acceptor.clone());
+            tokio::spawn(async move {
+                let mut client = acceptor.accept(client).await.ok()?;
+                let mut target = tokio::net::TcpStream::connect(("127.0.0.1", target_port)).await.ok()?;
+                tokio::io::copy_bidirectional(&mut client, &mut target).await.ok()
+            });
+        }
+    });
+    port
+}
+
+/// Gives out the unsigned tokens that the broker takes when it is told of no key, over TLS and to the right secret alone.
+async fn issuer(secret: &str, certificate: &Certificate) -> OAuth2 {
     let token = async |body: String| {
         let (now, part) =
             (chrono::Utc::now().timestamp(), |json: Value| URL_SAFE_NO_PAD.encode(json.to_string()));
@@ -61,7 +81,8 @@ async fn issuer(secret: &str) -> OAuth2 {
         })
     };
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let mut client = OAuth2::new(format!("http://{}", listener.local_addr().unwrap()), "ann", secret);
+    let port = behind_tls(listener.local_addr().unwrap().port(), certificate).await;
+    let mut client = OAuth2::new(format!("https://127.0.0.1:{port}"), "ann", secret);
     tokio::spawn(axum::serve(listener, axum::Router::new().fallback(token)).into_future());
     client.credentials_in_body = true;
     client
@@ -96,7 +117,8 @@ async fn right_credentials_deliver_and_wrong_ones_are_an_outage() {
         mutual.properties.insert(name.into(), path.to_str().unwrap().into());
     }
     let [mut bearer, mut wrong_client] = [over_tls(port + 3), over_tls(port + 3)];
-    (bearer.oauth2, wrong_client.oauth2) = (Some(issuer(PASSWORD).await), Some(issuer("hush-wrong").await));
+    bearer.oauth2 = Some(issuer(PASSWORD, &certificate).await);
+    wrong_client.oauth2 = Some(issuer("hush-wrong", &certificate).await);
     let mechanisms = [SaslMechanism::Plain, SaslMechanism::ScramSha256, SaslMechanism::ScramSha512];
     for config in mechanisms.map(|mechanism| logging_in(mechanism, PASSWORD)).iter().chain([&mutual, &bearer])
     {

@@ -1,10 +1,13 @@
 mod answers;
 mod connections;
 mod flow;
+#[cfg(feature = "ssr")]
+mod lifetime;
 mod raw;
 mod receiver;
 mod requests;
 mod responses;
+mod tokens;
 
 use std::time::Duration;
 
