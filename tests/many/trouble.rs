@@ -2,7 +2,7 @@
 
 use super::{Company, await_health, text_at};
 use crate::alerts::QUICK;
-use crate::support::{Condition, Hook, Sendoff, eventually};
+use crate::support::{Condition, Hook, PgBouncer, Sendoff, eventually};
 
 #[tokio::test]
 async fn database_that_is_down_at_start_or_later_is_told_by_name_and_holds_up_no_other() {
@@ -75,6 +75,55 @@ async fn silent_and_slow_databases_are_shown_as_such() {
     lock.rollback().await.unwrap();
     company.proxies[2].restore();
     await_health(&server, "up up up").await;
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn silent_database_loses_its_connections_and_the_others_at_its_address_keep_theirs() {
+    let company = Company::new().await;
+    let [main, billing, shipping] = [0, 1, 2].map(|index| &company.databases[index]);
+    let routes = [(main, main.port), (billing, company.proxies[1].port), (shipping, shipping.port)];
+    let pooler = PgBouncer::before_all(&routes).await;
+    let [billing_url, shipping_url] = [billing, shipping].map(|database| database.url_through(pooler.port));
+    let destination = |name: &str, more: &str| {
+        format!(
+            "[[destinations]]\nname = '{name}'\nkind = 'sql'\ntypes = ['order.*']\ntimeout = '10m'\n{more}\n\
+             statement = \"SELECT nextval('attempts'), pg_advisory_xact_lock(7)\"\n"
+        )
+    };
+    let config = [
+        format!("[[databases]]\nname = 'billing'\nurl = '{billing_url}'\n"),
+        destination("here", ""),
+        destination("elsewhere", &format!("url = '{shipping_url}'")),
+        destination("silent", "database = 'billing'"),
+    ];
+    sendoff::outbox::migrate(&shipping.pool).await.unwrap();
+    let mut locks = Vec::new();
+    for database in &company.databases {
+        database.execute("CREATE SEQUENCE attempts").await;
+        locks.push(database.pool.begin_with("BEGIN; SELECT pg_advisory_xact_lock(7)").await.unwrap());
+    }
+    let sendoff = Sendoff::new().env("DATABASE_URL", &pooler.url).config(&config.concat());
+    let server = sendoff.start(&["serve"]).await;
+    server.setup_link().await;
+    let token = Sendoff::on(main).output(&["tokens", "create", "tests", "--role", "admin"]).await;
+    let api = server.with_token(Some(token.trim()));
+    await_health(&api, "up up").await;
+    company.place_orders(0, 1).await;
+    company.place_orders(1, 1).await;
+    let attempts = "SELECT CASE WHEN is_called THEN last_value ELSE 0 END FROM attempts";
+    for database in &company.databases {
+        eventually("its statement waits", async || database.count(attempts).await == 1).await;
+    }
+
+    company.proxies[1].set(Condition::BlackHole);
+    server.logs("closing the connections to a silent database").await;
+    locks.clear();
+    assert_eq!(api.settled().await, (2, 0));
+    assert_eq!((main.count(attempts).await, shipping.count(attempts).await), (1, 1));
+
+    company.proxies[1].restore();
+    eventually("the silent one's statement is made again", async || billing.count(attempts).await > 1).await;
 }
 
 #[tokio::test]

@@ -11,6 +11,7 @@ const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/pgbouncer");
 /// so a client hardly ever has the same one twice in a row.
 pub struct PgBouncer {
     pub url: String,
+    pub port: u16,
     pub pool: PgPool,
     _process: Tethered,
     _folder: Folder,
@@ -20,6 +21,14 @@ impl PgBouncer {
     pub const SERVER_CONNECTIONS: usize = 8;
 
     pub async fn before(database: &Database) -> Self {
+        Self::before_all(&[(database, database.port)]).await
+    }
+
+    /// Reaches each database on the port that comes with it. Its `url` and its `pool` are for the first.
+    pub async fn before_all(databases: &[(&Database, u16)]) -> Self {
+        let route =
+            |(database, port): &(&Database, u16)| format!("{} = host=127.0.0.1 port={port}\n", database.name);
+        let (routes, database) = (String::from_iter(databases.iter().map(route)), databases[0].0);
         let (folder, port, size) = (Folder::new(), steady_port(), Self::SERVER_CONNECTIONS);
         let (users, settings) = (folder.path.join("users"), folder.path.join("pgbouncer.ini"));
         let password = database.url.split([':', '@']).nth(2).unwrap();
@@ -27,13 +36,11 @@ impl PgBouncer {
         // It refuses to stay root.
         let user = postgresql::stand_in().map(|user| format!("user = {}", user.name)).unwrap_or_default();
         let text = format!(
-            "[databases]\n{} = host=127.0.0.1 port={}\n\
+            "[databases]\n{routes}\
              [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n{user}\n\
              auth_type = scram-sha-256\nauth_file = {}\n\
              pool_mode = transaction\nmax_prepared_statements = 200\n\
              default_pool_size = {size}\nserver_round_robin = 1\n",
-            database.name,
-            database.port,
             users.display()
         );
         fs::write(&settings, text).unwrap();
@@ -43,6 +50,6 @@ impl PgBouncer {
             (Tethered::spawn(&command, &folder.path.join("log")), database.url_through(port));
         let options = url.parse::<PgConnectOptions>().unwrap().extra_float_digits(None);
         process.until("PgBouncer answers", async || options.connect().await.is_ok()).await;
-        Self { url, pool: PgPool::connect_lazy_with(options), _process: process, _folder: folder }
+        Self { url, port, pool: PgPool::connect_lazy_with(options), _process: process, _folder: folder }
     }
 }

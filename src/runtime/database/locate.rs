@@ -80,6 +80,7 @@ async fn visit(target: &Target, node: &Node) -> Result<Found, Fault> {
         }
         (fault, _) => fault,
     })?;
+    target.owner.claim(&mut connection).await?;
     let is_read_only = is_read_only(&mut connection).await?;
     Ok(Found { connection, options, node: node.clone(), is_read_only })
 }

@@ -117,7 +117,8 @@ impl Database {
                 ),
             },
         };
-        Ok(Self { target: Target::parse(&url)?, pools: Pools::new(), sentinel: None, local, data_dir })
+        let target = Target::parse(&url)?;
+        Ok(Self { pools: Pools::new(target.owner.clone()), target, sentinel: None, local, data_dir })
     }
 
     /// Connects once without a pool, which would hide the cause behind a timeout.

@@ -9,6 +9,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use super::locate::is_read_only;
+use super::sockets::Owner;
 
 const CLOSE_LIMIT: Duration = Duration::from_secs(2);
 /// How long a connection to a read-only node is kept. It serves reads, which would otherwise each log in.
@@ -25,6 +26,7 @@ pub(crate) enum Purpose {
 
 #[derive(Clone)]
 pub(super) struct Pools {
+    owner: Owner,
     first_options: PgConnectOptions,
     /// Whether a connection may open with settings of its own. PgBouncer refuses that.
     takes_settings: bool,
@@ -36,9 +38,10 @@ pub(super) struct Pools {
 
 impl Pools {
     /// Until they are [settled](Self::settle), they fail at once.
-    pub fn new() -> Self {
+    pub fn new(owner: Owner) -> Self {
         let first_options = PgConnectOptions::new_without_pgpass().socket("/nonexistent");
         Self {
+            owner,
             first_options,
             takes_settings: false,
             pools: Vec::new(),
@@ -61,9 +64,14 @@ impl Pools {
         let renewed_at = self.renewed_at.clone();
         let is_current = move |about: &PoolConnectionMetadata| about.age <= renewed_at.borrow().elapsed();
         let is_still_current = is_current.clone();
+        let owner = self.owner.clone();
         let pool = PgPoolOptions::new()
             .max_connections(connections)
             .acquire_timeout(Duration::from_secs(wait_secs))
+            .after_connect(move |connection, _| {
+                let owner = owner.clone();
+                Box::pin(async move { owner.claim(connection).await })
+            })
             // The question below takes the place of the ping, which a read-only node would pass.
             .test_before_acquire(false)
             .before_acquire(move |connection, about| {

@@ -110,10 +110,12 @@ impl Sentinel {
 
     /// Also ends the statements that wait on the silent node, unless it turns out to be only slow.
     async fn leave_silent(&mut self, mut connection: PgConnection) -> Result<Found, Fault> {
-        let sockets = sockets::to(&self.addresses);
+        let mut sockets = sockets::to(&self.addresses);
         self.has_lost_node = true;
         let relocated = self.relocate().await;
         if !matches!(timeout(LAST_CHANCE, connection.ping()).await, Ok(Ok(()))) {
+            // By now those that were still logging in have their owners.
+            sockets.retain(|socket| self.target.owner.may_own(socket));
             tracing::warn!(connections = sockets.len(), "closing the connections to a silent database");
             sockets.into_iter().for_each(Socket::sever);
         }

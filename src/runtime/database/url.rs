@@ -11,6 +11,7 @@ use sqlx::ConnectOptions;
 use sqlx::postgres::PgConnectOptions;
 
 use super::parameters::Parameters;
+use super::sockets::Owner;
 use super::tls::Tls;
 
 const DEFAULT_LOGIN_LIMIT: Duration = Duration::from_secs(5);
@@ -21,6 +22,7 @@ const SHAPE: &str = "The database URL must look like postgres://user:password@ho
 pub(super) struct Target {
     /// In the order in which to try them.
     pub nodes: Vec<Node>,
+    pub owner: Owner,
     pub tls: Tls,
     /// For each node.
     pub login_limit: Duration,
@@ -45,6 +47,7 @@ impl Target {
             parameters.take_if("connect_timeout", |value| value.parse().ok().filter(|&n: &u16| n > 0));
         let is_writer = |value: &str| matches!(value, "read-write" | "primary").then_some(());
         Ok(Self {
+            owner: Owner::new(&nodes),
             nodes,
             tls,
             login_limit: seconds
