@@ -10,6 +10,7 @@ use crate::support::{Database, Proxy, eventually, tester};
 for_both_kinds! {
     an_outage_longer_than_the_retry_schedule_fails_nothing,
     an_outage_is_forgotten_when_nothing_waits_for_it,
+    probes_that_repeat_one_event_thin_out,
     timeouts_for_everyone_spend_no_retries,
     an_event_that_times_out_while_others_pass_ends_failed,
     nothing_is_sent_before_retry_after,
@@ -55,6 +56,29 @@ async fn an_outage_is_forgotten_when_nothing_waits_for_it(kind: Kind) {
         outbox::discard(&f.pool, f.find(label).await.id, &tester().because("Not needed")).await.unwrap();
         eventually("it is forgotten", async || !is_down().await).await;
     }
+}
+
+/// Lets `count` deliveries miss, and leaves them as hours of that would, with no relay running.
+pub(super) async fn after_a_long_outage(f: &Fixture, count: i64) {
+    let relay = f.relay().await;
+    let stuck = "SELECT count(*) FROM outbox.open_row WHERE outage_count > 0";
+    eventually("all have missed", async || f.db.count(stuck).await == count).await;
+    relay.shutdown().await;
+    f.db.execute("UPDATE outbox.open_row SET outage_count = 1000 WHERE outage_count > 0").await;
+}
+
+async fn probes_that_repeat_one_event_thin_out(kind: Kind) {
+    let f = Fixture::new(kind).await;
+    f.script(|_| Err(Failure::Unavailable("connection refused".into())));
+    f.enqueue(&["A"]).await;
+    after_a_long_outage(&f, 1).await;
+    let _relay = f.relay().await;
+
+    let (started, before) = (Instant::now(), f.offered().len());
+    eventually("five more probes are made", async || f.offered().len() >= before + 5).await;
+    assert!(started.elapsed() >= Duration::from_millis(1800), "probes came too close together");
+    f.heal();
+    f.reaches(0, 1, 0).await;
 }
 
 async fn timeouts_for_everyone_spend_no_retries(kind: Kind) {

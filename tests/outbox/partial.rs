@@ -9,6 +9,7 @@ use sendoff::model::Wait;
 use sendoff::outbox::{self, Failure, RetryPolicy, RunningRelay};
 
 use super::fixture::{Fixture, Kind, assert_in_key_order, for_both_kinds};
+use super::outage::after_a_long_outage;
 use crate::support::eventually;
 
 for_both_kinds! {
@@ -170,13 +171,26 @@ async fn a_key_that_missed_all_through_a_long_outage_gets_its_turn_among_newly_s
 
     unavailable_for(&["stuck"]);
     let before = f.offered().len();
+    let end_its_rest = "UPDATE outbox.open_row SET due_at = least(due_at, now() - interval '3 s')
+                        WHERE key = 'o' AND state = 'waiting'";
     eventually("it has arrived", async || {
+        f.db.execute(end_its_rest).await;
         f.enqueue(&["healthy"]).await;
         f.arrived().await.contains(&"old".into())
     })
     .await;
     let ahead = f.offered()[before..].iter().take_while(|label| *label != "old").count();
     assert!(ahead < 1500, "{ahead} attempts came first");
+}
+
+#[tokio::test]
+async fn keys_that_were_stuck_for_hours_follow_the_first_that_passes_without_waiting_their_minutes() {
+    let f = with_stuck_keys(Kind::Sink).await;
+    f.flood(30, "'stuck' || n").await;
+    after_a_long_outage(&f, 30).await;
+    f.heal();
+    let _relay = relay(&f).await;
+    f.reaches(0, 30, 0).await;
 }
 
 async fn a_total_outage_gets_few_probes_each_time_however_much_arrives(kind: Kind) {

@@ -1,5 +1,5 @@
 use lapin::message::Delivery;
-use lapin::options::{BasicGetOptions, ExchangeDeclareOptions, QueueDeclareOptions};
+use lapin::options::{BasicGetOptions, ExchangeDeclareOptions, QueueDeclareOptions, QueueDeleteOptions};
 use lapin::types::FieldTable;
 use lapin::{Channel, Connection, ConnectionProperties, ExchangeKind};
 use tokio::sync::OnceCell;
@@ -55,10 +55,19 @@ impl RabbitMq {
 
     /// Declares a durable queue, and binds it to the exchange of the same name.
     pub async fn bind_queue(&self, name: &str, pattern: &str, arguments: FieldTable) {
+        self.bind_queue_to(name, name, pattern, arguments).await;
+    }
+
+    pub async fn bind_queue_to(&self, exchange: &str, name: &str, pattern: &str, arguments: FieldTable) {
         let channel = channel(&self.url).await.unwrap();
         channel.queue_declare(name.into(), QueueDeclareOptions::durable(), arguments).await.unwrap();
         let (options, arguments) = Default::default();
-        channel.queue_bind(name.into(), name.into(), pattern.into(), options, arguments).await.unwrap();
+        channel.queue_bind(name.into(), exchange.into(), pattern.into(), options, arguments).await.unwrap();
+    }
+
+    pub async fn delete_queue(&self, name: &str) {
+        let channel = channel(&self.url).await.unwrap();
+        channel.queue_delete(name.into(), QueueDeleteOptions::default()).await.unwrap();
     }
 
     /// Empties a queue.

@@ -3,6 +3,9 @@
 //! A worker reads the oldest first, and any number of those may be hopeless. So a delivery that has missed is
 //! *stuck*: it stays out of the polls' way, and is tried again a few at a time. And while misses go on, the worker
 //! also looks ahead in its backlog, for keys that the destination may still take.
+//!
+//! A delivery that keeps missing rests ever longer between its tries. So that the end of an outage is still seen soon,
+//! one is tried *early* whenever none has missed for a while, and each that passes lets more go early.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -10,6 +13,7 @@ use std::time::{Duration, Instant};
 use super::breaker::{Breaker, Mode};
 use super::ticket::{Detour, Ticket};
 use super::window::Window;
+use crate::outbox::RetryPolicy;
 
 const MAX_MISSED_TYPES: usize = 100;
 const SLOW_MISS: Duration = Duration::from_secs(1);
@@ -17,6 +21,9 @@ const SLOW_MISS: Duration = Duration::from_secs(1);
 const PARTIAL_EXTRA: usize = 14;
 const AHEAD_REST: Duration = Duration::from_millis(100);
 const LONGEST_REST: Duration = Duration::from_secs(10);
+/// How many early tries may miss for each long-stuck delivery that passes, and how many of those can be saved up.
+const EARLY_PER_PASS: usize = 4;
+const MAX_EARLY: usize = 256;
 
 /// The ways to look for a delivery. They take turns.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,9 +38,11 @@ enum Way {
     Round,
     /// The stuck ones that seem likeliest to pass.
     Stuck,
+    /// The same, whether or not they have had their rest.
+    Early,
 }
 
-const WAYS: [Way; 5] = [Way::OtherType, Way::Newest, Way::Spread, Way::Round, Way::Stuck];
+const WAYS: [Way; 6] = [Way::OtherType, Way::Newest, Way::Spread, Way::Round, Way::Stuck, Way::Early];
 
 /// What a poll is to look for, beside the oldest deliveries.
 pub(super) struct Search {
@@ -43,8 +52,9 @@ pub(super) struct Search {
 }
 
 pub(super) enum Among {
-    /// The stuck deliveries that have been due for so long.
-    Stuck(Duration),
+    /// The stuck deliveries that have been due for so many seconds: the first number after one miss, the second
+    /// after two, and the last after any more.
+    Stuck(Vec<f64>),
     Ready(Range),
 }
 
@@ -76,6 +86,7 @@ impl Ration {
 }
 
 pub(super) struct Detours {
+    policy: RetryPolicy,
     concurrency: usize,
     stuck: Ration,
     ahead: Ration,
@@ -88,22 +99,28 @@ pub(super) struct Detours {
     spreads: u32,
     round_began_at: Instant,
     is_round_next: bool,
+    /// How many early tries may still miss, and when one more may in any case.
+    early_tries: usize,
+    early_probe_at: Instant,
 }
 
 impl Detours {
-    pub fn new(concurrency: usize, now: Instant) -> Self {
+    pub fn new(policy: RetryPolicy, concurrency: usize, now: Instant) -> Self {
         let ration = || Ration { extra: 0, rests_until: now };
         Self {
+            policy,
             concurrency,
             stuck: ration(),
             ahead: ration(),
             seen_up_to: 0,
             hung_up_to: 0,
             missed_types: BTreeSet::new(),
-            last_way: Way::Stuck,
+            last_way: Way::Early,
             spreads: 0,
             round_began_at: now,
             is_round_next: false,
+            early_tries: 0,
+            early_probe_at: now,
         }
     }
 
@@ -117,11 +134,19 @@ impl Detours {
         };
         let search = |&way: &Way| {
             let range = |above, up_to, depth| Range { above, up_to, depth, except_types: Vec::new() };
-            let stuck = |due_for| (left(&self.stuck, Detour::Stuck), Among::Stuck(due_for));
+            let stuck = |due_for| (left(&self.stuck, Detour::Stuck), self.rested_for(due_for));
             let (rows, among) = match (way, mode) {
                 (Way::Stuck, _) => stuck(Duration::ZERO),
                 (Way::Round, _) if self.is_round_next => stuck(now - self.round_began_at),
                 (Way::Round, _) => return None,
+                (Way::Early, _) => {
+                    let tries = self.early_tries.max(usize::from(now >= self.early_probe_at));
+                    let in_hand = if mode == Mode::Open { 0 } else { window.count(Detour::Stuck) };
+                    (
+                        left(&self.stuck, Detour::Stuck).min(tries.saturating_sub(in_hand)),
+                        Among::Stuck(vec![0.0]),
+                    )
+                }
                 _ if !has_backlog => return None,
                 (Way::Newest, Mode::Partial) => {
                     (left(&self.ahead, Detour::Ahead), Among::Ready(range(self.hung_up_to, i64::MAX, 1000)))
@@ -145,6 +170,12 @@ impl Detours {
         turns.take(WAYS.len()).filter_map(search).collect()
     }
 
+    /// The stuck deliveries whose rest ended at least `time` ago.
+    fn rested_for(&self, time: Duration) -> Among {
+        let secs = |misses| (self.policy.stuck_rest(misses) + time).as_secs_f64();
+        Among::Stuck((1..=RetryPolicy::SLOWEST_MISSES).map(secs).collect())
+    }
+
     /// A search found nothing, at a time when every position up to `routed` was there to be seen.
     pub fn note_nothing(&mut self, search: &Search, routed: i64, rest: Duration, now: Instant) {
         match search.way {
@@ -154,7 +185,7 @@ impl Detours {
                 (self.seen_up_to, self.ahead.rests_until) = (self.seen_up_to.max(routed), now + rest);
             }
             Way::Spread => self.spreads = self.spreads.wrapping_add(1),
-            Way::OtherType => {}
+            Way::OtherType | Way::Early => {}
         }
     }
 
@@ -162,7 +193,7 @@ impl Detours {
         self.last_way = search.way;
         self.spreads = self.spreads.wrapping_add(u32::from(search.way == Way::Spread));
         if search.detour() == Detour::Stuck {
-            self.is_round_next = search.way == Way::Stuck;
+            self.is_round_next = search.way != Way::Round;
             if breaker.mode(now) == Mode::Open {
                 self.stuck.rests_until = now + breaker.backoff();
             }
@@ -173,7 +204,10 @@ impl Detours {
     pub fn note_answer(&mut self, ticket: &Ticket, was_open: bool, now: Instant) {
         if was_open {
             self.missed_types.clear();
-            self.stuck.rests_until = now;
+            (self.stuck.rests_until, self.early_probe_at) = (now, now);
+        }
+        if ticket.outage_count > RetryPolicy::QUICK_MISSES {
+            self.early_tries = MAX_EARLY.min(self.early_tries + EARLY_PER_PASS);
         }
         match ticket.detour {
             Some(Detour::Stuck) => self.stuck.grow(self.concurrency, now),
@@ -199,6 +233,8 @@ impl Detours {
         }
         match ticket.detour {
             Some(Detour::Stuck) => {
+                self.early_tries = self.early_tries.saturating_sub(1);
+                self.early_probe_at = now + self.policy.early_probe_delay(ticket.outage_count + 1);
                 // Healthy keys lie among these after any blip. One that hangs leaves its slot to others for as long.
                 let is_harmless = took < SLOW_MISS && breaker.mode(now) == Mode::Partial;
                 let extra = if is_harmless { PARTIAL_EXTRA } else { 0 };

@@ -1,14 +1,16 @@
 //! Only a message that a queue has stored is delivered.
 
+use std::time::{Duration, Instant};
+
 use futures_util::future::join_all;
 use lapin::types::{AMQPValue, FieldTable};
-use sendoff::outbox::{self, Event, Failure, NewEvent, Sink};
+use sendoff::outbox::{self, Event, Failure, NewEvent, RetryPolicy, Sink};
 use sendoff::sinks::RabbitMqSink;
 
 use super::Queue;
 use crate::sinks::contract::Target;
 use crate::sinks::rig::{PATIENT, Rig, event, payload_of};
-use crate::support::RabbitMq;
+use crate::support::{RabbitMq, eventually, unique};
 
 #[tokio::test]
 async fn message_is_persistent_and_routed_by_its_template() {
@@ -67,14 +69,43 @@ async fn returned_message_is_never_taken_for_its_neighbour() {
     assert_eq!(queue.take().await.len(), 120);
 }
 
+fn holding_at_most(messages: i32) -> FieldTable {
+    let mut limit = FieldTable::default();
+    limit.insert("x-max-length".into(), AMQPValue::LongInt(messages));
+    limit.insert("x-overflow".into(), AMQPValue::LongString("reject-publish".into()));
+    limit
+}
+
+#[tokio::test]
+async fn copies_in_the_queue_beside_a_full_one_thin_out() {
+    const STUCK: usize = 20;
+    let (queue, full) = (Queue::shared().await, unique("full"));
+    queue.rabbitmq().bind_queue_to(&queue.name, &full, "order.*", holding_at_most(0)).await;
+    let retry =
+        RetryPolicy { max: 0, first_delay: Duration::from_millis(10), max_delay: Duration::from_millis(200) };
+    let rig = Rig::with([outbox::Destination::sink("out", ["*"], queue.sink(PATIENT)).retry(retry)]).await;
+    let began_at = Instant::now();
+    rig.enqueue((0..STUCK).map(|n| event(&format!("key-{n}"), n))).await;
+    let (mut copies, mut healthy) = (0, 0);
+    eventually("there are 13 copies of each", async || {
+        healthy += rig.enqueue([NewEvent::raw("refund.paid", "{}")]).await.len();
+        copies += queue.take().await.iter().filter(|message| message.data != b"{}").count();
+        copies >= 13 * STUCK
+    })
+    .await;
+    // One every 200 ms would have taken 2 s.
+    assert!(began_at.elapsed() > Duration::from_secs(5), "{copies} copies in {:?}", began_at.elapsed());
+    rig.settled(healthy as i64, 0).await;
+
+    queue.rabbitmq().delete_queue(&full).await;
+    rig.settled((healthy + STUCK) as i64, 0).await;
+}
+
 #[tokio::test]
 async fn full_queue_is_an_outage() {
     let queue = Queue::undeclared().await;
-    let mut limit = FieldTable::default();
-    limit.insert("x-max-length".into(), AMQPValue::LongInt(1));
-    limit.insert("x-overflow".into(), AMQPValue::LongString("reject-publish".into()));
     queue.rabbitmq().declare_exchange(&queue.name).await;
-    queue.rabbitmq().bind_queue(&queue.name, "#", limit).await;
+    queue.rabbitmq().bind_queue(&queue.name, "#", holding_at_most(1)).await;
     let rig = Rig::new(queue.sink(PATIENT)).await;
     rig.enqueue([event("k", 1), event("k", 2)]).await;
 
