@@ -49,7 +49,7 @@ impl Launcher {
         Self {
             rate_limit: destination.rate_limit.map(RateLimit::new),
             batch_size: BatchSize::new(),
-            detours: Detours::new(slots(&store), now),
+            detours: Detours::new(destination.retry, slots(&store), now),
             has_probe: false,
             awaits_poll: false,
             chosen: Vec::new(),

@@ -187,7 +187,7 @@ impl Store {
             Among::Stuck(due_for) => self
                 .over_lanes(finding!("sql/stuck.sql"), lanes, room, room.rows)
                 .bind(NO_PAYLOADS)
-                .bind(due_for.as_secs_f64()),
+                .bind(due_for),
             Among::Ready(Range { above, up_to, depth, except_types }) => self
                 .over_lanes(finding!("sql/fronts.sql"), lanes, room, room.rows)
                 .bind(NO_PAYLOADS)
