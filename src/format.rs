@@ -79,6 +79,7 @@ pub fn minute(at: Timestamp) -> String {
 pub fn wait_reason(wait: Wait, now: Timestamp) -> String {
     match wait {
         Wait::Queued => "queued".into(),
+        Wait::Backoff { until } if now - until > TimeDelta::seconds(2) => "awaiting its next try".into(),
         Wait::Backoff { until } => format!("retry in {}", span(until - now)),
         Wait::Scheduled { until } => format!("due in {}", span(until - now)),
         Wait::Blocked { by } => format!("behind #{by}"),
