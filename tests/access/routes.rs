@@ -135,6 +135,7 @@ pub const OWN_INPUT: &[(&str, &str)] = &[
     ("POST /api/v1/destinations/{name}/backfills", r#"{"from": "earliest"}"#),
     ("POST /api/v1/destinations/{name}/backfills/preview", r#"{"from": "earliest"}"#),
     ("POST /api/v1/deliveries/{id}/amend", r#"{"payload": "1", "reason": "walk"}"#),
+    ("POST /console/send-left-out", "destination=planned&shown=0"),
     ("GET /console/destination", "name=planned"),
     ("GET /console/event", "id=00000000-0000-0000-0000-000000000001"),
     ("GET /replays/new", "action=retry&status=FAILED"),

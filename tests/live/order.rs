@@ -34,7 +34,8 @@ async fn purge_all(site: &Site, until: &str) {
 }
 
 fn marked(site: &Site, name: &str) -> Vec<String> {
-    let sent = site.sent(name).into_iter().filter(|request| request.headers.contains_key("sendoff-out-of-order"));
+    let sent =
+        site.sent(name).into_iter().filter(|request| request.headers.contains_key("sendoff-out-of-order"));
     sent.map(|request| String::from_utf8(request.body.to_vec()).unwrap()).collect()
 }
 
@@ -77,7 +78,9 @@ async fn an_overtaken_event_is_left_out_until_a_person_sends_it() {
 
     let only = json!({ "from": "earliest", "only_left_out": true });
     assert!(site.post("destinations/copy/backfills", only).await.problem(422).contains("out of order"));
-    let done = backfill(&site, "copy", json!({ "from": "earliest", "only_left_out": true, "out_of_order": true })).await;
+    let done =
+        backfill(&site, "copy", json!({ "from": "earliest", "only_left_out": true, "out_of_order": true }))
+            .await;
     assert!(done["total"] == 1 && done["left_out"] == 0, "{done}");
     assert_eq!((marked(&site, "copy"), site.sent("copy").len()), (vec!["5".to_owned()], 4));
     assert_eq!(site.get("destinations/copy/left-out").await.json["count"], 0);
@@ -87,7 +90,9 @@ async fn an_overtaken_event_is_left_out_until_a_person_sends_it() {
 async fn route_leaves_out_an_event_whose_successor_was_sent_and_purged() {
     let site = Site::new().await;
     site.define("copy", json!({ "types": ["user.deleted"] })).await;
-    for (event_type, key, payload) in [("user.updated", "a", "1"), ("user.deleted", "a", "2"), ("user.updated", "b", "3")] {
+    for (event_type, key, payload) in
+        [("user.updated", "a", "1"), ("user.deleted", "a", "2"), ("user.updated", "b", "3")]
+    {
         site.enqueue(event_type, key, payload).await;
     }
     site.settled().await;
@@ -96,7 +101,8 @@ async fn route_leaves_out_an_event_whose_successor_was_sent_and_purged() {
     let routed = route(&site, json!({ "type": "user.updated", "destination": "copy" })).await;
     assert!(routed["events"] == 1 && routed["left_out"] == 1, "{routed}");
     assert_eq!(site.bodies("copy"), ["2", "3"]);
-    let routed = route(&site, json!({ "type": "user.updated", "destination": "copy", "out_of_order": true })).await;
+    let routed =
+        route(&site, json!({ "type": "user.updated", "destination": "copy", "out_of_order": true })).await;
     assert!(routed["events"] == 1 && routed["left_out"] == 0, "{routed}");
     assert_eq!(marked(&site, "copy"), ["1"]);
 
@@ -127,7 +133,8 @@ async fn an_earlier_type_that_is_routed_along_goes_where_it_is_configured_to() {
     }
     site.define("stock", json!({ "types": ["stock.*"] })).await;
     site.define("chosen", json!({})).await;
-    let routed = route(&site, json!({ "type": "parcel.sent", "destination": "chosen", "keep_order": true })).await;
+    let routed =
+        route(&site, json!({ "type": "parcel.sent", "destination": "chosen", "keep_order": true })).await;
     assert_eq!(routed["events"], 3);
     assert_eq!([site.bodies("stock"), site.bodies("chosen")], [vec!["1"], vec!["2", "3"]]);
 }
@@ -145,7 +152,10 @@ async fn a_purged_delivery_is_not_sent_again_when_the_retention_is_raised() {
 
     assert_eq!(site.get(&format!("events/{event}")).await.json["destinations"][1]["reason"], "purged");
     site.act("destinations/slow/resume").await;
-    assert_eq!(backfill(&site, "partner", json!({ "from": "earliest", "out_of_order": true })).await["total"], 0);
+    assert_eq!(
+        backfill(&site, "partner", json!({ "from": "earliest", "out_of_order": true })).await["total"],
+        0
+    );
     assert_eq!(site.bodies("partner"), ["1"]);
 }
 
@@ -160,7 +170,8 @@ async fn the_purge_waits_for_a_backfill_which_counts_an_erased_event_apart() {
     // No part can be routed while this is held.
     sqlx::query("LOCK outbox.out_of_order IN SHARE MODE").execute(&mut *holder).await.unwrap();
     site.post("destinations/second/backfills", json!({ "from": "earliest" })).await;
-    eventually("it is listed", async || site.items("destinations/second/backfills").await[0]["total"] == 10).await;
+    eventually("it is listed", async || site.items("destinations/second/backfills").await[0]["total"] == 10)
+        .await;
     site.database.execute("UPDATE outbox.sent_batch SET finished_at = now() - interval '8 days'").await;
     assert_eq!(outbox::purge(pool).await.unwrap(), 0);
     site.database.execute("UPDATE outbox.event SET erased_at = now() WHERE key = 'k3'").await;

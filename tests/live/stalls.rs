@@ -9,7 +9,9 @@ use super::fixture::{LOOPBACK, Site, in_order, lines};
 use crate::support::{Database, Hook, Sendoff, eventually};
 
 fn webhook(name: &str, url: &str, types: &str, more: &str) -> String {
-    format!("[[destinations]]\nname = '{name}'\nkind = 'webhook'\ntypes = [{types}]\nurl = '{url}/{name}'\n{more}\n")
+    format!(
+        "[[destinations]]\nname = '{name}'\nkind = 'webhook'\ntypes = [{types}]\nurl = '{url}/{name}'\n{more}\n"
+    )
 }
 
 #[tokio::test]
@@ -20,7 +22,11 @@ async fn a_change_leaves_a_backlog_to_the_router_and_to_the_definitions_of_its_t
         Sendoff::on(&database).config(&(webhook("changed", &hook.url, types, "") + &others + late))
     };
     let enqueue = async |event_type: &str, count: u32| {
-        database.execute(&format!("SELECT outbox.enqueue('{event_type}', 'k', '1') FROM generate_series(1, {count})")).await;
+        database
+            .execute(&format!(
+                "SELECT outbox.enqueue('{event_type}', 'k', '1') FROM generate_series(1, {count})"
+            ))
+            .await;
     };
     config("'old'", "").output(&["migrate"]).await;
     enqueue("old", 1000).await;
@@ -76,7 +82,11 @@ async fn edits_backfills_and_retirements_do_not_deadlock() {
     }
     let edit = async |name: &str| {
         for n in 0..10 {
-            site.define(name, json!({ "types": ["order.*", format!("other.{n}")], "start_from": "earliest" })).await;
+            site.define(
+                name,
+                json!({ "types": ["order.*", format!("other.{n}")], "start_from": "earliest" }),
+            )
+            .await;
         }
     };
     let retire = async {
@@ -97,12 +107,15 @@ async fn stalled_destinations_use_bounded_memory_and_leave_some_to_a_healthy_one
     // The kernel takes the connections, and nobody reads them.
     let silent = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let silent_url = format!("http://{}", silent.local_addr().unwrap());
-    let stalled = (0..200).map(|n| webhook(&format!("stalled-{n}"), &silent_url, "'order.*'", "timeout = '10m'"));
+    let stalled =
+        (0..200).map(|n| webhook(&format!("stalled-{n}"), &silent_url, "'order.*'", "timeout = '10m'"));
     let stalled: String = stalled.collect();
     let site = Site::with(|hook| stalled + &webhook("healthy", &hook.url, "'order.*', 'report'", "")).await;
     let before = site.peak_memory_bytes();
     let large = |event_type| {
-        format!("SELECT outbox.enqueue('{event_type}', 'k' || n, to_json(repeat('x', 990000))) FROM generate_series(1, 12) AS n")
+        format!(
+            "SELECT outbox.enqueue('{event_type}', 'k' || n, to_json(repeat('x', 990000))) FROM generate_series(1, 12) AS n"
+        )
     };
     site.database.execute(&large("order.placed")).await;
     site.hook.accepts(12).await;
@@ -114,12 +127,15 @@ async fn stalled_destinations_use_bounded_memory_and_leave_some_to_a_healthy_one
 
 #[tokio::test]
 async fn a_thawed_relay_that_wins_its_lanes_back_sends_nothing_from_its_old_window() {
-    let slow = |hook: &Hook| format!("lease = '1s'\n{}", webhook("orders", &hook.url, "'order.*'", "rate_limit = 20"));
+    let slow = |hook: &Hook| {
+        format!("lease = '1s'\n{}", webhook("orders", &hook.url, "'order.*'", "rate_limit = 20"))
+    };
     let site = Site::with(slow).await;
     site.place(0..200, 200).await;
     site.hook.accepts(3).await;
     site.signal(Signal::SIGSTOP);
-    let other = Sendoff::on(&site.database).config(&slow(&site.hook).replace("rate_limit = 20", "")).serve(&[]).await;
+    let other =
+        Sendoff::on(&site.database).config(&slow(&site.hook).replace("rate_limit = 20", "")).serve(&[]).await;
     assert_eq!(other.settled().await, (200, 0));
     other.stop().await;
 

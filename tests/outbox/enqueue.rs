@@ -172,7 +172,10 @@ async fn the_first_serializable_producers_of_a_database_do_not_fail_one_another(
     for _ in 0..3 {
         // Each does what its commit would on finding the sequence unused, as when all of them commit at once.
         let mut tx = db.pool.begin_with("BEGIN ISOLATION LEVEL SERIALIZABLE").await.unwrap();
-        sqlx::query("SELECT outbox.catch_up_position() WHERE outbox.is_position_behind()").execute(&mut *tx).await.unwrap();
+        sqlx::query("SELECT outbox.catch_up_position() WHERE outbox.is_position_behind()")
+            .execute(&mut *tx)
+            .await
+            .unwrap();
         producers.push(tx);
     }
     for tx in &mut producers {

@@ -183,7 +183,10 @@ async fn a_transaction_that_has_only_read_the_sequences_keeps_no_gap_open() {
     let f = Fixture::new(Kind::Sink).await;
     let _relay = f.relay().await;
     let mut reader = f.pool.begin().await.unwrap();
-    sqlx::query("SELECT last_value, pg_current_xact_id() FROM pg_sequences").execute(&mut *reader).await.unwrap();
+    sqlx::query("SELECT last_value, pg_current_xact_id() FROM pg_sequences")
+        .execute(&mut *reader)
+        .await
+        .unwrap();
     for label in ["A1", "A2", "A3"] {
         f.db.execute("SELECT nextval('outbox.position')").await;
         f.enqueue(&[label]).await;

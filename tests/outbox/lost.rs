@@ -17,7 +17,10 @@ async fn events_committed_while_both_sequences_were_set_back_arrive_in_order() {
         f.flood(100, "'old' || n").await;
         f.reaches(0, 100, 0).await;
         outbox::set_retention(&f.pool, Duration::from_secs(1)).await.unwrap();
-        eventually("they are purged", async || outbox::purge(&f.pool).await.is_ok() && f.stats().await.success == 0).await;
+        eventually("they are purged", async || {
+            outbox::purge(&f.pool).await.is_ok() && f.stats().await.success == 0
+        })
+        .await;
         outbox::set_retention(&f.pool, Duration::from_secs(3600)).await.unwrap();
         if let Some(relay) = relay.take_if(|_| !relay_runs) {
             relay.shutdown().await;

@@ -57,6 +57,15 @@ async fn an_outage_is_forgotten_when_nothing_waits_for_it(kind: Kind) {
     }
 }
 
+/// Lets `count` deliveries miss, and leaves them as hours of that would, with no relay running.
+pub(super) async fn after_a_long_outage(f: &Fixture, count: i64) {
+    let relay = f.relay().await;
+    let stuck = "SELECT count(*) FROM outbox.open_row WHERE outage_count > 0";
+    eventually("all have missed", async || f.db.count(stuck).await == count).await;
+    relay.shutdown().await;
+    f.db.execute("UPDATE outbox.open_row SET outage_count = 1000 WHERE outage_count > 0").await;
+}
+
 async fn timeouts_for_everyone_spend_no_retries(kind: Kind) {
     let f = Fixture::new(kind).await;
     let _relay = f.relay().await;

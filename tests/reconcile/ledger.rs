@@ -109,10 +109,20 @@ async fn orders_that_no_delivery_will_credit_are_found_and_paid_once() {
     assert_eq!(differences(&server).await, NONE);
 
     lose(&database, "key = 'lost'").await;
-    assert_eq!(differences(&server).await.len(), 1, "the two are for one order");
-    assert_eq!(repair_all(&server).await, ["Credit 20 points to its member."]);
+    let found = differences(&server).await;
+    assert!(
+        found.len() == 2 && found.contains(&"outcomes events".into()),
+        "the two are for one order: {found:?}"
+    );
+    assert!(repair_all(&server).await.contains(&"Credit 20 points to its member.".into()));
     assert_eq!(statement(&server, "x").await, ["earn 1 1", "earn 20 21"]);
     assert_eq!(lots(&database, "x").await["order.completed:ref:lost"], 20);
+    server.act("destinations/mileage/resume").await;
+    eventually("the lost ones are routed again", async || {
+        server.items("deliveries?key=lost&status=SUCCESS").await.len() == 2
+    })
+    .await;
+    assert_eq!(statement(&server, "x").await.iter().filter(|entry| entry.starts_with("earn 20")).count(), 1);
     assert_eq!(differences(&server).await, NONE);
 }
 

@@ -54,7 +54,7 @@ async fn open_and_discarded_deliveries_are_no_difference_even_after_the_purge() 
     .await;
     assert_eq!(differences(&server).await, NONE);
     lose(&database, "id = 1").await;
-    assert_eq!(differences(&server).await, ["signups 1"]);
+    assert_eq!(differences(&server).await, ["outcomes events", "signups 1"]);
 }
 
 #[tokio::test]

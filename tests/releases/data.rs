@@ -82,7 +82,9 @@ async fn gives_every_answer(format: u32, flags: &[&str]) {
         lost.extend(losses(&old, &api.get(&path).await.json, &VOLATILE, true, &path));
     }
     // Format 2 named a destination here that takes the type, but only from another tenant.
-    lost.retain(|loss| !loss.ends_with(r#"matches was ["archive","mirror","shop"], and is ["archive","mirror"]"#));
+    lost.retain(|loss| {
+        !loss.ends_with(r#"matches was ["archive","mirror","shop"], and is ["archive","mirror"]"#)
+    });
     assert_eq!(lost, [""; 0]);
 
     let mut browser = Browser::new(&server);

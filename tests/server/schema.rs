@@ -16,10 +16,15 @@ async fn migrated() -> (Database, Sendoff) {
 
 async fn copy_of_schema(database: &Database, more_flags: &[&str]) -> Database {
     let mut dump = Command::new(postgresql::program("pg_dump"));
-    let dump = dump.args(["--schema-only", "--no-privileges", "--no-owner"]).args(more_flags).arg(&database.url);
+    let dump =
+        dump.args(["--schema-only", "--no-privileges", "--no-owner"]).args(more_flags).arg(&database.url);
     let dump = String::from_utf8(dump.output().unwrap().stdout).unwrap();
     let copy = Database::empty().await;
-    copy.texts(&Vec::from_iter(dump.lines().filter(|line| !line.starts_with(['\\']) && !line.starts_with("SELECT"))).join("\n")).await;
+    copy.texts(
+        &Vec::from_iter(dump.lines().filter(|line| !line.starts_with(['\\']) && !line.starts_with("SELECT")))
+            .join("\n"),
+    )
+    .await;
     copy
 }
 
@@ -62,17 +67,33 @@ async fn a_routine_that_has_changed_is_installed_again_and_keeps_its_grants() {
     let block = async || database.count("SELECT outbox.block_of(512)").await;
 
     database.execute(outdate).await;
-    assert!(sendoff.complaint(&["serve", "--no-migrate", "--listen", "127.0.0.1:0"]).await.contains("sendoff migrate"));
+    assert!(
+        sendoff
+            .complaint(&["serve", "--no-migrate", "--listen", "127.0.0.1:0"])
+            .await
+            .contains("sendoff migrate")
+    );
     sendoff.output(&["migrate"]).await;
     assert_eq!(block().await, 2);
     database.execute(outdate).await;
     let script = sendoff.output(&["migrate", "--print"]).await;
     database.execute(&script).await;
     assert_eq!(block().await, 2);
-    assert_eq!(database.count(&format!("SELECT has_table_privilege('{role}', 'outbox.open_delivery', 'SELECT')::int::bigint")).await, 1);
+    assert_eq!(
+        database
+            .count(&format!(
+                "SELECT has_table_privilege('{role}', 'outbox.open_delivery', 'SELECT')::int::bigint"
+            ))
+            .await,
+        1
+    );
 
     // Those of a newer release stay.
-    database.execute(&format!("{outdate}; INSERT INTO outbox.migration VALUES (9999, 'newer', now(), true, '', 0)")).await;
+    database
+        .execute(&format!(
+            "{outdate}; INSERT INTO outbox.migration VALUES (9999, 'newer', now(), true, '', 0)"
+        ))
+        .await;
     sendoff.output(&["migrate"]).await;
     database.execute(&script).await;
     assert_eq!(block().await, 0);
@@ -91,14 +112,18 @@ async fn a_copy_of_the_schema_without_its_data_is_made_to_work() {
 
     let copy = copy_of_schema(&database, &["--no-comments"]).await;
     let complaint = Sendoff::on(&copy).complaint(&["migrate"]).await;
-    assert!(complaint.contains("a copy without data") && complaint.contains("with its comments"), "{complaint}");
+    assert!(
+        complaint.contains("a copy without data") && complaint.contains("with its comments"),
+        "{complaint}"
+    );
 }
 
 #[tokio::test]
 async fn a_database_that_a_test_cleaner_has_emptied_is_made_to_work() {
     let (database, sendoff) = migrated().await;
     database.execute("SELECT outbox.enqueue('before', 'k', '1'); SELECT outbox.route()").await;
-    let tables = database.texts("SELECT 'outbox.' || tablename FROM pg_tables WHERE schemaname = 'outbox'").await;
+    let tables =
+        database.texts("SELECT 'outbox.' || tablename FROM pg_tables WHERE schemaname = 'outbox'").await;
     database.execute(&format!("TRUNCATE {} RESTART IDENTITY", tables.join(", "))).await;
     sendoff.output(&["migrate"]).await;
     serves_a_signup(&database).await;

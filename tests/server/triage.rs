@@ -108,7 +108,10 @@ async fn routing_one_type_keeps_its_keys_order_on_request_and_otherwise_says_wha
     let homeless = server.post("unrouted/route", json!({ "type": "a", "keep_order": true })).await;
     assert!(homeless.problem(409).contains("No destination takes b"));
     let together = json!({ "type": "a", "destination": "orders", "keep_order": true });
-    assert_eq!(server.post("unrouted/route", together).await.json, json!({ "events": 4, "overtaken": [] }));
+    assert_eq!(
+        server.post("unrouted/route", together).await.json,
+        json!({ "events": 4, "left_out": 0, "overtaken": [] })
+    );
     let arrived: Vec<_> = hook.accepts(4).await.iter().map(|request| request.json()).collect();
     let place = |n: i32| arrived.iter().position(|payload| *payload == n).unwrap();
     assert!(place(2) < place(3) && place(1) < place(4), "{arrived:?}");

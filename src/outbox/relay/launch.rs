@@ -51,7 +51,7 @@ impl Launcher {
         Self {
             rate_limit: destination.rate_limit.map(RateLimit::new),
             batch_size: BatchSize::new(),
-            detours: Detours::new(slots(&store), now),
+            detours: Detours::new(destination.retry, slots(&store), now),
             grants: Grants::default(),
             has_probe: false,
             awaits_poll: false,

@@ -66,7 +66,10 @@ impl Sentinel {
     async fn look(&mut self, now: Instant) -> Result<(), Fault> {
         let mut found = match self.found.take() {
             Some(mut found) => match timeout(ANSWER_LIMIT, self.ask(&mut found.connection)).await {
-                Ok(Ok(false)) => found,
+                Ok(Ok(false)) => {
+                    sockets::note_answer(&self.addresses);
+                    found
+                }
                 Ok(_) => {
                     self.has_lost_node = true;
                     found.connection.close().await.ok();
@@ -108,12 +111,15 @@ impl Sentinel {
         }
     }
 
-    /// Also ends the statements that wait on the silent node, unless it turns out to be only slow.
+    /// Also ends the statements that wait on the silent node, unless it turns out to be only slow, or to serve others.
     async fn leave_silent(&mut self, mut connection: PgConnection) -> Result<Found, Fault> {
         let sockets = sockets::to(&self.addresses);
+        let is_shared = sockets::have_answered_since(&self.addresses, Instant::now() - ANSWER_LIMIT / 2);
         self.has_lost_node = true;
         let relocated = self.relocate().await;
-        if !matches!(timeout(LAST_CHANCE, connection.ping()).await, Ok(Ok(()))) {
+        if is_shared {
+            tracing::warn!("the database is silent, though others at its address answer");
+        } else if !matches!(timeout(LAST_CHANCE, connection.ping()).await, Ok(Ok(()))) {
             tracing::warn!(connections = sockets.len(), "closing the connections to a silent database");
             sockets.into_iter().for_each(Socket::sever);
         }

@@ -3,10 +3,28 @@
 //! When a node vanishes, a statement that was under way waits until TCP gives up, or for ever. sqlx has no
 //! timeout for that and lends out no socket, so they are found among the process's descriptors.
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::os::fd::RawFd;
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
 
 use nix::sys::socket::{Shutdown, SockaddrStorage, getpeername, getsockname, shutdown};
+
+/// When any database at each address last answered on a connection that it already had.
+static ANSWERS: Mutex<BTreeMap<SocketAddr, Instant>> = Mutex::new(BTreeMap::new());
+
+pub(super) fn note_answer(addresses: &[SocketAddr]) {
+    let mut answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
+    answers.extend(addresses.iter().map(|&address| (address, Instant::now())));
+}
+
+/// Databases may share an address, as behind a pooler, and their sockets cannot be told apart. While one of them
+/// answers, the node has not vanished.
+pub(super) fn have_answered_since(addresses: &[SocketAddr], time: Instant) -> bool {
+    let answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
+    addresses.iter().any(|address| answers.get(address) > Some(&time))
+}
 
 pub(super) struct Socket {
     descriptor: RawFd,
