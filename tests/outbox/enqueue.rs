@@ -5,6 +5,7 @@ use sendoff::outbox::{self, Error, NewEvent};
 use sqlx::AssertSqlSafe;
 
 use super::fixture::{Fixture, Kind, event};
+use crate::support::Database;
 
 const ODD_JSON: &str = r#"{ "z": 1.10, "a": 1e3, "z": "\u00e9 가" }"#;
 

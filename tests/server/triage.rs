@@ -118,7 +118,7 @@ async fn routing_one_type_keeps_its_keys_order_on_request_and_otherwise_says_wha
 
     database.execute(enqueue).await;
     let alone = server.post("unrouted/route", json!({ "type": "a", "destination": "orders" })).await;
-    assert_eq!(alone.json, json!({ "events": 1, "overtaken": ["b", "c"] }));
+    assert_eq!(alone.json, json!({ "events": 1, "left_out": 0, "overtaken": ["b", "c"] }));
 }
 
 #[tokio::test]
