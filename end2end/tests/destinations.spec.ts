@@ -82,6 +82,26 @@ for (const javaScriptEnabled of [true, false]) {
       await shows(page, "Past events", "Done: 3 of 3");
     });
 
+    test("an operator sees what a route left out, and sends it anyway", async ({ page, request, sendoff, database }) => {
+      await define(request, sendoff.address, "partner");
+      await sql(database.url, "SELECT outbox.enqueue('cart.filled', key, '{}') FROM unnest('{a,b}'::text[]) AS key");
+      await sql(database.url, "SELECT outbox.enqueue('order.placed', 'a', '{}')");
+      await waitForStats(request, { success: 1 });
+      await visit(page, "/unrouted");
+      await page.getByLabel("Destination", { exact: true }).selectOption("partner");
+      await press(page, "Route");
+      await expect(notice(page)).toContainText("1 event is on the way. 1 was left out for partner");
+
+      await notice(page).getByRole("link", { name: "Details" }).click();
+      await shows(page, "Left out to keep the order", "Not sent: 1 event.");
+      await shows(page, "Past events", "1 more left out");
+      await check(page);
+      await press(page, "Send them anyway…");
+      await press(page, "Send 1 event");
+      await shows(page, "The demo's receiver", "3 webhooks have arrived");
+      await expect(panel(page, "Left out to keep the order")).toHaveCount(0);
+    });
+
     test("an operator amends a payload, having seen the difference", async ({ page, request, sendoff, database }) => {
       await define(request, sendoff.address, "partner", { retry: { max: 0 } });
       await expect.poll(async () => (await request.get("/api/v1/demo")).text()).toContain("partner");

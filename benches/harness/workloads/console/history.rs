@@ -80,7 +80,7 @@ impl History {
              WHERE counted.lane = lane.lane;
              UPDATE outbox.round SET ahead = ahead - int8multirange(int8range(NULL, {finished} + {FAILED} + 1));
              UPDATE outbox.destination SET paused = true;
-             SELECT setval('outbox.position', {total});
+             SELECT setval('outbox.position', {total}), setval('outbox.position_passed', {finished} + {FAILED});
              DO $$ BEGIN WHILE (outbox.route()).has_more LOOP END LOOP; END $$",
             rows(finished + 1, finished + FAILED)
         );
