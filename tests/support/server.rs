@@ -16,6 +16,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Runs the real binary, in an empty folder of its own.
 pub struct Sendoff {
+    binary: PathBuf,
     dir: TempDir,
     environment: Vec<(String, String)>,
     launcher: Option<String>,
@@ -31,11 +32,17 @@ pub struct Finished {
 
 impl Sendoff {
     pub fn new() -> Self {
-        Self { dir: tempfile::tempdir().unwrap(), environment: Vec::new(), launcher: None }
+        let binary = env!("CARGO_BIN_EXE_sendoff").into();
+        Self { binary, dir: tempfile::tempdir().unwrap(), environment: Vec::new(), launcher: None }
     }
 
     pub fn on(database: &Database) -> Self {
         Self::new().env("DATABASE_URL", &database.url)
+    }
+
+    /// Runs another build than the one that came with the tests.
+    pub fn binary(self, binary: PathBuf) -> Self {
+        Self { binary, ..self }
     }
 
     pub fn env(mut self, name: &str, value: &str) -> Self {
@@ -65,10 +72,10 @@ impl Sendoff {
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        const BINARY: &str = env!("CARGO_BIN_EXE_sendoff");
-        let mut command = Command::new(if self.launcher.is_some() { "bash" } else { BINARY });
+        let binary = self.binary.to_str().unwrap();
+        let mut command = Command::new(if self.launcher.is_some() { "bash" } else { binary });
         if let Some(script) = &self.launcher {
-            command.args(["-c", script, "bash", BINARY]);
+            command.args(["-c", script, "bash", binary]);
         }
         command
             .args(arguments)

@@ -1,0 +1,239 @@
+//! Compares what was seen of a destination with the model.
+
+use std::collections::BTreeMap;
+
+use crate::model::{Destination, Events, Model};
+use crate::seen::{Arrival, Seen, Status};
+use crate::step::Name;
+
+/// The worst come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    OtherTenant,
+    EffectTwice,
+    Missing,
+    NotOwed,
+    OutOfOrder,
+    WrongMark,
+    WrongStatus,
+    WrongCount,
+    NotReconciled,
+    Stalled,
+    /// Sendoff refused a step, or the driver could not go on.
+    Broken,
+}
+
+#[derive(Debug)]
+pub struct Finding {
+    pub kind: Kind,
+    pub detail: String,
+}
+
+pub fn check(model: &Model, name: Name, seen: &Seen) -> Vec<Finding> {
+    let destination = &model.destinations[&name];
+    let mut checker = Checker { model, name, destination, seen, findings: Vec::new() };
+    checker.check_arrivals();
+    checker.check_order();
+    checker.check_statuses();
+    if seen.is_idle {
+        checker.check_nothing_is_missing();
+        checker.check_left_out();
+    }
+    checker.findings
+}
+
+struct Checker<'a> {
+    model: &'a Model,
+    name: Name,
+    destination: &'a Destination,
+    seen: &'a Seen,
+    findings: Vec<Finding>,
+}
+
+impl Checker<'_> {
+    fn find(&mut self, kind: Kind, number: usize, what: &str) {
+        let detail = format!("{:?}: event {number} {what}: {:?}", self.name, self.model.events[number]);
+        self.findings.push(Finding { kind, detail });
+    }
+
+    fn check_arrivals(&mut self) {
+        let (destination, mut times) = (self.destination, BTreeMap::<usize, usize>::new());
+        for arrival @ &Arrival { number, .. } in &self.seen.arrivals {
+            let time = *times.entry(number).and_modify(|time| *time += 1).or_insert(1);
+            if arrival.tenant.as_deref().is_some_and(|it| Some(it) != self.model.events[number].tenant) {
+                self.find(Kind::OtherTenant, number, "came to another tenant's address");
+            }
+            if time > 1 && self.name.is_sql() {
+                self.find(Kind::EffectTwice, number, "took effect again");
+            }
+            if !destination.may_have(number) {
+                self.find(Kind::NotOwed, number, "arrived");
+            }
+            if time == 1 && destination.discarded.get(&number) == Some(&0) {
+                self.find(Kind::NotOwed, number, "arrived after it was discarded");
+            }
+            let is_amended = destination.amended.contains(&number);
+            if [arrival.has_amended_header, arrival.has_amended_payload] != [is_amended; 2] {
+                self.find(Kind::WrongMark, number, "has the wrong payload or `sendoff-amended`");
+            }
+        }
+    }
+
+    /// Only first arrivals have an order. A repeat may come at any time.
+    fn check_order(&mut self) {
+        let (mut arrived, mut newest) = (Events::new(), BTreeMap::new());
+        for (place, &Arrival { number, is_marked, .. }) in self.seen.arrivals.iter().enumerate() {
+            if !arrived.insert(number) {
+                continue;
+            }
+            let key = self.model.events[number].key.as_deref();
+            let newer = key.map(|key| newest.entry(key).or_insert(number)).and_then(|newest| {
+                *newest = number.max(*newest);
+                (*newest > number).then_some(*newest)
+            });
+            match (newer, is_marked) {
+                (None, false) => {}
+                (None, true) => self.find(Kind::WrongMark, number, "is marked, but was not overtaken"),
+                (Some(_), true) if self.destination.may_be_marked.contains(&number) => {}
+                (Some(newer), false) if self.may_be_unrecorded(newer, number, place) => {}
+                (Some(newer), _) => self.find(Kind::OutOfOrder, number, &format!("came after {newer}")),
+            }
+        }
+    }
+
+    /// A relay that is killed before it records a SUCCESS leaves that event unsent, for all that Sendoff knows.
+    /// A past event then goes ahead of it, and it follows once more.
+    fn may_be_unrecorded(&self, newer: usize, past: usize, place: usize) -> bool {
+        let follows = !self.seen.is_idle
+            || self.destination.discarded.contains_key(&newer)
+            || self.seen.arrivals[place..].iter().any(|arrival| arrival.number == newer);
+        self.model.has_killed && !self.name.is_sql() && self.destination.past.contains(&past) && follows
+    }
+
+    fn check_statuses(&mut self) {
+        let (destination, arrived) = (self.destination, self.seen.arrived());
+        for &(number, status) in &self.seen.deliveries {
+            let tenant = self.model.events[number].tenant;
+            let has_cause = match status {
+                // It counts as PENDING until its filter has judged it.
+                Status::Pending => true,
+                Status::Success => arrived.contains(&number),
+                Status::Discarded => destination.discarded.contains_key(&number),
+                Status::Failed => {
+                    self.seen.rejected.contains(&number)
+                        || destination.versions.iter().any(|it| it.tenant.is_some() && it.tenant != tenant)
+                }
+            };
+            if !has_cause {
+                self.find(Kind::WrongStatus, number, &format!("is {status:?} for no reason"));
+            }
+        }
+    }
+
+    fn check_nothing_is_missing(&mut self) {
+        let (destination, arrived) = (self.destination, self.seen.arrived());
+        let backfilled = destination.backfills.iter().flat_map(|backfill| &backfill.must);
+        for &number in
+            Events::from_iter(destination.had.iter().chain(backfilled).copied()).difference(&arrived)
+        {
+            if !destination.discarded.contains_key(&number) {
+                self.find(Kind::Missing, number, "never arrived");
+            }
+        }
+        for (&number, &before) in &destination.resent {
+            let is_excused =
+                destination.discarded.contains_key(&number) || self.model.maybe_purged.contains(&number);
+            if !is_excused && self.seen.times_arrived(number) == before {
+                self.find(Kind::Missing, number, "was not sent again");
+            }
+        }
+    }
+
+    fn check_left_out(&mut self) {
+        for backfill in &self.destination.backfills {
+            let (name, expected) = (self.name, &backfill.left_out);
+            let said = backfill.id.and_then(|id| self.seen.left_out.get(&id));
+            if let Some(said) = said.filter(|said| !expected.contains(said)) {
+                let detail = format!("{name:?}: a backfill says that it left out {said}, not {expected:?}");
+                self.findings.push(Finding { kind: Kind::WrongCount, detail });
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scenarios::{ORDERS, define, orders};
+    use crate::step::Name::{ApiHook, Sql};
+    use crate::step::{Definition, Past, Step};
+
+    fn idle(numbers: &[usize]) -> Seen {
+        let arrivals = numbers.iter().map(|&number| Arrival { number, ..Arrival::default() }).collect();
+        Seen { arrivals, is_idle: true, ..Seen::default() }
+    }
+
+    fn after(steps: &[Step]) -> Model {
+        let mut model = Model::default();
+        steps.iter().for_each(|step| model.apply(step));
+        model
+    }
+
+    fn kinds(model: &mut Model, name: Name, seen: &Seen) -> Vec<Kind> {
+        model.learn(name, seen);
+        check(model, name, seen).iter().map(|finding| finding.kind).collect()
+    }
+
+    /// Event 0 is unrouted, and event 1 of the same key has been sent. A backfill follows.
+    fn overtaken(out_of_order: bool) -> Model {
+        let mut model = after(&[orders(1, 1), define(ApiHook, ORDERS), orders(1, 1)]);
+        model.close(ApiHook, &idle(&[1]));
+        model.apply(&Step::Backfill { to: ApiHook, past: Past::All, out_of_order });
+        model.at(ApiHook).backfills[0].id = Some(7);
+        model
+    }
+
+    #[test]
+    fn lost_reordered_repeated_and_unowed_events_are_found() {
+        let model = &mut after(&[orders(1, 0), define(Sql, ORDERS), orders(2, 1)]);
+        assert_eq!(kinds(model, Sql, &idle(&[1, 2])), []);
+        assert_eq!(kinds(model, Sql, &idle(&[1])), [Kind::Missing]);
+        assert_eq!(kinds(model, Sql, &idle(&[2, 1])), [Kind::OutOfOrder]);
+        assert_eq!(kinds(model, Sql, &idle(&[1, 2, 1])), [Kind::EffectTwice]);
+        assert_eq!(kinds(model, Sql, &idle(&[0, 1, 2])), [Kind::NotOwed]);
+    }
+
+    #[test]
+    fn event_at_another_tenants_address_is_found() {
+        let (model, mut seen) = (&mut after(&[define(ApiHook, ORDERS), orders(1, 1)]), idle(&[0]));
+        seen.arrivals[0].tenant = Some("acme".to_owned());
+        assert_eq!(kinds(model, ApiHook, &seen), [Kind::OtherTenant]);
+    }
+
+    #[test]
+    fn overtaken_event_must_be_left_out_and_counted() {
+        let counted = |count| Seen { left_out: [(7, count)].into(), ..idle(&[1]) };
+        assert_eq!(kinds(&mut overtaken(false), ApiHook, &counted(1)), []);
+        assert_eq!(kinds(&mut overtaken(false), ApiHook, &counted(0)), [Kind::WrongCount]);
+        assert_eq!(kinds(&mut overtaken(false), ApiHook, &idle(&[1, 0])), [Kind::NotOwed, Kind::OutOfOrder]);
+    }
+
+    #[test]
+    fn overtaken_event_that_is_asked_for_must_come_with_its_mark() {
+        let mut seen = idle(&[1, 0]);
+        assert_eq!(kinds(&mut overtaken(true), ApiHook, &idle(&[1])), [Kind::Missing]);
+        assert_eq!(kinds(&mut overtaken(true), ApiHook, &seen), [Kind::OutOfOrder]);
+        seen.arrivals[1].is_marked = true;
+        assert_eq!(kinds(&mut overtaken(true), ApiHook, &seen), []);
+    }
+
+    #[test]
+    fn past_event_may_lose_a_race_only_to_an_event_from_before_the_request() {
+        let widen = || define(ApiHook, Definition { from_earliest: true, ..ORDERS });
+        let racing = || after(&[orders(1, 1), define(ApiHook, ORDERS), orders(1, 1), widen()]);
+        assert_eq!(kinds(&mut racing(), ApiHook, &idle(&[0, 1])), []);
+        assert_eq!(kinds(&mut racing(), ApiHook, &idle(&[1])), []);
+        let later = &mut after(&[orders(1, 1), widen(), orders(1, 1)]);
+        assert_eq!(kinds(later, ApiHook, &idle(&[1])), [Kind::Missing]);
+    }
+}

@@ -1,0 +1,240 @@
+//! Draws a run's steps from a seed.
+//!
+//! Each seed uses only some of the destinations and some of the moves. A few features then meet often within a
+//! short run, where an even mix of all would seldom bring the same two together.
+
+use std::collections::BTreeMap;
+
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+
+use crate::step::Type::{Order, Refund, Row};
+use crate::step::{Batch, Definition, Name, Past, Remedy, Step, Type};
+
+/// More than a backfill routes at a time.
+const BURST: usize = 4010;
+const TYPES: [&[Type]; 6] =
+    [&[Order], &[Refund], &[Row], &[Order, Refund], &[Order, Row], &[Order, Refund, Row]];
+const TENANTS: [Option<&str>; 3] = [None, Some("acme"), Some("zenith")];
+
+/// A move adds a step, or a few that belong together.
+type Move = fn(&mut Generator);
+
+/// Each move with its weight. Every seed has the first three.
+const MOVES: [(Move, u32); 16] = [
+    (Generator::enqueue, 4),
+    (Generator::widen, 3),
+    (|it| it.steps.push(Step::Settle), 2),
+    (Generator::write, 2),
+    (Generator::redefine, 3),
+    (|it| it.to_one(Step::GoBack), 2),
+    (|it| it.to_one(Step::Retire), 1),
+    (Generator::backfill, 3),
+    (Generator::route, 2),
+    (|it| it.hold_up(Step::Pause, Step::Resume), 3),
+    (|it| it.hold_up(Step::Outage, Step::Recover), 3),
+    (Generator::reject, 2),
+    (|it| it.to_one(Step::Resend), 1),
+    (Generator::purge, 2),
+    (Generator::end_relay, 2),
+    (|it| it.steps.push(Step::Start), 1),
+];
+
+pub fn generate(seed: u64, length: usize) -> Vec<Step> {
+    let mut random = StdRng::seed_from_u64(seed);
+    let moves = MOVES.into_iter().enumerate().filter(|(index, _)| *index < 3 || random.random_bool(0.5));
+    let moves = moves.map(|(_, each)| each).collect();
+    let count = random.random_range(2..=3);
+    let mut generator = Generator {
+        names: Name::ALL.sample(&mut random, count).copied().collect(),
+        has_tenants: random.random_bool(0.3),
+        has_filters: random.random_bool(0.6),
+        goes_out_of_order: random.random_bool(0.4),
+        has_burst_left: random.random_bool(0.4),
+        definitions: BTreeMap::new(),
+        steps: Vec::new(),
+        length,
+        moves,
+        random,
+    };
+    for name in generator.names.clone() {
+        let definition = Definition { types: generator.pick(&TYPES[..3]), ..generator.any_definition() };
+        generator.define(vec![(name, definition)]);
+    }
+    generator.enqueue();
+    while generator.steps.len() < length {
+        generator.make_a_move();
+    }
+    generator.steps
+}
+
+struct Generator {
+    random: StdRng,
+    moves: Vec<(Move, u32)>,
+    names: Vec<Name>,
+    has_tenants: bool,
+    has_filters: bool,
+    goes_out_of_order: bool,
+    has_burst_left: bool,
+    definitions: BTreeMap<Name, Definition>,
+    steps: Vec<Step>,
+    length: usize,
+}
+
+impl Generator {
+    fn make_a_move(&mut self) {
+        if self.steps.len() < self.length {
+            self.moves.choose_weighted(&mut self.random, |it| it.1).unwrap().0(self);
+        }
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        *choices.choose(&mut self.random).unwrap()
+    }
+
+    fn chance(&mut self, chance: f64) -> bool {
+        self.random.random_bool(chance)
+    }
+
+    fn name(&mut self) -> Name {
+        *self.names.choose(&mut self.random).unwrap()
+    }
+
+    fn tenant(&mut self) -> Option<&'static str> {
+        self.pick(&TENANTS).filter(|_| self.has_tenants)
+    }
+
+    fn to_one(&mut self, step: fn(Name) -> Step) {
+        let name = self.name();
+        self.steps.push(step(name));
+    }
+
+    fn maybe_settle(&mut self) {
+        if self.chance(0.6) {
+            self.steps.push(Step::Settle);
+        }
+    }
+
+    fn enqueue(&mut self) {
+        let types = self.pick(&[TYPES[0], TYPES[1], TYPES[3]]);
+        let (mut count, mut keys) = (self.random.random_range(1..=30), self.pick(&[0, 1, 3, 10, 10]));
+        if self.has_burst_left && self.chance(0.5) {
+            (count, keys, self.has_burst_left) = (BURST, 10, false);
+        }
+        let tenant = self.tenant();
+        self.steps.push(Step::Enqueue(Batch { count, types, keys, tenant }));
+    }
+
+    fn write(&mut self) {
+        for _ in 0..self.random.random_range(1..=2) {
+            let step = Step::Write { row: self.random.random_range(0..2), deletes: self.chance(0.3) };
+            self.steps.push(step);
+        }
+    }
+
+    fn any_definition(&mut self) -> Definition {
+        Definition {
+            types: self.pick(&TYPES),
+            tenant: self.tenant(),
+            filter: self.pick(&[None, Some(2), Some(3)]).filter(|_| self.has_filters),
+            from_earliest: self.chance(0.4),
+        }
+    }
+
+    /// The model expects the changes by API to come before the file's.
+    fn define(&mut self, mut changes: Vec<(Name, Definition)>) {
+        changes.sort_by_key(|(name, _)| *name);
+        self.definitions.extend(changes.iter().copied());
+        self.steps.push(Step::Define(changes));
+    }
+
+    fn redefine(&mut self) {
+        let change = (self.name(), self.any_definition());
+        self.define(vec![change]);
+    }
+
+    /// Widens one destination, or all of them. One that is as wide as can be starts afresh.
+    fn widen(&mut self) {
+        let names = if self.chance(0.5) { self.names.clone() } else { vec![self.name()] };
+        let (from_earliest, everything) = (self.chance(0.8), TYPES[5]);
+        let mut widened = |name| {
+            let now = Definition { from_earliest, ..self.definitions[&name] };
+            match now {
+                Definition { filter: Some(_), .. } if self.chance(0.5) => Definition { filter: None, ..now },
+                Definition { types, .. } if types != everything => Definition { types: everything, ..now },
+                _ => self.any_definition(),
+            }
+        };
+        let changes = names.into_iter().map(|name| (name, widened(name))).collect();
+        self.define(changes);
+    }
+
+    fn backfill(&mut self) {
+        let out_of_order = self.goes_out_of_order && self.chance(0.5);
+        let past =
+            self.pick(&[Past::All, Past::All, Past::Recent, Past::LeftOut][..3 + usize::from(out_of_order)]);
+        let step = Step::Backfill { to: self.name(), past, out_of_order };
+        self.steps.push(step);
+    }
+
+    fn route(&mut self) {
+        let only = self.pick(&[None, None, Some(Order), Some(Refund)]);
+        let step = Step::Route { only, out_of_order: self.goes_out_of_order && self.chance(0.5) };
+        self.steps.push(step);
+    }
+
+    /// Lets events wait for a destination while other things happen.
+    fn hold_up(&mut self, begin: fn(Name) -> Step, end: fn(Name) -> Step) {
+        let name = self.name();
+        self.steps.push(begin(name));
+        self.meanwhile();
+        self.steps.push(end(name));
+    }
+
+    fn meanwhile(&mut self) {
+        self.enqueue();
+        self.maybe_settle();
+        if self.chance(0.5) {
+            self.widen();
+        }
+        for _ in 0..self.random.random_range(0..=2) {
+            self.make_a_move();
+        }
+    }
+
+    fn reject(&mut self) {
+        let name = self.name();
+        self.steps.push(Step::Reject(name));
+        self.meanwhile();
+        self.maybe_settle();
+        let remedy = self.pick(&[Remedy::Retry, Remedy::Replay, Remedy::Amend, Remedy::Discard]);
+        self.steps.push(Step::Repair(name, remedy));
+    }
+
+    fn purge(&mut self) {
+        let is_short = self.chance(0.5);
+        self.steps.push(Step::Retention { is_short });
+        if self.chance(0.8) {
+            self.steps.push(Step::Purge);
+            self.pick(&[Self::backfill, Self::widen])(self);
+        }
+    }
+
+    fn end_relay(&mut self) {
+        let step = if self.chance(0.6) { Step::Kill } else { Step::Stop };
+        self.steps.push(step);
+        if self.chance(0.7) {
+            self.enqueue();
+        }
+        if self.chance(0.5) {
+            self.widen();
+        }
+    }
+}
+
+#[test]
+fn seed_repeats_its_steps() {
+    assert_eq!(generate(1, 30), generate(1, 30));
+    assert_ne!(generate(1, 30), generate(2, 30));
+}
