@@ -18,8 +18,10 @@ async fn run_with(name: &str, flags: &str) -> Report {
 
 /// Gives the names of the counts that rose.
 async fn sabotaged(name: &str) -> Vec<&'static str> {
-    let flags =
-        format!("--sabotage {name} --events 1000 --faults 0 --lease 1 --destinations webhook,mileage");
+    let destinations = if name == "capture" { "captured" } else { "webhook,mileage" };
+    let flags = format!(
+        "--sabotage {name} --events 1000 --faults 0 --lease 1 --no-purge --destinations {destinations}"
+    );
     let report = run_with(name, &flags).await;
     assert!(!report.failures().is_empty() && report.troubles.is_empty());
     report
@@ -36,7 +38,10 @@ async fn every_kind_of_fault_leaves_all_five_counts_at_zero() {
     let report = run_with("short", "--events 3000 --faults 16 --lease 2").await;
     assert_eq!(report.failures(), [""; 0]);
     assert_eq!((report.faults.len(), report.resumptions.len()), (14, 1));
-    assert_eq!(report.findings.traffic.values().filter(|traffic| traffic.committed > 0).count(), 4);
+    assert_eq!(report.findings.traffic.values().filter(|traffic| traffic.committed > 0).count(), 6);
+    for operation in ["definition changes", "backfills"] {
+        assert!(report.operations[operation] > 1, "{operation}");
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -57,4 +62,19 @@ async fn dropped_deliveries_are_reported() {
 #[tokio::test(flavor = "multi_thread")]
 async fn events_that_nobody_committed_are_reported() {
     assert_eq!(sabotaged("atomicity").await, ["phantom", "counts wrong"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn changes_that_are_not_captured_are_reported() {
+    assert_eq!(sabotaged("capture").await, ["lost", "counts wrong"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn run_of_the_operations_alone_takes_each_of_them() {
+    let report =
+        run_with("operations", "--events 2000 --faults 0 --lease 1 --destinations changing,captured").await;
+    assert_eq!(report.failures(), [""; 0]);
+    for operation in ["definition changes", "backfills", "resends", "amendments"] {
+        assert!(report.operations[operation] > 0, "{operation}");
+    }
 }

@@ -27,6 +27,10 @@ pub struct Evidence {
     pub accounts: Vec<Account>,
     pub counts: Vec<Counts>,
     pub stats: Stats,
+    /// The events that replays say they sent again.
+    pub resent: Vec<i64>,
+    /// Whether the purge has been given the time to remove every finished delivery.
+    pub is_purged: bool,
 }
 
 #[derive(Default)]
@@ -66,8 +70,9 @@ pub fn check(evidence: &Evidence) -> Findings {
         arrivals.iter().for_each(|arrival| checker.check_message(destination, arrival));
     }
     evidence.accounts.iter().for_each(|account| checker.check_account(account));
-    evidence.committed.iter().for_each(|event| checker.check_arrived(event));
-    checker.check_counts(&evidence.counts, &evidence.stats);
+    evidence.committed.iter().filter(|event| event.is_owed()).for_each(|event| checker.check_arrived(event));
+    evidence.resent.iter().for_each(|&number| checker.check_resent(number));
+    checker.check_counts(evidence);
     checker.findings
 }
 
@@ -75,6 +80,7 @@ pub fn check(evidence: &Evidence) -> Findings {
 struct Checker<'a> {
     events: HashMap<i64, &'a Committed>,
     arrived: HashSet<i64>,
+    repeated: HashSet<i64>,
     /// The version and number of the latest event of each key that has arrived.
     furthest: HashMap<(Destination, &'a str), (i64, i64)>,
     findings: Findings,
@@ -82,13 +88,17 @@ struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     fn event(&self, number: Option<i64>, destination: Destination) -> Option<&'a Committed> {
-        self.events.get(&number?).copied().filter(|event| event.destination == destination)
+        self.events.get(&number?).copied().filter(|event| event.destination == destination && event.is_owed())
     }
 
     /// Only first arrivals have an order. A repeat may come at any time.
     fn note_arrival(&mut self, event: &'a Committed) {
         if !self.arrived.insert(event.number) {
             self.findings.traffic.entry(event.destination).or_default().repeats += 1;
+            self.repeated.insert(event.number);
+            if event.destination == Destination::Captured {
+                self.findings.credited_twice.push(format!("event {} took effect again", event.number));
+            }
         } else if let Some(key) = &event.key {
             let place = (event.version, event.number);
             let furthest = self.furthest.entry((event.destination, key)).or_default();
@@ -101,7 +111,7 @@ impl<'a> Checker<'a> {
     }
 
     fn check_message(&mut self, destination: Destination, Arrival { number, id, key }: &Arrival) {
-        match self.event(*number, destination).filter(|event| Some(event.id) == *id && event.key == *key) {
+        match self.event(*number, destination).filter(|event| event.id == *id && event.key == *key) {
             Some(event) => self.note_arrival(event),
             None => {
                 let name = destination.name();
@@ -113,7 +123,7 @@ impl<'a> Checker<'a> {
     fn check_account(&mut self, Account { member_id, event_id, entries, points, balance }: &Account) {
         let line = || format!("member {member_id}: {entries} entries, {points} points, balance {balance}");
         let event = self.event(member_id.parse().ok(), Destination::Mileage);
-        let Some(event) = event.filter(|event| Some(event.id) == *event_id) else {
+        let Some(event) = event.filter(|event| event.id == *event_id) else {
             return self.findings.phantom.push(line());
         };
         self.note_arrival(event);
@@ -130,23 +140,31 @@ impl<'a> Checker<'a> {
         if self.arrived.contains(number) {
             traffic.arrived += 1;
         } else {
-            self.findings.lost.push(format!("event {number} for {}, id {id}", destination.name()));
+            self.findings.lost.push(format!("event {number} for {}, id {id:?}", destination.name()));
         }
     }
 
-    /// At the end every committed event must count as one SUCCESS, and nothing else may count at all.
-    fn check_counts(&mut self, counts: &[Counts], stats: &Stats) {
+    fn check_resent(&mut self, number: i64) {
+        if !self.repeated.contains(&number) {
+            self.findings.lost.push(format!("event {number} was resent, but came only once"));
+        }
+    }
+
+    /// At the end every event that is owed must count as one SUCCESS, and nothing else may count at all. The purge
+    /// takes each delivery off the counts, so after it a count that was ever wrong is not zero.
+    fn check_counts(&mut self, Evidence { counts, stats, is_purged, .. }: &Evidence) {
         let Findings { traffic, counts_wrong, .. } = &mut self.findings;
+        let mut success = 0;
         for (destination, Traffic { committed, .. }) in &*traffic {
+            let kept = if *is_purged { 0 } else { *committed };
+            success += kept;
             let said = counts.iter().find(|counts| counts.name == destination.name());
-            if said.map(|it| [it.success, it.pending, it.failed, it.discarded]) != Some([*committed, 0, 0, 0])
-            {
-                counts_wrong.push(format!("{committed} were committed, but Sendoff says {said:?}"));
+            if said.map(|it| [it.success, it.pending, it.failed, it.discarded]) != Some([kept, 0, 0, 0]) {
+                counts_wrong.push(format!("{kept} should count as SUCCESS, but Sendoff says {said:?}"));
             }
         }
-        let success = self.events.len();
         if *stats != (Stats { success, ..Stats::default() }) {
-            counts_wrong.push(format!("{success} were committed in all, but Sendoff says {stats:?}"));
+            counts_wrong.push(format!("{success} should count in all, but Sendoff says {stats:?}"));
         }
     }
 }
@@ -160,7 +178,7 @@ mod tests {
     fn five_counts(messages: &[(u128, &str, String)]) -> [usize; 5] {
         let destination = Destination::Webhook;
         let event = |number: i64| {
-            let (id, key) = (Uuid::from_u128(number as u128), Some("k".to_owned()));
+            let (id, key) = (Some(Uuid::from_u128(number as u128)), Some("k".to_owned()));
             Committed { number, id, destination, key, version: 3 - number }
         };
         let arrival = |(id, key, body): &(u128, &str, String)| {
@@ -185,6 +203,43 @@ mod tests {
     fn order_is_that_of_the_commits_and_a_late_repeat_does_not_break_it() {
         assert_eq!(five_counts(&[intact(2), intact(1), intact(2)]), [0; 5]);
         assert_eq!(five_counts(&[intact(1), intact(2), intact(1)]), [0, 0, 1, 0, 0]);
+    }
+
+    /// Events 1 to 3 have no key, and the purge has run.
+    fn after_the_purge(
+        destination: Destination,
+        arrived: &[i64],
+        resent: &[i64],
+        success: usize,
+    ) -> [usize; 5] {
+        let event = |number| Committed { number, id: None, destination, key: None, version: 0 };
+        let arrival = |&number| Arrival { number: Some(number), id: None, key: None };
+        let evidence = Evidence {
+            committed: (1..=3).map(event).collect(),
+            arrivals: [(destination, arrived.iter().map(arrival).collect())].into(),
+            counts: vec![Counts { name: destination.name().to_owned(), success, ..Counts::default() }],
+            resent: resent.to_vec(),
+            is_purged: true,
+            ..Evidence::default()
+        };
+        check(&evidence).counts().map(|(_, found)| found.len())
+    }
+
+    #[test]
+    fn event_that_the_filter_turns_down_is_not_lost_and_must_not_arrive() {
+        assert_eq!(after_the_purge(Destination::Changing, &[1, 2], &[], 0), [0; 5]);
+        assert_eq!(after_the_purge(Destination::Changing, &[1, 3], &[], 0), [1, 1, 0, 0, 0]);
+    }
+
+    #[test]
+    fn resent_event_must_come_again_and_a_sql_effect_must_not() {
+        assert_eq!(after_the_purge(Destination::Changing, &[1, 2, 1], &[1, 2], 0), [1, 0, 0, 0, 0]);
+        assert_eq!(after_the_purge(Destination::Captured, &[1, 2, 3, 1], &[], 0), [0, 0, 0, 1, 0]);
+    }
+
+    #[test]
+    fn count_that_the_purge_leaves_above_zero_is_wrong() {
+        assert_eq!(after_the_purge(Destination::Captured, &[1, 2, 3], &[], 1), [0, 0, 0, 0, 1]);
     }
 
     #[test]

@@ -4,6 +4,8 @@ use clap::ValueEnum;
 use uuid::Uuid;
 
 const PAYLOAD_BYTES: usize = 256;
+/// The filter of `changing`. [`Committed::is_owed`] is the same rule.
+pub const FILTER: &str = "payload.member_id % 3 != 0";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ValueEnum)]
 pub enum Destination {
@@ -11,6 +13,10 @@ pub enum Destination {
     Rabbitmq,
     Webhook,
     Mileage,
+    /// A webhook with a filter, whose definition keeps changing
+    Changing,
+    /// A `sql` destination for the changes to a captured table
+    Captured,
 }
 
 impl Destination {
@@ -20,11 +26,18 @@ impl Destination {
             Self::Rabbitmq => "rabbitmq",
             Self::Webhook => "webhook",
             Self::Mileage => "mileage",
+            Self::Changing => "changing",
+            Self::Captured => "captured",
         }
     }
 
     pub fn event_type(self) -> &'static str {
         if self == Self::Mileage { "member.signed_up" } else { self.name() }
+    }
+
+    /// Whether the run times new events' way to it. The other two wait for the admin's backfills.
+    pub fn is_timed(self) -> bool {
+        !matches!(self, Self::Changing | Self::Captured)
     }
 
     pub fn of_type(event_type: &str) -> Self {
@@ -34,10 +47,12 @@ impl Destination {
     /// Its share of the events in percent. The cheaper an event is to deliver, the more there are.
     pub fn weight(self) -> u32 {
         match self {
-            Self::Kafka => 55,
+            Self::Kafka => 50,
             Self::Mileage => 20,
             Self::Webhook => 15,
             Self::Rabbitmq => 10,
+            Self::Changing => 4,
+            Self::Captured => 1,
         }
     }
 }
@@ -48,14 +63,36 @@ pub fn payload(number: i64) -> String {
     format!("{start}{}\"}}", "x".repeat(PAYLOAD_BYTES - start.len() - 2))
 }
 
+/// What the operator puts in the place of a payload that `changing` refuses.
+pub fn amended_payload(number: i64) -> String {
+    payload(number).replace('x', "y")
+}
+
+/// Whether `changing` refuses the event until it is amended.
+pub fn needs_amending(number: i64) -> bool {
+    number % 200 == 7
+}
+
+/// Reads the number from the start of a payload.
+pub fn number_in(payload: &str) -> Option<i64> {
+    payload.split([':', ',']).nth(1)?.parse().ok()
+}
+
 /// An event as the producers' own tables show it.
 pub struct Committed {
     pub number: i64,
-    pub id: Uuid,
+    /// A producer does not learn the id of a captured row's event.
+    pub id: Option<Uuid>,
     pub destination: Destination,
     pub key: Option<String>,
     /// Counts the transactions that wrote the key's row, up to this event's.
     pub version: i64,
+}
+
+impl Committed {
+    pub fn is_owed(&self) -> bool {
+        self.destination != Destination::Changing || self.number % 3 != 0
+    }
 }
 
 /// A message as a receiver saw it.
@@ -69,7 +106,11 @@ pub struct Arrival {
 
 impl Arrival {
     pub fn new(id: Option<&[u8]>, key: Option<&[u8]>, body: &[u8]) -> Self {
-        let number = str::from_utf8(body).ok().and_then(|body| body.split([':', ',']).nth(1)?.parse().ok());
+        Self::expecting(payload, id, key, body)
+    }
+
+    pub fn expecting(payload: fn(i64) -> String, id: Option<&[u8]>, key: Option<&[u8]>, body: &[u8]) -> Self {
+        let number = str::from_utf8(body).ok().and_then(number_in);
         Self {
             number: number.filter(|&number| payload(number).as_bytes() == body),
             id: id.and_then(|id| Uuid::try_parse_ascii(id).ok()),

@@ -1,6 +1,7 @@
 //! The fault run. It knows Sendoff only as a user does, and never imports the `sendoff` crate.
 
 mod books;
+mod changes;
 mod check;
 mod database;
 mod event;
@@ -25,12 +26,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use futures_util::future::join_all;
 use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::books::Draft;
+use self::changes::{Admin, Done};
 use self::check::Evidence;
 use self::event::Destination;
-use self::operator::Counts;
+use self::operator::{Counts, Stats};
 use self::producers::Producers;
 pub use self::report::Report;
 use self::schedule::{Fault, Kind, RELAYS, Round};
@@ -48,6 +51,9 @@ pub async fn run(settings: &Settings) -> Result<Report> {
     let world = World::start(settings).await?;
     let operator = world.operator.clone();
     let _retrying = AbortOnDropHandle::new(tokio::spawn(async move { operator.keep_retrying().await }));
+    let admin = Admin::new(settings, world.operator.clone(), world.changing_url.as_deref()).await?;
+    let stop_changing = CancellationToken::new();
+    let changing = AbortOnDropHandle::new(tokio::spawn(admin.work_until(stop_changing.clone())));
     let (producers, producing) = Producers::start(settings, &world.producers_url, schedule::span(settings));
     let (faults, recoveries, resumptions, troubles) = Default::default();
     let lease = settings.lease();
@@ -66,11 +72,16 @@ pub async fn run(settings: &Settings) -> Result<Report> {
     run.producers.finish();
     producing.join_all().await.into_iter().collect::<Result<()>>()?;
     Producers::are_gone(&run.world.address).await;
-    if let Err(trouble) = run.drain().await {
+    stop_changing.cancel();
+    let done = changing.await?.unwrap_or_else(|trouble| {
+        run.troubles.push(format!("{trouble:#}"));
+        Done::default()
+    });
+    if let Err(trouble) = run.drain(settings).await {
         run.troubles.push(format!("{trouble:#}"));
     }
     run.world.network.read_to_the_end().await?;
-    run.judge(settings, amid_faults).await
+    run.judge(settings, amid_faults, done).await
 }
 
 struct Run {
@@ -161,23 +172,33 @@ impl Run {
         Ok(Vec::from_iter(counts.iter().map(|it| format!("{} {}", it.name, it.pending))).join(", "))
     }
 
-    /// Waits until nothing is left to deliver.
-    async fn drain(&self) -> Result<()> {
-        let (mut fewest, mut moved_at) = (usize::MAX, Instant::now());
-        sleep(COUNTS_AGE).await;
-        while fewest > 0 {
-            let open = self.world.operator.stats().await.map(|stats| stats.pending + stats.failed);
-            if let Some(open) = open.ok().filter(|&open| open < fewest) {
-                (fewest, moved_at) = (open, Instant::now());
-            }
-            ensure!(moved_at.elapsed() < PATIENCE, "deliveries stood still for {PATIENCE:?}");
-            sleep(COUNTS_AGE).await;
-        }
+    /// Waits until nothing is left to deliver, or to purge.
+    async fn drain(&self, settings: &Settings) -> Result<()> {
+        self.count_down("deliveries", |stats| stats.pending + stats.failed).await?;
         self.say("nothing is pending");
+        if !settings.no_purge {
+            self.world.shorten_retention().await?;
+            self.count_down("the purge", |stats| stats.success).await?;
+            self.say("all is purged");
+        }
         Ok(())
     }
 
-    async fn judge(mut self, settings: &Settings, amid_faults: u64) -> Result<Report> {
+    async fn count_down(&self, what: &str, count: fn(Stats) -> usize) -> Result<()> {
+        let (mut fewest, mut moved_at) = (usize::MAX, Instant::now());
+        sleep(COUNTS_AGE).await;
+        while fewest > 0 {
+            let open = self.world.operator.stats().await.map(count);
+            if let Some(open) = open.ok().filter(|&open| open < fewest) {
+                (fewest, moved_at) = (open, Instant::now());
+            }
+            ensure!(moved_at.elapsed() < PATIENCE, "{what} stood still for {PATIENCE:?}");
+            sleep(COUNTS_AGE).await;
+        }
+        Ok(())
+    }
+
+    async fn judge(mut self, settings: &Settings, amid_faults: u64, mut done: Done) -> Result<Report> {
         let World { address, operator, network, relays, .. } = &self.world;
         for (index, relay) in relays.iter().enumerate() {
             if relay.lock().await.own_deaths() > 0 {
@@ -189,8 +210,12 @@ impl Run {
             committed: books::committed(&mut db).await?,
             arrivals: network.receivers.arrivals(),
             accounts: ledger::accounts(&mut db).await?,
+            resent: done.resent,
+            is_purged: !settings.no_purge,
             ..Evidence::default()
         };
+        evidence.arrivals.insert(Destination::Captured, books::effects(&mut db).await?);
+        done.operations.insert("amendments", operator.amendments.load(Ordering::Relaxed));
         support::eventually("the API gives its counts", async || {
             let answers = tokio::try_join!(operator.counts(), operator.stats());
             answers.map(|answers| (evidence.counts, evidence.stats) = answers).is_ok()
@@ -206,6 +231,7 @@ impl Run {
             faults: self.faults,
             retries: operator.retries.load(Ordering::Relaxed),
             unprovoked_retries: operator.unprovoked_retries.load(Ordering::Relaxed),
+            operations: done.operations,
             recoveries: self.recoveries,
             resumptions: self.resumptions,
             troubles: self.troubles,

@@ -73,8 +73,16 @@ impl Network {
                 self.receiving.spawn(receivers.serve_webhook(listener));
                 format!("url = 'http://127.0.0.1:{proxy}/'")
             }
-            Destination::Mileage => unreachable!("mileage is a handler"),
+            other => unreachable!("{other:?} is no sink of the config file"),
         })
+    }
+
+    /// Starts the far end of `changing`, and gives its address.
+    pub async fn start_changing(&mut self) -> Result<String> {
+        let listener = TcpListener::bind("127.0.0.1:0").await?;
+        let proxy = self.link(Route::RelaysTo(Destination::Changing), listener.local_addr()?.port()).await;
+        self.receiving.spawn(self.receivers.clone().serve_changing(listener));
+        Ok(format!("http://127.0.0.1:{proxy}/"))
     }
 
     /// Waits until the receivers have read all that the brokers hold.

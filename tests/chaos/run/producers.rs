@@ -155,6 +155,7 @@ impl Producers {
             books::change(&mut db, drafts).await?;
             books::enqueue(&mut db, drafts).await?;
         }
+        books::write_captured(&mut db, drafts).await?;
         if is_slow {
             // This routes the events now, so they commit long after others with later positions.
             if random.random_bool(0.5) {
@@ -212,7 +213,12 @@ impl Producers {
             let number = self.next_number();
             Draft { number, destination, key: Some(format!("probe-{number}")) }
         };
-        destinations.iter().flat_map(|&destination| [destination; 150]).map(probe).collect()
+        destinations
+            .iter()
+            .filter(|it| it.is_timed())
+            .flat_map(|&destination| [destination; 150])
+            .map(probe)
+            .collect()
     }
 
     pub async fn commit_probes(&self, db: &mut PgConnection, probes: &[Draft]) -> sqlx::Result<()> {

@@ -1,4 +1,4 @@
-//! The far ends of the three sinks. They note every message in the order of its arrival.
+//! The far ends of the sinks. They note every message in the order of its arrival.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
@@ -16,7 +16,7 @@ use rdkafka::message::Headers;
 use rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
 use tokio::net::TcpListener;
 
-use super::event::{Arrival, Destination};
+use super::event::{Arrival, Destination, amended_payload, needs_amending, payload};
 
 /// The name of the Kafka topic, and of RabbitMQ's exchange and queue.
 pub const CHANNEL: &str = "chaos";
@@ -108,6 +108,21 @@ impl Receivers {
                 self.note(Destination::Webhook, arrival);
             }
             status
+        });
+        Ok(axum::serve(listener, routes).await?)
+    }
+
+    pub async fn serve_changing(self, listener: TcpListener) -> Result<()> {
+        let routes = axum::Router::new().fallback(async move |headers: HeaderMap, body: Bytes| {
+            let header = |name| headers.get(name).map(|value| value.as_bytes());
+            let is_amended = header("sendoff-amended").is_some();
+            let expected = if is_amended { amended_payload } else { payload };
+            let arrival = Arrival::expecting(expected, header("webhook-id"), header("ce-subject"), &body);
+            if !is_amended && arrival.number.is_some_and(needs_amending) {
+                return StatusCode::BAD_REQUEST;
+            }
+            self.note(Destination::Changing, arrival);
+            StatusCode::OK
         });
         Ok(axum::serve(listener, routes).await?)
     }

@@ -20,6 +20,7 @@ pub struct Report {
     pub faults: BTreeMap<Kind, usize>,
     pub retries: usize,
     pub unprovoked_retries: usize,
+    pub operations: BTreeMap<&'static str, usize>,
     /// How long new events took to arrive after each storm, and after each timed death.
     pub recoveries: Vec<Duration>,
     pub resumptions: Vec<Duration>,
@@ -68,6 +69,9 @@ impl Display for Report {
         writeln!(f, "\nFaults")?;
         self.faults.iter().try_for_each(|(kind, &count)| row(f, kind.name(), count))?;
         row(f, "all", self.faults.values().sum())?;
+
+        writeln!(f, "\nOperations")?;
+        self.operations.iter().try_for_each(|(name, &count)| row(f, name, count))?;
 
         writeln!(f, "\nFAILED, and retried by the operator")?;
         row(f, "refused by the webhook", self.retries - self.unprovoked_retries)?;

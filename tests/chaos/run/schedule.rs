@@ -110,7 +110,8 @@ pub struct Round {
 pub fn plan(settings: &Settings) -> Vec<Round> {
     let mut random = StdRng::seed_from_u64(settings.seed);
     let kinds = Vec::from_iter(KINDS.into_iter().filter(|(kind, ..)| kind.applies(settings)));
-    let sinks = settings.destinations.iter().filter(|&&it| it != Destination::Mileage);
+    let sinks =
+        settings.destinations.iter().filter(|it| !matches!(it, Destination::Mileage | Destination::Captured));
     let mut routes = Vec::from_iter((0..RELAYS).map(Route::RelayToDatabase));
     routes.extend(sinks.copied().map(Route::RelaysTo));
 

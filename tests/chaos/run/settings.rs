@@ -23,8 +23,11 @@ pub struct Settings {
     #[arg(long = "lease", value_name = "SECONDS", default_value_t = 10, value_parser = value_parser!(u64).range(1..=30))]
     lease_secs: u64,
     /// Where events go
-    #[arg(long, value_delimiter = ',', default_value = "kafka,rabbitmq,webhook,mileage")]
+    #[arg(long, value_delimiter = ',', default_value = "kafka,rabbitmq,webhook,mileage,changing,captured")]
     pub destinations: Vec<Destination>,
+    /// Keep finished deliveries, and check that each event counts as one SUCCESS. Leave `changing` out with this
+    #[arg(long)]
+    pub no_purge: bool,
     /// Break a guarantee on purpose, to see the run fail
     #[arg(long)]
     pub sabotage: Option<Sabotage>,
@@ -52,6 +55,7 @@ pub enum Sabotage {
     KeyOrder,
     Routing,
     Atomicity,
+    Capture,
 }
 
 impl Sabotage {
@@ -62,6 +66,7 @@ impl Sabotage {
             Self::KeyOrder => include_str!("sabotage/key_order.sql"),
             Self::Routing => include_str!("sabotage/routing.sql"),
             Self::Atomicity => include_str!("sabotage/atomicity.sql"),
+            Self::Capture => "SELECT outbox.stop_capture('chaos.captured')",
         }
     }
 }

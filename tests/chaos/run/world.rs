@@ -1,9 +1,11 @@
 //! The processes and proxies of a run. All of it ends with the run's own process, however that ends.
 
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use nix::sys::signal::Signal;
 use sqlx::Executor;
 use tokio::sync::Mutex;
 
@@ -19,6 +21,8 @@ use super::support::ports::steady_port;
 
 /// Few enough that silent clients could use them all up.
 const DESCRIPTORS: usize = 384;
+/// In leases. The purge is then at work for most of a run.
+const RETENTION: u128 = 3;
 
 /// A fault holds its victim's lock while it lasts.
 pub struct World {
@@ -30,10 +34,18 @@ pub struct World {
     pub database: Mutex<Database>,
     /// Its file gives the destinations none of their types. It runs only during a fault.
     pub older: Mutex<Relay>,
+    /// The address of `changing`, which is defined by API.
+    pub changing_url: Option<String>,
+    config_file: PathBuf,
 }
 
 impl World {
     pub async fn start(settings: &Settings) -> Result<Self> {
+        let has_resends = settings.has(Destination::Changing);
+        ensure!(
+            !(settings.no_purge && has_resends),
+            "With --no-purge, leave `changing` out of --destinations."
+        );
         let (binary, logs) = (settings.binary.display().to_string(), &settings.logs);
         ensure!(settings.binary.is_file(), "There is no binary at {binary}. Build one, or pass --binary.");
         std::fs::create_dir_all(logs).with_context(|| format!("Cannot create {}", logs.display()))?;
@@ -42,6 +54,18 @@ impl World {
 
         let (lease_ms, config_file) = (settings.lease().as_millis(), logs.join("sendoff.toml"));
         let mut config = format!("apps = ['mileage']\nlease = '{lease_ms}ms'\n");
+        if !settings.no_purge {
+            config = format!("retention = '{}ms'\n{config}", lease_ms * RETENTION);
+        }
+        config += "\n[egress]\nallow = ['127.0.0.1']\n";
+        if settings.has(Destination::Captured) {
+            config += "\n[[destinations]]\nname = 'captured'\nkind = 'sql'\ntypes = ['captured.*']\n";
+            config += &format!("statement = \"{}\"\n", books::EFFECT);
+        }
+        let changing_url = match settings.has(Destination::Changing) {
+            true => Some(network.start_changing().await?),
+            false => None,
+        };
         for destination in [Destination::Kafka, Destination::Rabbitmq, Destination::Webhook] {
             if settings.has(destination) {
                 let (name, rest) = (destination.name(), network.start_sink(destination).await?);
@@ -84,7 +108,29 @@ impl World {
         let operator = Arc::new(Operator::new(ports, token)?);
         let older = command(&["serve", "--config", &older_file], &address.url());
         let older = Mutex::new(Relay::new(older, steady_port(), logs.join("older.log"))?);
-        Ok(Self { address, producers_url, operator, relays, network, database: Mutex::new(database), older })
+        let (database, config_file) = (Mutex::new(database), config_file.into());
+        Ok(Self {
+            address,
+            producers_url,
+            operator,
+            relays,
+            network,
+            database,
+            older,
+            changing_url,
+            config_file,
+        })
+    }
+
+    /// Sets the retention, which is the file's first line, to the least that there is.
+    pub async fn shorten_retention(&self) -> Result<()> {
+        let config = std::fs::read_to_string(&self.config_file)?;
+        let (_, rest) = config.split_once('\n').unwrap();
+        std::fs::write(&self.config_file, format!("retention = '1s'\n{rest}"))?;
+        for relay in &self.relays {
+            relay.lock().await.signal(Signal::SIGHUP);
+        }
+        Ok(())
     }
 }
 
