@@ -23,9 +23,9 @@ type Move = fn(&mut Generator);
 
 /// Each move with its weight. Every seed has the first three.
 const MOVES: [(Move, u32); 16] = [
-    (Generator::enqueue, 4),
-    (Generator::widen, 3),
-    (|it| it.steps.push(Step::Settle), 2),
+    (Generator::enqueue, 2),
+    (Generator::widen, 1),
+    (|it| it.steps.push(Step::Settle), 1),
     (Generator::write, 2),
     (Generator::redefine, 3),
     (|it| it.to_one(Step::GoBack), 2),
@@ -36,8 +36,8 @@ const MOVES: [(Move, u32); 16] = [
     (|it| it.hold_up(Step::Outage, Step::Recover), 3),
     (Generator::reject, 2),
     (|it| it.to_one(Step::Resend), 1),
-    (Generator::purge, 2),
-    (Generator::end_relay, 2),
+    (Generator::purge, 3),
+    (Generator::end_relay, 3),
     (|it| it.steps.push(Step::Start), 1),
 ];
 
@@ -51,18 +51,14 @@ pub fn generate(seed: u64, length: usize) -> Vec<Step> {
         has_tenants: random.random_bool(0.3),
         has_filters: random.random_bool(0.6),
         goes_out_of_order: random.random_bool(0.4),
-        has_burst_left: random.random_bool(0.4),
+        has_burst_left: random.random_bool(0.2),
         definitions: BTreeMap::new(),
         steps: Vec::new(),
         length,
         moves,
         random,
     };
-    for name in generator.names.clone() {
-        let definition = Definition { types: generator.pick(&TYPES[..3]), ..generator.any_definition() };
-        generator.define(vec![(name, definition)]);
-    }
-    generator.enqueue();
+    generator.narrow();
     while generator.steps.len() < length {
         generator.make_a_move();
     }
@@ -117,10 +113,10 @@ impl Generator {
     }
 
     fn enqueue(&mut self) {
-        let types = self.pick(&[TYPES[0], TYPES[1], TYPES[3]]);
-        let (mut count, mut keys) = (self.random.random_range(1..=30), self.pick(&[0, 1, 3, 10, 10]));
+        let types = self.pick(&[TYPES[0], TYPES[1], TYPES[3], TYPES[3], TYPES[3]]);
+        let (mut count, mut keys) = (self.random.random_range(5..=30), self.pick(&[0, 1, 3, 3, 10]));
         if self.has_burst_left && self.chance(0.5) {
-            (count, keys, self.has_burst_left) = (BURST, 10, false);
+            (count, keys, self.has_burst_left) = (BURST, 100, false);
         }
         let tenant = self.tenant();
         self.steps.push(Step::Enqueue(Batch { count, types, keys, tenant }));
@@ -154,20 +150,31 @@ impl Generator {
         self.define(vec![change]);
     }
 
-    /// Widens one destination, or all of them. One that is as wide as can be starts afresh.
-    fn widen(&mut self) {
-        let names = if self.chance(0.5) { self.names.clone() } else { vec![self.name()] };
-        let (from_earliest, everything) = (self.chance(0.8), TYPES[5]);
-        let mut widened = |name| {
-            let now = Definition { from_earliest, ..self.definitions[&name] };
-            match now {
-                Definition { filter: Some(_), .. } if self.chance(0.5) => Definition { filter: None, ..now },
-                Definition { types, .. } if types != everything => Definition { types: everything, ..now },
-                _ => self.any_definition(),
-            }
-        };
-        let changes = names.into_iter().map(|name| (name, widened(name))).collect();
+    /// Gives every destination one type, and commits events of which some are then unrouted or filtered out.
+    fn narrow(&mut self) {
+        let changes = self.names.clone().into_iter().map(|name| {
+            let types = self.pick(&[TYPES[0], TYPES[0], TYPES[0], TYPES[0], TYPES[1], TYPES[2]]);
+            (name, Definition { types, ..self.any_definition() })
+        });
+        let changes = changes.collect();
         self.define(changes);
+        self.enqueue();
+    }
+
+    /// Widens one destination, or all of them. Where there is no room for that, it narrows them.
+    fn widen(&mut self) {
+        let names = if self.chance(0.7) { self.names.clone() } else { vec![self.name()] };
+        let (from_earliest, everything) = (self.chance(0.8), TYPES[5]);
+        let widened = |name| {
+            let now = Definition { from_earliest, ..self.definitions[&name] };
+            let wider = match now.filter {
+                Some(_) if self.chance(0.7) => Definition { filter: None, ..now },
+                _ => Definition { types: everything, ..now },
+            };
+            (wider != now).then_some((name, wider))
+        };
+        let changes = Vec::from_iter(names.into_iter().filter_map(widened));
+        if changes.is_empty() { self.narrow() } else { self.define(changes) }
     }
 
     fn backfill(&mut self) {
@@ -197,8 +204,9 @@ impl Generator {
         self.maybe_settle();
         if self.chance(0.5) {
             self.widen();
+            self.maybe_settle();
         }
-        for _ in 0..self.random.random_range(0..=2) {
+        for _ in 0..self.random.random_range(0..=1) {
             self.make_a_move();
         }
     }
@@ -212,13 +220,15 @@ impl Generator {
         self.steps.push(Step::Repair(name, remedy));
     }
 
+    /// A paused destination keeps events stored whose other deliveries are purged.
     fn purge(&mut self) {
+        let paused = Some(self.name()).filter(|_| self.chance(0.5));
+        self.steps.extend(paused.map(Step::Pause));
+        self.enqueue();
         let is_short = self.chance(0.5);
-        self.steps.push(Step::Retention { is_short });
-        if self.chance(0.8) {
-            self.steps.push(Step::Purge);
-            self.pick(&[Self::backfill, Self::widen])(self);
-        }
+        self.steps.extend([Step::Retention { is_short }, Step::Purge]);
+        self.pick(&[Self::backfill, Self::widen, Self::widen])(self);
+        self.steps.extend(paused.map(Step::Resume));
     }
 
     fn end_relay(&mut self) {
@@ -227,7 +237,7 @@ impl Generator {
         if self.chance(0.7) {
             self.enqueue();
         }
-        if self.chance(0.5) {
+        if self.chance(0.7) {
             self.widen();
         }
     }
