@@ -10,7 +10,8 @@ async fn run_with(name: &str, flags: &str) -> Report {
     static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
     let _turn = TURN.lock().await;
     let logs = format!("{}/chaos-{name}", env!("CARGO_TARGET_TMPDIR"));
-    let fixed = ["chaos", "--seed", "1", "--binary", env!("CARGO_BIN_EXE_sendoff"), "--logs", &logs];
+    let binary = std::env::var("SENDOFF_BIN").unwrap_or(env!("CARGO_BIN_EXE_sendoff").to_owned());
+    let fixed = ["chaos", "--seed", "1", "--binary", &binary, "--logs", &logs];
     let report = run::run(&Settings::parse_from(fixed.into_iter().chain(flags.split(' ')))).await.unwrap();
     println!("{report}");
     report
@@ -72,7 +73,7 @@ async fn changes_that_are_not_captured_are_reported() {
 #[tokio::test(flavor = "multi_thread")]
 async fn run_of_the_operations_alone_takes_each_of_them() {
     let report =
-        run_with("operations", "--events 2000 --faults 0 --lease 1 --destinations changing,captured").await;
+        run_with("operations", "--events 2000 --faults 0 --lease 2 --destinations changing,captured").await;
     assert_eq!(report.failures(), [""; 0]);
     for operation in ["definition changes", "backfills", "resends", "amendments"] {
         assert!(report.operations[operation] > 0, "{operation}");

@@ -12,7 +12,10 @@ pub enum Kind {
     OtherTenant,
     EffectTwice,
     Missing,
+    /// An event that was sure to be sent came after a newer one of its key.
+    Overtaken,
     NotOwed,
+    /// So did one that could have been left out.
     OutOfOrder,
     WrongMark,
     WrongStatus,
@@ -96,7 +99,11 @@ impl Checker<'_> {
                 (None, true) => self.find(Kind::WrongMark, number, "is marked, but was not overtaken"),
                 (Some(_), true) if self.destination.may_be_marked.contains(&number) => {}
                 (Some(newer), false) if self.may_be_unrecorded(newer, number, place) => {}
-                (Some(newer), _) => self.find(Kind::OutOfOrder, number, &format!("came after {newer}")),
+                (Some(newer), _) => {
+                    let kind =
+                        if self.destination.must_have(number) { Kind::Overtaken } else { Kind::OutOfOrder };
+                    self.find(kind, number, &format!("came after {newer}"));
+                }
             }
         }
     }
@@ -198,7 +205,7 @@ mod tests {
         let model = &mut after(&[orders(1, 0), define(Sql, ORDERS), orders(2, 1)]);
         assert_eq!(kinds(model, Sql, &idle(&[1, 2])), []);
         assert_eq!(kinds(model, Sql, &idle(&[1])), [Kind::Missing]);
-        assert_eq!(kinds(model, Sql, &idle(&[2, 1])), [Kind::OutOfOrder]);
+        assert_eq!(kinds(model, Sql, &idle(&[2, 1])), [Kind::Overtaken]);
         assert_eq!(kinds(model, Sql, &idle(&[1, 2, 1])), [Kind::EffectTwice]);
         assert_eq!(kinds(model, Sql, &idle(&[0, 1, 2])), [Kind::NotOwed]);
     }
@@ -222,7 +229,7 @@ mod tests {
     fn overtaken_event_that_is_asked_for_must_come_with_its_mark() {
         let mut seen = idle(&[1, 0]);
         assert_eq!(kinds(&mut overtaken(true), ApiHook, &idle(&[1])), [Kind::Missing]);
-        assert_eq!(kinds(&mut overtaken(true), ApiHook, &seen), [Kind::OutOfOrder]);
+        assert_eq!(kinds(&mut overtaken(true), ApiHook, &seen), [Kind::Overtaken]);
         seen.arrivals[1].is_marked = true;
         assert_eq!(kinds(&mut overtaken(true), ApiHook, &seen), []);
     }

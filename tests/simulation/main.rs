@@ -22,7 +22,7 @@ use std::time::Instant;
 use driver::{Failure, run};
 use step::Step;
 
-const SEEDS: &str = "1,2,3";
+const SEEDS: &str = "1,2,3,5,10,472,770,1845";
 const LENGTH: usize = 25;
 const SHRINK_RUNS: usize = 60;
 

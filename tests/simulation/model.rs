@@ -85,9 +85,12 @@ impl Destination {
         self.versions[self.versions.len() - 1]
     }
 
+    pub fn must_have(&self, number: usize) -> bool {
+        self.had.contains(&number) || self.backfills.iter().any(|it| it.must.contains(&number))
+    }
+
     pub fn may_have(&self, number: usize) -> bool {
-        let is_covered = |it: &Backfill| it.must.contains(&number) || it.may.contains(&number);
-        self.had.contains(&number) || self.backfills.iter().any(is_covered)
+        self.must_have(number) || self.backfills.iter().any(|it| it.may.contains(&number))
     }
 }
 

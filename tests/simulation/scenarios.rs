@@ -1,15 +1,102 @@
 //! Runs that once failed, as the shrinker left them.
 
-use crate::step::Type::Order;
-use crate::step::{Batch, Definition, Name, Step};
+use crate::step::Name::{ApiHook, FileHook, OtherSql, Sql};
+use crate::step::Step::{Define, Enqueue, Outage, Pause, Purge, Recover, Retention, Settle, Stop};
+use crate::step::Type::{Order, Refund, Row};
+use crate::step::{Batch, Definition, Name, Past, Step};
 
 pub const ORDERS: Definition =
     Definition { types: &[Order], tenant: None, filter: None, from_earliest: false };
+const EVERYTHING: Definition = Definition { types: &[Order, Refund, Row], from_earliest: true, ..ORDERS };
 
 pub fn define(name: Name, definition: Definition) -> Step {
-    Step::Define(vec![(name, definition)])
+    Define(vec![(name, definition)])
 }
 
 pub fn orders(count: usize, keys: usize) -> Step {
-    Step::Enqueue(Batch { count, types: &[Order], keys, tenant: None })
+    Enqueue(Batch { count, types: &[Order], keys, tenant: None })
+}
+
+fn orders_and_refunds(count: usize, keys: usize) -> Step {
+    Enqueue(Batch { count, types: &[Order, Refund], keys, tenant: None })
+}
+
+async fn agrees_with_the_model(steps: &[Step]) {
+    if let Err(failure) = crate::run(steps).await {
+        panic!("{}", crate::describe(steps, &failure));
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn past_events_go_ahead_of_live_ones_that_an_outage_holds_up() {
+    agrees_with_the_model(&[
+        define(ApiHook, ORDERS),
+        Enqueue(Batch { count: 20, types: &[Refund], keys: 10, tenant: None }),
+        Outage(ApiHook),
+        orders(10, 10),
+        Settle,
+        define(ApiHook, EVERYTHING),
+        Settle,
+        Recover(ApiHook),
+    ])
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn wider_filter_gets_the_events_that_the_old_one_had_yet_to_judge() {
+    agrees_with_the_model(&[
+        define(Sql, Definition { filter: Some(2), ..ORDERS }),
+        Stop,
+        orders_and_refunds(13, 3),
+        define(Sql, Definition { from_earliest: true, ..ORDERS }),
+    ])
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn destinations_that_one_edit_widens_each_get_the_old_unrouted_events() {
+    agrees_with_the_model(&[
+        define(OtherSql, ORDERS),
+        orders_and_refunds(20, 3),
+        Retention { is_short: true },
+        Purge,
+        Define(vec![(FileHook, EVERYTHING), (OtherSql, EVERYTHING)]),
+    ])
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn backfill_does_not_repeat_an_effect_whose_delivery_is_purged() {
+    agrees_with_the_model(&[
+        Define(vec![(FileHook, ORDERS), (Sql, ORDERS)]),
+        Pause(FileHook),
+        orders(10, 3),
+        Purge,
+        define(Sql, EVERYTHING),
+    ])
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn cleared_filter_leaves_out_overtaken_events_until_they_are_asked_for() {
+    agrees_with_the_model(&[
+        orders_and_refunds(18, 10),
+        define(ApiHook, Definition { filter: Some(2), ..EVERYTHING }),
+        Settle,
+        define(ApiHook, EVERYTHING),
+        Settle,
+        Step::Backfill { to: ApiHook, past: Past::LeftOut, out_of_order: true },
+    ])
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn waiting_events_do_not_follow_a_change_of_tenant() {
+    agrees_with_the_model(&[
+        define(FileHook, ORDERS),
+        Pause(FileHook),
+        Enqueue(Batch { count: 12, types: &[Order], keys: 10, tenant: Some("acme") }),
+        define(FileHook, Definition { tenant: Some("zenith"), ..ORDERS }),
+    ])
+    .await;
 }
