@@ -222,7 +222,8 @@ impl Generator {
 
     /// A paused destination keeps events stored whose other deliveries are purged.
     fn purge(&mut self) {
-        let paused = Some(self.name()).filter(|_| self.chance(0.5));
+        let name = self.name();
+        let paused = self.chance(0.5).then_some(name);
         self.steps.extend(paused.map(Step::Pause));
         self.enqueue();
         let is_short = self.chance(0.5);

@@ -47,7 +47,7 @@ async fn wider_filter_gets_the_events_that_the_old_one_had_yet_to_judge() {
     agrees_with_the_model(&[
         define(Sql, Definition { filter: Some(2), ..ORDERS }),
         Stop,
-        orders_and_refunds(13, 3),
+        orders(3000, 10),
         define(Sql, Definition { from_earliest: true, ..ORDERS }),
     ])
     .await;
