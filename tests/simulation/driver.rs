@@ -13,6 +13,7 @@ use uuid::Uuid;
 use crate::check::{Finding, Kind};
 use crate::model::Model;
 use crate::receiver::AMENDED;
+use crate::settle::replay_state;
 use crate::step::{Batch, Definition, Name, Past, Remedy, Step, Type};
 use crate::support::eventually;
 use crate::system::{System, body};
@@ -145,8 +146,8 @@ impl Driver {
             self.take(&step).await?;
         }
         let api = self.system.api().await;
-        for id in self.replays.get(&name).into_iter().flatten() {
-            if body(api.get(&format!("replays/{id}")).await)?["state"] == "stopped" {
+        for &id in self.replays.get(&name).into_iter().flatten() {
+            if replay_state(&api, id).await? == "stopped" {
                 body(api.act(&format!("replays/{id}/resume")).await)?;
             }
         }

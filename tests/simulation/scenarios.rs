@@ -43,6 +43,19 @@ async fn past_events_go_ahead_of_live_ones_that_an_outage_holds_up() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn filtered_out_events_go_ahead_of_live_ones_that_an_outage_holds_up() {
+    agrees_with_the_model(&[
+        define(FileHook, Definition { filter: Some(3), from_earliest: true, ..ORDERS }),
+        Outage(FileHook),
+        orders_and_refunds(15, 3),
+        define(FileHook, Definition { from_earliest: true, ..ORDERS }),
+        Settle,
+        Recover(FileHook),
+    ])
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn wider_filter_gets_the_events_that_the_old_one_had_yet_to_judge() {
     agrees_with_the_model(&[
         define(Sql, Definition { filter: Some(2), ..ORDERS }),
@@ -97,6 +110,34 @@ async fn waiting_events_do_not_follow_a_change_of_tenant() {
         Pause(FileHook),
         Enqueue(Batch { count: 12, types: &[Order], keys: 10, tenant: Some("acme") }),
         define(FileHook, Definition { tenant: Some("zenith"), ..ORDERS }),
+    ])
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn left_out_events_of_a_type_that_is_no_longer_taken_are_not_sent() {
+    agrees_with_the_model(&[
+        define(ApiHook, ORDERS),
+        orders_and_refunds(3, 1),
+        Settle,
+        define(ApiHook, EVERYTHING),
+        Settle,
+        define(ApiHook, ORDERS),
+        Step::Backfill { to: ApiHook, past: Past::LeftOut, out_of_order: true },
+        Settle,
+        Step::Route { only: None, out_of_order: true },
+    ])
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn route_does_not_count_filtered_out_events_as_left_out() {
+    agrees_with_the_model(&[
+        define(Sql, Definition { filter: Some(2), ..ORDERS }),
+        orders_and_refunds(24, 10),
+        Settle,
+        define(Sql, Definition { filter: Some(2), from_earliest: false, ..EVERYTHING }),
+        Step::Route { only: None, out_of_order: false },
     ])
     .await;
 }

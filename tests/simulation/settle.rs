@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::time::sleep;
 use uuid::Uuid;
 
@@ -70,8 +70,8 @@ impl Driver {
     /// Replays and backfills make deliveries, and so are read before the deliveries are.
     async fn state(&self, api: &Api, name: Name) -> Result<State> {
         let mut replays = Vec::new();
-        for id in self.replays.get(&name).into_iter().flatten() {
-            replays.push(body(api.get(&format!("replays/{id}")).await)?["state"].clone());
+        for &id in self.replays.get(&name).into_iter().flatten() {
+            replays.push(replay_state(api, id).await?);
         }
         let backfills = backfills(api, name).await?;
         let [pending, _, failed, _] = counts(api, name).await?;
@@ -163,6 +163,12 @@ impl Driver {
             deliveries = self.deliveries(api, name).await?;
         }
     }
+}
+
+/// The purge removes a replay that has ended.
+pub async fn replay_state(api: &Api, id: i64) -> Result<Value> {
+    let answer = api.get(&format!("replays/{id}")).await;
+    Ok(if answer.status == 404 { json!("done") } else { body(answer)?["state"].take() })
 }
 
 async fn backfills(api: &Api, name: Name) -> Result<Vec<Value>> {
