@@ -186,6 +186,7 @@ CREATE TABLE outbox.destination (
     tenant text COLLATE "C",
     version integer,
     is_filtered boolean NOT NULL DEFAULT false,
+    ignores_order boolean NOT NULL DEFAULT false,
     CONSTRAINT destination_pkey PRIMARY KEY (id),
     CONSTRAINT destination_name_key UNIQUE (name)
 );

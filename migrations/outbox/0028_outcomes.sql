@@ -12,10 +12,11 @@ CREATE TABLE outbox.purged (
     PRIMARY KEY (event_id, destination_id)
 );
 
--- The purge has kept no record so far. An event that is older than all that it has left may have had a delivery to any
--- destination that took it, and is taken to have had one.
-WITH purged_up_to AS MATERIALIZED (
-    SELECT now() - make_interval(secs => retention_secs) AS cutoff, coalesce(least(
+-- The purge has kept no record so far. It has taken deliveries that finished before the retention, and where it has left
+-- its counts, perhaps all before the oldest that is left, since the retention may have been raised. An event from before
+-- that is taken to have reached each destination that took its type by then.
+WITH oldest_left AS MATERIALIZED (
+    SELECT coalesce(least(
         (SELECT min(finished_at) FROM outbox.sent_batch),
         (
             SELECT finished_at FROM outbox.finished_delivery AS d
@@ -23,30 +24,31 @@ WITH purged_up_to AS MATERIALIZED (
             ORDER BY finished_at
             LIMIT 1
         )
-    ), now()) AS oldest_left
-    FROM outbox.setting
+    ), now())
 ), purged_from AS MATERIALIZED (
-    SELECT id, tenant, patterns || outbox.patterns_of(ARRAY(
-        SELECT jsonb_array_elements_text(content -> 'types') FROM outbox.definition WHERE destination_id = destination.id
-    )) AS patterns
-    FROM outbox.destination
-    WHERE created_at < (SELECT cutoff FROM purged_up_to)
-       OR EXISTS (SELECT FROM outbox.lane WHERE destination_id = destination.id AND lane < 0)
+    SELECT id, purged_up_to, CASE WHEN version IS NULL THEN patterns ELSE outbox.patterns_of(ARRAY(
+        SELECT jsonb_array_elements_text(content -> 'types') FROM outbox.definition
+        WHERE destination_id = destination.id AND (created_at < purged_up_to OR version = 1)
+    )) END AS patterns, tenant
+    FROM outbox.destination, greatest(
+        (SELECT now() - make_interval(secs => retention_secs) FROM outbox.setting),
+        (SELECT * FROM oldest_left WHERE EXISTS (SELECT FROM outbox.lane WHERE destination_id = destination.id AND lane < 0))
+    ) AS purged_up_to
+    WHERE created_at < purged_up_to
 ), old AS MATERIALIZED (
-    SELECT id, type, headers ->> 'tenant' AS tenant, ARRAY(
-        SELECT destination_id FROM outbox.delivery WHERE event_id = event.id
+    SELECT id, type, created_at, headers ->> 'tenant' AS tenant, ARRAY(
+        SELECT destination_id FROM outbox.delivery WHERE event_id = event.id AND state <> 'new'
         UNION ALL
         SELECT destination_id FROM outbox.turned_down WHERE event_id = event.id
     ) AS known
     FROM outbox.event
-    WHERE EXISTS (SELECT FROM purged_from) AND created_at < (SELECT greatest(cutoff, oldest_left) FROM purged_up_to)
-      AND NOT EXISTS (SELECT FROM outbox.unrouted WHERE event_id = event.id)
-      AND NOT EXISTS (SELECT FROM outbox.tail WHERE event_id = event.id)
+    WHERE EXISTS (SELECT FROM purged_from) AND created_at < (SELECT max(purged_up_to) FROM purged_from)
 )
 INSERT INTO outbox.purged
 SELECT old.id, purged_from.id, true FROM old, purged_from
-WHERE type LIKE ANY (patterns) AND (purged_from.tenant IS NULL OR purged_from.tenant = old.tenant)
-  AND purged_from.id <> ALL (known);
+-- The purge leaves an event only for the sake of another destination, so one that has none was never routed.
+WHERE known <> '{}' AND purged_from.id <> ALL (known) AND created_at < purged_up_to
+  AND type LIKE ANY (patterns) AND (purged_from.tenant IS NULL OR purged_from.tenant = old.tenant);
 
 -- The highest position of a key that has gone to a destination, where no SUCCESS shows that. It stays for as long as
 -- any event of the key does.
@@ -98,7 +100,7 @@ BEGIN
             SET LOCAL lock_timeout = '2s';
             LOCK outbox.lane;
             SET LOCAL lock_timeout = '120ms';
-            LOCK outbox.backfill, outbox.backfill_part, outbox.unsifted, outbox.turned_down, outbox.unrouted;
+            LOCK outbox.destination, outbox.backfill, outbox.backfill_part, outbox.unsifted, outbox.turned_down, outbox.unrouted;
             EXIT;
         EXCEPTION WHEN lock_not_available THEN
             IF try = 20 THEN
@@ -121,6 +123,9 @@ ALTER TABLE outbox.skipped
     ADD left_out_by bigint,
     ADD CONSTRAINT skipped_has_one_cause CHECK ((version IS NULL) <> (left_out_by IS NULL)) NOT VALID;
 CREATE INDEX skipped_left_out ON outbox.skipped (destination_id, pos) WHERE left_out_by IS NOT NULL;
+
+-- Its effect is the same in any order, so nothing is left out for it.
+ALTER TABLE outbox.destination ADD ignores_order boolean NOT NULL DEFAULT false;
 
 -- The backfill that leaves it out, unless the filter turns it down.
 ALTER TABLE outbox.unsifted ADD left_out_by bigint;

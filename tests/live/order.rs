@@ -181,3 +181,21 @@ async fn the_purge_waits_for_a_backfill_which_counts_an_erased_event_apart() {
     assert!(done["total"] == 10 && done["done"] == 9 && done["gone"] == 1, "{done}");
     assert_eq!(site.sent("second").len(), 9);
 }
+
+#[tokio::test]
+async fn a_delayed_event_keeps_the_place_at_which_it_came_due_and_an_erased_one_is_not_counted() {
+    let site = Site::new().await;
+    site.define("first", json!({})).await;
+    site.define("picky", json!({ "filter": "false" })).await;
+    site.database
+        .execute(
+            "SELECT outbox.enqueue('order.expired', 'a', '2', delay => '1 s'); SELECT outbox.enqueue('order.changed', 'a', '1');
+             SELECT outbox.enqueue('order.placed', 'private', '0')",
+        )
+        .await;
+    site.settled().await;
+    assert_eq!(site.post("erasures", json!({ "key": "private", "reason": "A test" })).await.status, 200);
+    site.define("second", json!({ "start_from": "earliest" })).await;
+    assert_eq!(site.backfilled("second").await["total"], 2);
+    assert_eq!(site.bodies("second"), ["1", "2"]);
+}

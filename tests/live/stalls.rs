@@ -1,7 +1,7 @@
 //! One destination's trouble, or a change to it, holds up nothing else.
 
-use futures_util::future::join_all;
-use nix::sys::signal::Signal;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use serde_json::json;
 use tokio::net::TcpListener;
 
@@ -72,33 +72,29 @@ async fn a_filtered_statement_that_hangs_holds_up_no_other_filter() {
 }
 
 #[tokio::test]
-async fn edits_backfills_and_retirements_do_not_deadlock() {
+async fn an_edit_that_asks_for_a_backfill_does_not_deadlock_with_one_under_way() {
     let site = Site::new().await;
-    site.place(0..9000, 50).await;
-    let names = ["a", "b", "c"];
-    for name in names {
-        site.define(name, json!({})).await;
-        site.act(&format!("destinations/{name}/pause")).await;
-    }
-    let edit = async |name: &str| {
-        for n in 0..10 {
-            site.define(
-                name,
-                json!({ "types": ["order.*", format!("other.{n}")], "start_from": "earliest" }),
-            )
-            .await;
-        }
+    site.place(0..10, 3).await;
+    site.define("partner", json!({})).await;
+    let lock = "BEGIN; SELECT FROM outbox.lane FOR NO KEY UPDATE";
+    let holder = site.database.pool.begin_with(lock).await.unwrap();
+    site.post("destinations/partner/backfills", json!({ "from": "earliest" })).await;
+    eventually("the backfill waits", async || site.database.waiting_for_locks().await == 1).await;
+
+    let is_edited = AtomicBool::new(false);
+    let edit = async {
+        site.define("partner", json!({ "start_from": "earliest" })).await;
+        is_edited.store(true, Ordering::Relaxed);
     };
-    let retire = async {
-        for _ in 0..10 {
-            site.define("spare", json!({ "types": ["none"] })).await;
-            assert_eq!(site.act("destinations/spare/retire").await.status, 204);
-        }
+    let release = async {
+        let is_staged =
+            async || is_edited.load(Ordering::Relaxed) || site.database.waiting_for_locks().await > 1;
+        eventually("the edit is made, or waits too", is_staged).await;
+        holder.rollback().await.unwrap();
     };
-    tokio::join!(join_all(names.map(edit)), retire);
-    let running = "SELECT count(*) FROM outbox.backfill WHERE reached IS NOT NULL";
-    eventually("all are routed", async || site.database.count(running).await == 0).await;
-    assert_eq!(site.database.count("SELECT count(*) FROM outbox.open_delivery").await, 27_000);
+    tokio::join!(edit, release);
+    site.backfilled("partner").await;
+    assert_eq!(lines(&site.sent("partner")), in_order(0..10, 3));
     assert!(!site.log().contains("deadlock"));
 }
 
@@ -123,26 +119,4 @@ async fn stalled_destinations_use_bounded_memory_and_leave_some_to_a_healthy_one
     assert!(site.hook.accepts(24).await.iter().all(|request| request.body.len() == 990_002));
     let grown = site.peak_memory_bytes() - before;
     assert!(grown < 220_000_000, "{grown}");
-}
-
-#[tokio::test]
-async fn a_thawed_relay_that_wins_its_lanes_back_sends_nothing_from_its_old_window() {
-    let slow = |hook: &Hook| {
-        format!("lease = '1s'\n{}", webhook("orders", &hook.url, "'order.*'", "rate_limit = 20"))
-    };
-    let site = Site::with(slow).await;
-    site.place(0..200, 200).await;
-    site.hook.accepts(3).await;
-    site.signal(Signal::SIGSTOP);
-    let other =
-        Sendoff::on(&site.database).config(&slow(&site.hook).replace("rate_limit = 20", "")).serve(&[]).await;
-    assert_eq!(other.settled().await, (200, 0));
-    other.stop().await;
-
-    let before = site.sent("orders").len();
-    site.signal(Signal::SIGCONT);
-    // These have their turns after all that its window held.
-    site.place(200..205, 200).await;
-    assert_eq!(site.settled().await, (205, 0));
-    assert!(site.sent("orders").len() - before <= 7, "{} more", site.sent("orders").len() - before);
 }

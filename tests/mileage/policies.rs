@@ -128,3 +128,22 @@ async fn faulty_policy_is_refused_with_its_field() {
     }
     assert_eq!(server.items(POLICIES).await.len(), 1);
 }
+
+#[tokio::test]
+async fn an_order_from_before_its_policy_is_paid_when_it_is_routed_after_a_newer_one() {
+    let (database, server) = start().await;
+    let order = |id: &str| {
+        format!(r#"SELECT outbox.enqueue('order.completed', 'one-key', '{{"id": "{id}", "member": "x"}}')"#)
+    };
+    database.execute(&order("old")).await;
+    let policy = json!({
+        "name": "Orders", "event_type": "order.completed", "member_field": "member", "points": 10, "once_per": "event",
+        "in_force_from": "2020-01-01T00:00:00Z"
+    });
+    save(&server, "mileage/policies", policy).await;
+    database.execute(&order("new")).await;
+    assert_eq!(server.settled().await, (1, 0));
+    assert_eq!(server.post("unrouted/route", json!({})).await.json["left_out"], 0);
+    assert_eq!(server.settled().await, (2, 0));
+    assert_eq!(statement(&server, "x").await, ["earn 10 10", "earn 10 20"]);
+}

@@ -2,13 +2,16 @@
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use nix::sys::signal::{Signal, kill, raise};
 use nix::unistd::Pid;
 use sendoff::model::Status;
 use sendoff::outbox::{Destination, Event, Failure, Handler, Relay, Sink};
 use sqlx::{PgPool, PgTransaction};
+use tokio::sync::Semaphore;
 
 use super::fixture::{Fixture, Kind, QUICK, assert_in_key_order};
 use crate::support::eventually;
@@ -213,4 +216,27 @@ async fn a_takeover_marks_one_window_of_a_backlog() {
     let _relay = f.relay().await;
     f.reaches(0, 10_000, 0).await;
     assert_eq!(f.db.count("SELECT count(*) FROM outbox.finished_delivery").await, 2500);
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_relay_that_wins_its_lanes_back_sends_nothing_from_its_old_window() {
+    let f = Fixture::new(Kind::Sink).await;
+    let gate = Arc::new(Semaphore::new(0));
+    let waiting = gate.clone();
+    f.script_async(move |_| waiting.clone().acquire_owned().map(|_| Ok(())));
+    f.flood(50, "'k' || n").await;
+    let _relay = f.relay_for(f.destination().concurrency(1)).await;
+    eventually("one is in flight", async || f.offered().len() == 1).await;
+
+    // This is what another relay leaves behind that has taken the lanes, sent everything and stopped.
+    f.db.execute(
+        "UPDATE outbox.lane SET worker_id = NULL, token = token + 1; DELETE FROM outbox.ready_batch",
+    )
+    .await;
+    let free = "SELECT count(*) FROM outbox.lane WHERE worker_id IS NULL";
+    eventually("it has the lanes again", async || f.db.count(free).await == 0).await;
+    f.enqueue(&["new"]).await;
+    gate.add_permits(1);
+    f.reaches(0, 1, 0).await;
+    assert_eq!(f.offered()[1..], ["new"]);
 }

@@ -140,3 +140,25 @@ async fn an_outage_of_the_database_that_outlasts_every_lease_narrows_nothing() {
     f.reaches(0, 1, 0).await;
     assert_eq!(changes(&f).await.len(), 1);
 }
+
+#[tokio::test]
+async fn a_declaration_does_not_deadlock_with_a_retirement() {
+    let f = Fixture::new(Kind::Sink).await;
+    let all = ["new", "held", "target"].map(|name| f.named(name));
+    outbox::declare(&f.pool, &all[1..]).await.unwrap();
+    let lock = "BEGIN; SELECT FROM outbox.destination WHERE name = 'held' FOR NO KEY UPDATE";
+    let holder = f.pool.begin_with(lock).await.unwrap();
+    let waiting =
+        async |count| eventually("it waits", async || f.db.waiting_for_locks().await == count).await;
+    let retire = async {
+        waiting(1).await;
+        outbox::retire(&f.pool, "target", &tester()).await
+    };
+    let release = async {
+        waiting(2).await;
+        holder.rollback().await
+    };
+    let (declared, retired, _) = tokio::join!(outbox::declare(&f.pool, &all), retire, release);
+    declared.and(retired).unwrap();
+    assert_eq!(f.db.count("SELECT count(*) FROM outbox.destination WHERE retired").await, 1);
+}

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
+use sqlx::{Connection, PgConnection};
+
 use crate::support::{Database, Sendoff, postgresql};
 
 const APPS: &str = "apps = ['mileage', 'hr']";
@@ -127,4 +129,19 @@ async fn a_database_that_a_test_cleaner_has_emptied_is_made_to_work() {
     database.execute(&format!("TRUNCATE {} RESTART IDENTITY", tables.join(", "))).await;
     sendoff.output(&["migrate"]).await;
     serves_a_signup(&database).await;
+}
+
+#[tokio::test]
+async fn the_printed_script_changes_nothing_if_a_routine_cannot_be_installed() {
+    let database = Database::empty().await;
+    let mut connection = PgConnection::connect(&database.url).await.unwrap();
+    sqlx::raw_sql(include_str!("../releases/2/database.sql")).execute(&mut connection).await.unwrap();
+    let sendoff = Sendoff::on(&database);
+    let script = sendoff.path("script.sql");
+    std::fs::write(&script, sendoff.output(&["migrate", "--print"]).await).unwrap();
+    let _reader = database.pool.begin_with("BEGIN; SELECT FROM outbox.sent_member").await.unwrap();
+    let psql =
+        Command::new(postgresql::program("psql")).arg("-Xf").arg(script).arg(&database.url).output().unwrap();
+    assert!(String::from_utf8_lossy(&psql.stderr).contains("lock timeout"), "{psql:?}");
+    assert_eq!(database.count("SELECT max(version) FROM outbox.migration").await, 27);
 }

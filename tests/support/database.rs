@@ -101,6 +101,10 @@ impl Database {
         format!("postgres://{role}:{role}@127.0.0.1:{}/{}", self.port, self.name)
     }
 
+    pub async fn waiting_for_locks(&self) -> i64 {
+        self.count("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'").await
+    }
+
     /// Runs a query that gives one bigint.
     pub async fn count(&self, sql: &str) -> i64 {
         sqlx::query_scalar(AssertSqlSafe(sql)).fetch_one(&self.pool).await.unwrap()

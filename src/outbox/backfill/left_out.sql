@@ -4,7 +4,11 @@ WITH left_out AS NOT MATERIALIZED (
     SELECT skipped.* FROM outbox.destination, outbox.skipped
     WHERE name = $1 AND NOT retired AND destination_id = destination.id AND left_out_by IS NOT NULL AND skipped.created_at >= $2
       AND (
-          SELECT erased_at IS NULL AND outbox.takes('{%}', destination.tenant, type, headers ->> 'tenant')
+          -- A person may have routed it there though the destination does not take its type.
+          SELECT erased_at IS NULL AND outbox.takes(
+              (SELECT CASE WHEN subject = 'past' THEN patterns ELSE '{%}' END FROM outbox.backfill WHERE id = left_out_by),
+              destination.tenant, type, headers ->> 'tenant'
+          )
           FROM outbox.event WHERE id = event_id
       )
 )

@@ -68,7 +68,7 @@ pub(super) const ALL: &[Routine] = routines!("src/outbox/routines":
     "outcomes/reference",
     "outcomes/outcome",
     "outcomes/had",
-    "outcomes/is_delayed",
+    "outcomes/has_a_place",
     "outcomes/is_overtaken",
     "outcomes/missing_among",
     "outcomes/missing_since",

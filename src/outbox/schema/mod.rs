@@ -96,7 +96,8 @@ impl Schema {
         // Missing ones are a newer release's, which may have migrated first in a rolling upgrade.
         self.migrator.set_locking(false).set_ignore_missing(true);
         self.migrator.run_direct(None, &mut *tx, false).await?;
-        sqlx::raw_sql(AssertSqlSafe(self.after_migrations())).execute(&mut *tx).await?;
+        let after = format!("DO $guard$ {} $guard$", self.after_migrations());
+        sqlx::raw_sql(AssertSqlSafe(after)).execute(&mut *tx).await?;
         Ok(tx.commit().await?)
     }
 

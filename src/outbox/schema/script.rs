@@ -23,8 +23,7 @@ impl Schema {
     #[cfg_attr(not(feature = "ssr"), allow(dead_code))]
     pub(crate) fn sql(&self) -> String {
         let (name, table, before) = (self.name, self.table(), self.before_migrations());
-        // psql goes on after an error. The refusal shares a statement with the table that all the later
-        // ones need, so that nothing is made even then.
+        // psql commits each statement, and goes on after an error. So a schema is one statement, which does all or nothing.
         let mut script = format!(
             "DO $guard$ DECLARE encoding text := current_setting('server_encoding'); BEGIN\n\
              IF encoding <> 'UTF8' AND to_regclass('outbox.migration') IS NULL THEN\n    \
@@ -32,22 +31,20 @@ impl Schema {
              ELSIF encoding <> 'UTF8' THEN\n    \
                  RAISE WARNING 'The database''s encoding is %, {ENCODING_WARNING}', encoding;\n\
              END IF;\n\
+             SET LOCAL lock_timeout = '3s';\n\
              IF to_regnamespace('{name}') IS NULL THEN CREATE SCHEMA {name}; END IF;\n\
-             {before}\
-             END $guard$;\n"
+             {before}"
         );
         for migration in self.migrator.iter() {
             let (version, sql, row) = (migration.version, migration.sql.as_str(), row_of(migration));
             script += &format!(
-                "\nDO $guard$ BEGIN\n\
-                 IF EXISTS (SELECT FROM {table} WHERE version = {version}) THEN RETURN; END IF;\n\
-                 SET LOCAL lock_timeout = '3s';\n\
+                "\nIF NOT EXISTS (SELECT FROM {table} WHERE version = {version}) THEN\n\
                  EXECUTE $migration$\n{sql}$migration$;\n\
                  INSERT INTO {table} {COLUMNS}\nVALUES {row};\n\
-                 END $guard$;\n"
+                 END IF;\n"
             );
         }
-        script + "\n" + &self.after_migrations()
+        format!("{script}\n{}END $guard$;\n", self.after_migrations())
     }
 
     /// Statements of PL/pgSQL that make the table of migrations. In a copy of the schema without its data that table
@@ -73,7 +70,7 @@ impl Schema {
         )
     }
 
-    /// A statement that installs each routine that has changed, and all of them after a migration, which may have
+    /// A block of PL/pgSQL that installs each routine that has changed, and all of them after a migration, which may have
     /// dropped some. It leaves the schema alone if a newer release has migrated it.
     pub(super) fn after_migrations(&self) -> String {
         let (schema, table, version, first_rows) = (self.name, self.table(), self.version(), self.first_rows);
@@ -88,14 +85,13 @@ impl Schema {
         let noted = self.noted_version();
         let routines: String = self.routines.iter().map(install).collect();
         format!(
-            "DO $guard$ DECLARE wanted text; BEGIN\n\
+            "DECLARE wanted text; BEGIN\n\
              IF (SELECT max(version) FROM {table}) IS DISTINCT FROM {version} OR {noted} > {version} THEN RETURN; END IF;\n\
-             SET LOCAL lock_timeout = '3s';\n\
              COMMENT ON TABLE {table} IS 'The tables are at version {version}. A copy of the schema needs this comment.';\n\
              CREATE TABLE IF NOT EXISTS {schema}.routine (name text PRIMARY KEY, migration bigint NOT NULL, source text NOT NULL);\n\
              {routines}\n\
              {first_rows}\
-             END $guard$;\n"
+             END;\n"
         )
     }
 

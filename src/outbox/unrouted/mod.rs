@@ -94,6 +94,7 @@ pub(crate) async fn route_in_order(pool: &PgPool, routing: Routing<'_>, by: &Act
     tx.commit().await?;
 
     see_through(pool, &backfills).await?;
+    await_filters(pool, &backfills, &destinations).await?;
     let mut tx = pool.begin_with(BEGIN).await?;
     let result = sqlx::query_as(include_str!("result.sql")).bind(backfills).bind(destinations).bind(events);
     let routed = result.persistent(false).fetch_one(&mut *tx).await?;
@@ -137,6 +138,25 @@ async fn see_through(pool: &PgPool, backfills: &[i64]) -> Result<(), Error> {
         }
         tokio::time::sleep(step.rest).await;
     }
+}
+
+/// An event is left out only if the filter wants it. One that no relay has judged in time is counted as if it did.
+async fn await_filters(pool: &PgPool, backfills: &[i64], destinations: &[i32]) -> sqlx::Result<()> {
+    let began_at = Instant::now();
+    while began_at.elapsed() < PATIENCE {
+        let is_judging = sqlx::query_scalar(
+            "SELECT EXISTS (
+                 SELECT FROM outbox.unsifted JOIN outbox.worker USING (destination_id)
+                 WHERE destination_id = ANY ($2) AND left_out_by = ANY ($1) AND leased_until > now()
+             )",
+        );
+        let is_judging: bool = is_judging.bind(backfills).bind(destinations).fetch_one(pool).await?;
+        if !is_judging {
+            break;
+        }
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    Ok(())
 }
 
 /// Deletes the unrouted events of a type, and gives how many. The actor must give a reason.

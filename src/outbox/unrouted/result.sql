@@ -12,6 +12,6 @@ SELECT (
         WHERE event_id = routed.id AND (destination_id = ANY ($2) AND is_had) IS TRUE
           AND (event_id, destination_id) NOT IN (TABLE left_out)
         LIMIT 1
-    ) ELSE true END
+    ) ELSE (SELECT 1 FROM outbox.unrouted WHERE event_id = routed.id) IS NULL END
 ) AS events, (SELECT count(DISTINCT event_id) FROM left_out) AS left_out,
 ARRAY(SELECT name FROM outbox.destination WHERE id IN (SELECT destination_id FROM left_out) ORDER BY name) AS left_out_for

@@ -16,7 +16,13 @@ WITH chosen AS MATERIALIZED (
     UNION ALL
     SELECT destination_id, event_id FROM outbox.skipped
     WHERE $4 AND left_out_by IN (SELECT id FROM outbox.backfill WHERE subject = 'unrouted')
-      AND ($1 IS NULL OR type = $1 OR type = ANY ($2)) AND ($3 IS NULL OR destination_id = (SELECT id FROM chosen))
+      AND ($1 IS NULL OR type = $1 OR type = ANY ($2))
+      AND (
+          SELECT outbox.takes(CASE WHEN $3 IS NULL THEN patterns ELSE '{%}' END, tenant, skipped.type, headers ->> 'tenant')
+          FROM outbox.destination, outbox.event
+          WHERE destination.id = destination_id AND name = coalesce($3, name) AND NOT retired
+            AND event.id = event_id AND erased_at IS NULL
+      )
 ), requested AS (
     INSERT INTO outbox.backfill (destination_id, since, actor, subject, out_of_order, chosen)
     SELECT destination_id, 'epoch', $5, 'unrouted', $4, array_agg(event_id) FROM routed GROUP BY destination_id

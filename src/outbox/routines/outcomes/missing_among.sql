@@ -11,13 +11,13 @@ SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET work_mem 
             )
         ) AS last_sent
         FROM unnest(events) AS chosen (event_id),
-        LATERAL (SELECT min(key) AS key, min(pos) AS pos FROM outbox.reference WHERE event_id = chosen.event_id) AS stored
+        LATERAL (SELECT min(key) AS key, max(pos) AS pos FROM outbox.reference WHERE event_id = chosen.event_id) AS stored
         WHERE pos IS NOT NULL AND (
             SELECT 1 FROM outbox.outcome WHERE event_id = chosen.event_id AND (destination_id = of_destination AND is_had) IS TRUE
             LIMIT 1
         ) IS NULL
         GROUP BY key
     )
-    SELECT event_id, pos, outbox.is_overtaken(event_id, pos, last_sent)
+    SELECT event_id, pos, outbox.is_overtaken(of_destination, event_id, pos, last_sent)
     FROM line, unnest(event_ids, positions) AS missing (event_id, pos)
 $$;

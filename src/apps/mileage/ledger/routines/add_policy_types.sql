@@ -1,4 +1,5 @@
--- Whoever declares the mileage destination, it takes every type that a policy names.
+-- Whoever declares the mileage destination, it takes every type that a policy names. Credits only add up, so it
+-- also takes past events after newer ones.
 CREATE OR REPLACE FUNCTION mileage.add_policy_types() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -8,6 +9,7 @@ BEGIN
         NEW.types := NEW.types || missing;
         NEW.patterns := NEW.patterns || regexp_replace(missing, '[\\%_]', '\\\&', 'g');
     END LOOP;
+    NEW.ignores_order := true;
     RETURN NEW;
 END $$;
 
