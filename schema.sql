@@ -90,6 +90,7 @@ CREATE TABLE outbox.backfill (
     out_of_order boolean NOT NULL DEFAULT false,
     is_listed boolean NOT NULL DEFAULT false,
     left_out bigint NOT NULL DEFAULT 0,
+    filtered_out bigint NOT NULL DEFAULT 0,
     gone bigint NOT NULL DEFAULT 0,
     CONSTRAINT backfill_pkey PRIMARY KEY (id),
     CONSTRAINT backfill_destination_id_fkey FOREIGN KEY (destination_id) REFERENCES outbox.destination(id),

@@ -144,6 +144,7 @@ ALTER TABLE outbox.backfill
     ADD out_of_order boolean NOT NULL DEFAULT false,
     ADD is_listed boolean NOT NULL DEFAULT false,
     ADD left_out bigint NOT NULL DEFAULT 0,
+    ADD filtered_out bigint NOT NULL DEFAULT 0,
     -- Those of its total that were erased, purged or no longer taken when their turn came.
     ADD gone bigint NOT NULL DEFAULT 0;
 DROP INDEX outbox.backfill_running;

@@ -6,14 +6,15 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::problem::{Body, Problem, Segment};
-use crate::model::{self, Backfill, LeftOut, Page, PastEvents};
+use super::query::Parameters;
+use crate::model::{self, Backfill, LeftOut, Page, PageRequest, PastEvents};
 use crate::service::Service;
 
 pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
         .routes(routes!(count_past_events))
         .routes(routes!(list_backfills, start_backfill))
-        .routes(routes!(show_left_out))
+        .routes(routes!(list_left_out))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -74,11 +75,15 @@ async fn list_backfills(
     Ok(Json(Page { items: service.backfills(&name).await?, next_cursor: None }))
 }
 
-/// Count the events that were left out for a destination as out of order, and list the newest five
+/// Count and list the events that were left out for a destination as out of order, newest first
 #[utoipa::path(
     get, path = "/api/v1/destinations/{name}/left-out", tag = "destinations",
-    params(("name" = String, Path)), responses((status = OK, body = LeftOut)),
+    params(("name" = String, Path), PageRequest), responses((status = OK, body = LeftOut)),
 )]
-async fn show_left_out(service: Service, Segment(name): Segment<String>) -> Result<Json<LeftOut>, Problem> {
-    Ok(Json(service.left_out_events(&name).await?))
+async fn list_left_out(
+    service: Service,
+    Segment(name): Segment<String>,
+    query: Parameters,
+) -> Result<Json<LeftOut>, Problem> {
+    Ok(Json(service.left_out_events(&name, &query.into_page()?).await?))
 }

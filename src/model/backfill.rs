@@ -20,7 +20,9 @@ pub(crate) struct Backfill {
     pub total: Option<i64>,
     /// How many of those wait no longer: they are delivered, turned down, discarded, FAILED or delayed.
     pub done: i64,
-    /// How many of those were erased, purged or no longer taken when their turn came.
+    /// How many of those that are done the filter has turned down.
+    pub filtered_out: i64,
+    /// How many of its total were erased, purged or no longer taken when their turn came.
     pub gone: i64,
     /// How many others it has not sent, since a newer event of their key had already gone. `None` until a relay has
     /// looked, and final once it is done.
@@ -73,8 +75,9 @@ pub(crate) struct PastEvents {
 pub(crate) struct LeftOut {
     /// It stops counting at 10,001.
     pub count: i64,
-    /// The newest five.
-    pub latest: Vec<SkippedEvent>,
+    /// A page of them, newest first.
+    pub items: Vec<SkippedEvent>,
+    pub next_cursor: Option<String>,
 }
 
 impl LeftOut {

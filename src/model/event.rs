@@ -90,6 +90,7 @@ impl Fate {
 #[cfg_attr(feature = "ssr", derive(utoipa::ToSchema, sqlx::FromRow))]
 pub(crate) struct SkippedEvent {
     pub event_id: EventId,
+    #[serde(rename = "type")]
     pub event_type: String,
     pub key: Option<String>,
     pub at: DateTime<Utc>,

@@ -4,7 +4,7 @@ use super::Service;
 use crate::definitions::read_start;
 use crate::model::{
     Backfill, BackfillRequest, CapturedTable, DestinationState, EventDetail, EventId, LeftOut, Overview,
-    PastEvents, Role, SkippedEvent, Throughput,
+    PageRequest, PastEvents, Role, SkippedEvent, Throughput,
 };
 use crate::outbox::{self, Error};
 
@@ -48,11 +48,11 @@ impl Service {
         outbox::start_backfill(&self.pool, name, starting(from, request)?, &self.operator()?).await
     }
 
-    pub(crate) async fn left_out_events(&self, name: &str) -> Result<LeftOut, Error> {
+    pub(crate) async fn left_out_events(&self, name: &str, page: &PageRequest) -> Result<LeftOut, Error> {
         self.require_unlimited()?;
         self.destination(name).await?;
-        let mut left_out = outbox::left_out(&self.pool, name).await?;
-        self.hide(left_out.latest.iter_mut().flat_map(|event| &mut event.key));
+        let mut left_out = outbox::left_out(&self.pool, name, page).await?;
+        self.hide(left_out.items.iter_mut().flat_map(|event| &mut event.key));
         Ok(left_out)
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use sendoff::outbox;
 use serde_json::{Value, json};
 
-use super::fixture::{Site, in_order, lines};
+use super::fixture::{Site, in_order, lines, text_of};
 use crate::support::eventually;
 
 async fn backfill(site: &Site, name: &str, request: Value) -> Value {
@@ -60,7 +60,7 @@ async fn an_overtaken_event_is_left_out_until_a_person_sends_it() {
     let site = Site::new().await;
     site.define("copy", json!({ "filter": "payload >= 10" })).await;
     let old = site.enqueue("order.changed", "a", "5").await;
-    for (key, payload) in [("a", "1"), ("a", "10"), ("a", "6"), ("b", "7")] {
+    for (key, payload) in [("a", "1"), ("a", "10"), ("a", "6"), ("b", "7"), ("c", "2")] {
         site.enqueue("order.changed", key, payload).await;
     }
     site.settled().await;
@@ -68,12 +68,16 @@ async fn an_overtaken_event_is_left_out_until_a_person_sends_it() {
     // The filter is asked first: nobody wants the event 1, so it is not among those left out.
     site.define("copy", json!({ "filter": "payload >= 5", "start_from": "earliest" })).await;
     let done = site.backfilled("copy").await;
-    assert!(done["total"] == 2 && done["done"] == 2 && done["left_out"] == 1, "{done}");
+    assert!(
+        done["total"] == 3 && done["done"] == 3 && done["filtered_out"] == 1 && done["left_out"] == 1,
+        "{done}"
+    );
     let mut bodies = site.bodies("copy");
     bodies.sort();
     assert_eq!(bodies, ["10", "6", "7"]);
     let left_out = site.get("destinations/copy/left-out").await.json;
-    assert!(left_out["count"] == 1 && left_out["latest"][0]["event_id"] == old, "{left_out}");
+    assert!(left_out["count"] == 1 && left_out["items"][0]["event_id"] == old, "{left_out}");
+    assert!(text_of(&site, "destinations/copy/left-out?format=csv").await.contains(&old));
     assert_eq!(site.get(&format!("events/{old}")).await.json["destinations"][0]["reason"], "left_out");
 
     let only = json!({ "from": "earliest", "only_left_out": true });

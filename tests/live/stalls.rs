@@ -1,9 +1,11 @@
 //! One destination's trouble, or a change to it, holds up nothing else.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use serde_json::json;
 use tokio::net::TcpListener;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::fixture::{LOOPBACK, Site, in_order, lines};
 use crate::support::{Database, Hook, Sendoff, eventually};
@@ -118,5 +120,27 @@ async fn stalled_destinations_use_bounded_memory_and_leave_some_to_a_healthy_one
     site.database.execute(&large("report")).await;
     assert!(site.hook.accepts(24).await.iter().all(|request| request.body.len() == 990_002));
     let grown = site.peak_memory_bytes() - before;
-    assert!(grown < 220_000_000, "{grown}");
+    assert!(grown < 240_000_000, "{grown}");
+}
+
+#[tokio::test]
+async fn a_slow_receiver_gets_its_large_payload_while_others_hang_on_theirs() {
+    let (silent, slow) =
+        (TcpListener::bind("127.0.0.1:0").await.unwrap(), TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let [silent_url, slow_url] =
+        [&silent, &slow].map(|listener| format!("http://{}", listener.local_addr().unwrap()));
+    let answer_slowly = axum::Router::new()
+        .fallback(async |_: axum::body::Bytes| tokio::time::sleep(Duration::from_secs(2)).await);
+    let _receiver = AbortOnDropHandle::new(tokio::spawn(axum::serve(slow, answer_slowly).into_future()));
+    let stalled: String = (0..20)
+        .map(|n| webhook(&format!("stalled-{n}"), &silent_url, "'order.*'", "timeout = '10m'"))
+        .collect();
+    let site = Site::with(|_| stalled + &webhook("slow", &slow_url, "'report'", "")).await;
+    site.database.execute("SELECT outbox.enqueue('order.placed', 'k' || n, to_json(repeat('x', 990000))) FROM generate_series(1, 9) AS n").await;
+    eventually("they hang", async || {
+        site.items("destinations").await.iter().any(|state| state["outage"].is_object())
+    })
+    .await;
+    site.database.execute("SELECT outbox.enqueue('report', 'k', to_json(repeat('x', 990000)))").await;
+    eventually("it has arrived", async || site.get("stats").await.json["success"] == 1).await;
 }

@@ -1,11 +1,13 @@
 //! What a person asks of backfills.
 
-use sqlx::{PgPool, PgTransaction};
+use sqlx::{FromRow, PgPool, PgTransaction, Row};
 
 use super::{announce, request};
-use crate::model::{Backfill, BackfillRequest, LeftOut, PastEvents, Timestamp};
+use crate::model::{
+    Backfill, BackfillRequest, LeftOut, Page, PageRequest, PastEvents, SkippedEvent, Timestamp,
+};
 use crate::outbox::inspect::search;
-use crate::outbox::{Actor, Error, audit, destination, log, refuse_nul};
+use crate::outbox::{Actor, Error, Keyset, audit, destination, log, refuse_nul};
 
 /// Opens a statement with `left_out`, a destination's events that were left out.
 macro_rules! with_left_out {
@@ -84,25 +86,27 @@ pub(crate) async fn backfills(pool: &PgPool, name: &str) -> Result<Vec<Backfill>
     Ok(backfills)
 }
 
-/// The events that were left out for a destination, and that a person may still have sent.
-pub(crate) async fn left_out(pool: &PgPool, name: &str) -> Result<LeftOut, Error> {
+/// The events that were left out for a destination and that a person may still have sent, newest first.
+pub(crate) async fn left_out(pool: &PgPool, name: &str, page: &PageRequest) -> Result<LeftOut, Error> {
     refuse_nul([Some(name)])?;
+    let keyset = Keyset::new(page)?;
     let mut tx = search::begin(pool).await?;
     search::look_up(&mut tx).await?;
     let count =
         sqlx::query_scalar(with_left_out!("SELECT count(*) FROM (SELECT FROM left_out LIMIT $3) AS some_of"));
     let count =
         count.bind(name).bind(Timestamp::UNIX_EPOCH).bind(LeftOut::MAX_COUNT + 1).fetch_one(&mut *tx).await?;
-    let latest = sqlx::query_as(with_left_out!(
-        "SELECT event_id, type AS event_type, key, created_at AS at FROM left_out ORDER BY pos DESC LIMIT 5"
+    let list = sqlx::query(with_left_out!(
+        "SELECT pos, event_id, type AS event_type, key, created_at AS at FROM left_out WHERE pos < $3 ORDER BY pos DESC LIMIT $4"
     ));
-    let latest = if count > 0 {
-        latest.bind(name).bind(Timestamp::UNIX_EPOCH).fetch_all(&mut *tx).await?
-    } else {
-        Vec::new()
-    };
+    let list = list.bind(name).bind(Timestamp::UNIX_EPOCH).bind(keyset.before).bind(keyset.limit + 1);
+    let rows = list
+        .try_map(|row| Ok((row.try_get("pos")?, SkippedEvent::from_row(&row)?)))
+        .fetch_all(&mut *tx)
+        .await?;
     tx.commit().await?;
-    Ok(LeftOut { count, latest })
+    let Page { items, next_cursor } = keyset.page(rows, |&(pos, _)| pos);
+    Ok(LeftOut { count, items: items.into_iter().map(|(_, event)| event).collect(), next_cursor })
 }
 
 /// What a backfill would find for a destination with these types and this tenant, which need not exist yet.

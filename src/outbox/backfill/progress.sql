@@ -1,7 +1,7 @@
 -- $1 a destination's name, $2 a backfill or NULL for its latest few. A backfill's deliveries are those within its ids
 -- that have one of its positions. Only the batches at the edge of either need to be unpacked.
 SELECT backfill.id, name AS destination, subject, nullif(since, 'epoch') AS "from", out_of_order, actor,
-       backfill.created_at, total, gone, CASE WHEN total IS NOT NULL THEN left_out END AS left_out,
+       backfill.created_at, total, filtered_out, gone, CASE WHEN total IS NOT NULL THEN left_out END AS left_out,
        greatest(routed - waiting + unjudged, 0) AS done, reached IS NULL AND waiting = 0 AND unjudged = 0 AS is_done
 FROM outbox.backfill
 JOIN outbox.destination ON destination.id = destination_id,

@@ -28,11 +28,13 @@ const LATELY: Duration = Duration::from_secs(1);
 
 static READ_AHEAD: AtomicUsize = AtomicUsize::new(0);
 
-/// For large payloads in flight. Attempts that hang may hold all of it until they time out.
+/// For large payloads in flight. Attempts that hang may hold all of it until they time out, so its second half is only
+/// for destinations that have no other such attempt.
 static IN_FLIGHT: Semaphore = Semaphore::const_new(POOL);
-/// So there is a reserve, for destinations whose last attempt passed. An attempt that uses it is cut short if it hangs.
+/// For when that has happened. An attempt that uses the reserve is cut short if it hangs, and the next gets twice as
+/// long. Its second half is only for destinations whose last attempt was answered.
 static RESERVE: Semaphore = Semaphore::const_new(POOL);
-const POOL: usize = 24 * MIB;
+const POOL: usize = 28 * MIB;
 const RESERVE_TIME: Duration = Duration::from_millis(1500);
 
 /// How many filters may have payloads in hand at once, and how many bytes each reads.
@@ -116,7 +118,7 @@ pub(super) struct Grants {
     /// Each of its grants holds a copy.
     worker: Arc<()>,
     has_missed: bool,
-    /// How long its last large payload took to send.
+    /// How long its last attempt with a large payload took.
     took: Duration,
 }
 
@@ -129,13 +131,21 @@ impl Grants {
             self.waiting = None;
             return Some(grant);
         }
-        let may_use_reserve = !self.has_missed && Arc::strong_count(&self.worker) == 1;
-        if let Ok(permit) = IN_FLIGHT.try_acquire_many(bytes as u32) {
-            return Some(Grant { permit, time_limit: None, _worker: Some(self.worker.clone()) });
+        let grant = |permit, time_limit| Grant { permit, time_limit, _worker: Some(self.worker.clone()) };
+        if Arc::strong_count(&self.worker) > 1 {
+            return from_first_half(&IN_FLIGHT, bytes).map(|permit| grant(permit, None));
+        }
+        let time_limit = RESERVE_TIME.max(self.took * 2);
+        let at_once = IN_FLIGHT.try_acquire_many(bytes as u32).ok().map(|permit| grant(permit, None));
+        if let Some(grant) =
+            at_once.or_else(|| Some(grant(from_first_half(&RESERVE, bytes)?, Some(time_limit))))
+        {
+            self.waiting = None;
+            return Some(grant);
         }
         if self.waiting.as_ref().is_none_or(AbortOnDropHandle::is_finished) {
             let (bell, spare, worker) = (bell.clone(), self.spare.clone(), Arc::downgrade(&self.worker));
-            let time_limit = RESERVE_TIME.max(self.took * 2);
+            let may_use_reserve = !self.has_missed;
             self.waiting = Some(AbortOnDropHandle::new(tokio::spawn(async move {
                 let (permit, time_limit) = tokio::select! {
                     biased;
@@ -152,13 +162,16 @@ impl Grants {
         None
     }
 
-    /// An attempt has ended: with a miss, or with an answer after so long if its payload was large.
+    /// `took` is given for an attempt with a large payload.
     pub fn note_attempt(&mut self, is_miss: bool, took: Option<Duration>) {
-        let is_news = !is_miss && (self.has_missed || took.is_some());
-        (self.has_missed, self.took) = (is_miss, took.filter(|_| !is_miss).unwrap_or(self.took));
         // It may now wait for the reserve too.
-        if is_news && locked(&self.spare).is_none() {
+        if self.has_missed && !is_miss && locked(&self.spare).is_none() {
             self.waiting = None;
         }
+        (self.has_missed, self.took) = (is_miss, took.unwrap_or(self.took));
     }
+}
+
+fn from_first_half(pool: &'static Semaphore, bytes: usize) -> Option<SemaphorePermit<'static>> {
+    (pool.available_permits() >= POOL / 2 + bytes).then(|| pool.try_acquire_many(bytes as u32).ok())?
 }

@@ -98,8 +98,9 @@ fn progress(backfill: Memo<Backfill>) -> AnyView {
         }
     };
     let remarks = move || {
-        let Backfill { left_out, gone, .. } = *backfill.read();
+        let Backfill { filtered_out, left_out, gone, .. } = *backfill.read();
         let counts = [
+            (filtered_out, "of those turned down by the filter."),
             (left_out.unwrap_or(0), "more left out, to keep the order."),
             (gone, "not sent: erased, purged or no longer taken."),
         ];

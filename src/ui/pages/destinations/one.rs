@@ -58,7 +58,7 @@ async fn load_destination(
         if !service.is_limited() {
             (page.backfills, page.turned_down) =
                 (service.backfills(&name).await?, service.turned_down(&name).await?);
-            page.left_out = service.left_out_events(&name).await?;
+            page.left_out = service.left_out_events(&name, &PageRequest::first(5)).await?;
             if definition.is_some() && service.caller.sees_data {
                 let request = PageRequest { limit: Some(5), ..server::page_request(cursor) };
                 page.versions = Some(service.versions(&name, &request).await?);

@@ -67,7 +67,11 @@ pub(super) fn left_out_panel(name: String, left_out: Memo<LeftOut>) -> AnyView {
                         </Confirmation>
                     </Allowed>
                 </div>
-                <ul class="entries">{move || left_out.get().latest.into_iter().map(row).collect_view()}</ul>
+                <ul class="entries">{move || left_out.get().items.into_iter().map(row).collect_view()}</ul>
+                <p class="hint padded" hidden=move || left_out.read().next_cursor.is_none()>
+                    "These are the newest five. "
+                    <a href=local(format!("/api/v1{}/left-out?format=csv", paths::destination(&name.get_untracked()))) rel="external" download>"Export all as CSV"</a>
+                </p>
             </Panel>
         </Show>
     }
