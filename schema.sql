@@ -94,7 +94,7 @@ CREATE TABLE outbox.backfill (
     gone bigint NOT NULL DEFAULT 0,
     CONSTRAINT backfill_pkey PRIMARY KEY (id),
     CONSTRAINT backfill_destination_id_fkey FOREIGN KEY (destination_id) REFERENCES outbox.destination(id),
-    CONSTRAINT backfill_subject CHECK ((subject = ANY (ARRAY['past'::text, 'unrouted'::text, 'left_out'::text])))
+    CONSTRAINT backfill_subject CHECK ((subject = ANY (ARRAY['past'::text, 'unrouted'::text, 'left_out'::text, 'lost'::text])))
 );
 CREATE INDEX backfill_destination ON outbox.backfill USING btree (destination_id, id);
 CREATE INDEX backfill_running ON outbox.backfill USING btree (destination_id, id) WHERE (reached IS NOT NULL);
@@ -353,8 +353,9 @@ CREATE TABLE outbox.lane (
 CREATE TABLE outbox.last_sent (
     key text COLLATE "C" NOT NULL,
     destination_id integer NOT NULL,
+    tenant text NOT NULL,
     pos bigint NOT NULL,
-    CONSTRAINT last_sent_pkey PRIMARY KEY (key, destination_id)
+    CONSTRAINT last_sent_pkey PRIMARY KEY (key, destination_id, tenant)
 );
 
 CREATE TABLE outbox.log (

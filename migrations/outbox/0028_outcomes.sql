@@ -26,14 +26,17 @@ WITH oldest_left AS MATERIALIZED (
         )
     ), now())
 ), purged_from AS MATERIALIZED (
-    SELECT id, purged_up_to, CASE WHEN version IS NULL THEN patterns ELSE outbox.patterns_of(ARRAY(
-        SELECT jsonb_array_elements_text(content -> 'types') FROM outbox.definition
-        WHERE destination_id = destination.id AND (created_at < purged_up_to OR version = 1)
-    )) END AS patterns, tenant
+    SELECT id, purged_up_to, CASE WHEN earlier.types IS NULL THEN patterns ELSE outbox.patterns_of(earlier.types) END AS patterns,
+           CASE WHEN earlier.types IS NULL THEN destination.tenant ELSE earlier.tenant END AS tenant
     FROM outbox.destination, greatest(
         (SELECT now() - make_interval(secs => retention_secs) FROM outbox.setting),
         (SELECT * FROM oldest_left WHERE EXISTS (SELECT FROM outbox.lane WHERE destination_id = destination.id AND lane < 0))
     ) AS purged_up_to
+    LEFT JOIN LATERAL (
+        SELECT DISTINCT ARRAY(SELECT jsonb_array_elements_text(content -> 'types')) AS types, content ->> 'tenant' AS tenant
+        FROM outbox.definition
+        WHERE destination_id = destination.id AND (definition.created_at < purged_up_to OR definition.version = 1)
+    ) AS earlier ON true
     WHERE created_at < purged_up_to
 ), old AS MATERIALIZED (
     SELECT id, type, created_at, headers ->> 'tenant' AS tenant, ARRAY(
@@ -45,7 +48,7 @@ WITH oldest_left AS MATERIALIZED (
     WHERE EXISTS (SELECT FROM purged_from) AND created_at < (SELECT max(purged_up_to) FROM purged_from)
 )
 INSERT INTO outbox.purged
-SELECT old.id, purged_from.id, true FROM old, purged_from
+SELECT DISTINCT old.id, purged_from.id, true FROM old, purged_from
 -- The purge leaves an event only for the sake of another destination, so one that has none was never routed.
 WHERE known <> '{}' AND purged_from.id <> ALL (known) AND created_at < purged_up_to
   AND type LIKE ANY (patterns) AND (purged_from.tenant IS NULL OR purged_from.tenant = old.tenant);
@@ -55,8 +58,10 @@ WHERE known <> '{}' AND purged_from.id <> ALL (known) AND created_at < purged_up
 CREATE TABLE outbox.last_sent (
     key            text COLLATE "C" NOT NULL,
     destination_id integer NOT NULL,
+    -- The destination's at the time, or the empty text for none.
+    tenant         text NOT NULL,
     pos            bigint NOT NULL,
-    PRIMARY KEY (key, destination_id)
+    PRIMARY KEY (key, destination_id, tenant)
 );
 
 -- The deliveries that a person has had sent after a newer event of their key.
@@ -94,6 +99,8 @@ CREATE TABLE outbox.setback (
 -- Relays and the console take these tables in different orders. Each try therefore lets go of all of them well before
 -- PostgreSQL would end somebody's transaction as a deadlock. Producers use none of them.
 DO $$
+DECLARE
+    view regclass;
 BEGIN
     FOR try IN 1..20 LOOP
         BEGIN
@@ -101,6 +108,10 @@ BEGIN
             LOCK outbox.lane;
             SET LOCAL lock_timeout = '120ms';
             LOCK outbox.destination, outbox.backfill, outbox.backfill_part, outbox.unsifted, outbox.turned_down, outbox.unrouted;
+            -- The views are replaced after this migration. LOCK would take their tables too, and stop the producers.
+            FOR view IN SELECT oid FROM pg_class WHERE relnamespace = 'outbox'::regnamespace AND relkind = 'v' AND pg_has_role(relowner, 'USAGE') LOOP
+                EXECUTE format('ALTER VIEW %s RESET (check_option)', view);
+            END LOOP;
             EXIT;
         EXCEPTION WHEN lock_not_available THEN
             IF try = 20 THEN
@@ -139,7 +150,7 @@ ALTER TABLE outbox.lane ADD drained_for bigint NOT NULL DEFAULT 0;
 
 ALTER TABLE outbox.backfill
     -- past: all that the destination takes. The others are of chosen events, which it has until they are listed.
-    ADD subject text NOT NULL DEFAULT 'past' CONSTRAINT backfill_subject CHECK (subject IN ('past', 'unrouted', 'left_out')),
+    ADD subject text NOT NULL DEFAULT 'past' CONSTRAINT backfill_subject CHECK (subject IN ('past', 'unrouted', 'left_out', 'lost')),
     ADD chosen uuid[],
     ADD out_of_order boolean NOT NULL DEFAULT false,
     ADD is_listed boolean NOT NULL DEFAULT false,

@@ -24,7 +24,20 @@ impl Definitions {
             }
             None => None,
         };
-        Ok(Trial { samples: events.into_iter().map(|event| settings.sample(event)).collect(), past })
+        let warning = self.warn_of_new_tenant(name, tenant).await?;
+        Ok(Trial { warning, samples: events.into_iter().map(|event| settings.sample(event)).collect(), past })
+    }
+
+    async fn warn_of_new_tenant(&self, name: &str, tenant: Option<&str>) -> Result<Option<String>, Error> {
+        let Some(tenant) = tenant else { return Ok(None) };
+        let states = outbox::overview(&self.pool).await?.destinations;
+        let changing =
+            states.iter().find(|state| state.name == name && state.tenant.as_deref() != Some(tenant));
+        let waiting = changing.map_or(0, |state| state.pending + state.failed);
+        Ok((waiting > 0).then(|| {
+            let waiting = crate::format::count(waiting, "delivery is", "deliveries are");
+            format!("{waiting} still open. Those that are not the new tenant's will be FAILED, and not sent.")
+        }))
     }
 
     /// Tries its connection. Gives what came of that, in a sentence.

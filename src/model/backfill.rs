@@ -45,6 +45,8 @@ pub(crate) enum BackfillSubject {
     Unrouted,
     /// Those that earlier backfills left out.
     LeftOut,
+    /// Those that the check `outcomes` found, and a person has had repaired.
+    Lost,
 }
 
 #[cfg(feature = "ssr")]

@@ -39,6 +39,8 @@ pub(crate) struct Trial {
     pub samples: Vec<Sample>,
     /// Set if it has a `start_from`.
     pub past: Option<PastEvents>,
+    /// What saving it would do to deliveries that wait, if they would suffer.
+    pub warning: Option<String>,
 }
 
 /// What a filter and a template make of one event.

@@ -27,7 +27,7 @@ pub(crate) struct EventDetail {
 pub(crate) struct Fate {
     pub destination: String,
     pub reason: Reason,
-    /// Its latest delivery, and the status of that.
+    /// Its latest delivery, and the status of that. While the event waits for the router, it has only a status.
     pub delivery_id: Option<DeliveryId>,
     pub status: Option<String>,
     /// The version whose filter turned it down, and that filter.
@@ -56,6 +56,8 @@ pub(crate) enum Reason {
     AddedLater,
     /// It would take the event now.
     NotWantedThen,
+    /// It would take the event now, and a delivery of the event is missing.
+    Lost,
     /// A delivery may have been purged, before the purge kept a record.
     Unknown,
 }
@@ -80,6 +82,7 @@ impl Fate {
                 "It was left out, since a newer event of its key had already gone there. The destination's page can send it anyway.".into()
             }
             Reason::Unknown => "A delivery of it may have been purged, so no backfill sends it.".into(),
+            Reason::Lost => "Its delivery seems to be lost. Run the checks, and repair what `outcomes` finds.".into(),
             Reason::Purged => "It had this event. The delivery is older than the retention, and has been purged.".into(),
         }
     }

@@ -32,9 +32,18 @@ pub struct Overview {
     /// What keeps an instance from doing as it was told, such as a mistake in its file.
     #[serde(default)]
     pub complaints: Vec<String>,
+    /// Whether over a hundred events wait for the router, the oldest for over a second. They are counted here, and lists lack them.
+    #[serde(default)]
+    pub has_routing_backlog: bool,
     pub destinations: Vec<DestinationState>,
     /// The last five minutes in 60 steps of five seconds, oldest first. The last step is still filling.
     pub throughput: Vec<Throughput>,
+}
+
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+impl Overview {
+    pub(crate) const ROUTING_BACKLOG: &str =
+        "A backlog of events is still being routed. They are counted, but not listed yet.";
 }
 
 /// The attempts that ended in one step of time.

@@ -34,14 +34,17 @@ impl Check for Outcomes {
 
 /// They are one difference, so that their repair keeps their order.
 fn finding(events: &[EventId]) -> Option<Finding> {
-    let (oldest, count) = (events.first()?, events.len());
-    let (problem, subject) = match count {
-        1 => (format!("Event {oldest} is stored, but in no list."), "it".to_owned()),
-        _ => (
-            format!("{count} events are stored, but in no list. The oldest is {oldest}."),
-            format!("these {count}"),
-        ),
+    let (problem, subject) = match events {
+        [] => return None,
+        [only] => (format!("Event {only} is stored, but lacks a delivery."), "it".to_owned()),
+        _ => {
+            let oldest = Vec::from_iter(events.iter().take(10).map(EventId::to_string)).join(", ");
+            (
+                format!("{} events are stored, but lack a delivery. The oldest are {oldest}.", events.len()),
+                format!("these {}", events.len()),
+            )
+        }
     };
-    let repair = format!("Route {subject} again. Newer events of the same keys may already have been sent.");
+    let repair = format!("Route {subject} again, even after newer events of the same keys.");
     Some(Finding::new("events", problem, repair))
 }

@@ -43,11 +43,6 @@ impl Service {
         outbox::route_in_order(&self.pool, routing, &self.operator()?).await
     }
 
-    /// Whether the lists lack events that the router has yet to reach.
-    pub(crate) async fn has_routing_backlog(&self) -> Result<bool, Error> {
-        outbox::has_routing_backlog(&self.pool).await
-    }
-
     pub(crate) async fn discard_unrouted(
         &self,
         event_type: &str,

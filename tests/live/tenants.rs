@@ -116,11 +116,14 @@ async fn the_old_tenants_events_never_reach_the_new_ones_address() {
     site.act("destinations/shop/pause").await;
     site.enqueue_for(Some("old"), "order.placed", "waiting", "2").await;
 
+    site.enqueue_for(Some("old"), "order.placed", "waiting", "4").await;
+    let trial = site.post("destinations/shop/preview", site.webhook("shop", for_tenant("new"))).await.json;
+    assert!(trial["warning"].as_str().unwrap().starts_with("2 deliveries"), "{trial}");
     site.define("shop", for_tenant("new")).await;
     site.enqueue_for(Some("new"), "order.placed", "own", "3").await;
     site.act("destinations/shop/resume").await;
     site.post("replays", json!({ "action": "resend", "ids": [sent] })).await;
-    let failed = site.failures(2).await;
+    let failed = site.failures(3).await;
     assert!(failed[0]["last_error"].as_str().unwrap().contains("tenant"), "{failed:?}");
     site.settled().await;
     assert_eq!(site.bodies("new"), ["3"]);
@@ -129,4 +132,16 @@ async fn the_old_tenants_events_never_reach_the_new_ones_address() {
     site.act(&format!("deliveries/{}/retry", failed[0]["id"])).await;
     site.settled().await;
     assert_eq!([site.bodies("old"), site.bodies("new")], [vec!["1", "2"], vec!["3"]]);
+}
+
+#[tokio::test]
+async fn what_an_earlier_tenant_was_sent_overtakes_nothing_of_the_new_one() {
+    let site = Site::new().await;
+    site.define("shop", json!({ "tenant": "old" })).await;
+    site.enqueue_for(Some("new"), "order.placed", "order-1", "1").await;
+    site.enqueue_for(Some("old"), "order.placed", "order-1", "2").await;
+    site.settled().await;
+    site.define("shop", json!({ "tenant": "new", "start_from": "earliest" })).await;
+    assert_eq!(site.backfilled("shop").await["left_out"], 0);
+    assert_eq!(site.bodies("shop"), ["2", "1"]);
 }

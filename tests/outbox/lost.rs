@@ -60,3 +60,21 @@ async fn the_check_finds_an_event_without_an_outcome_and_its_repair_delivers_it(
     assert_eq!(arrived, ["K1", "K2", "K3"]);
     assert!(reconciler.run().await.unwrap().is_clean());
 }
+
+#[tokio::test]
+async fn a_repair_sends_a_lost_delivery_after_a_newer_one_whatever_other_destinations_have_had() {
+    let f = Fixture::new(Kind::Sink).await;
+    outbox::declare(&f.pool, &[f.named("other")]).await.unwrap();
+    f.enqueue(&["K1"]).await;
+    f.db.execute("SELECT outbox.route(); DELETE FROM outbox.ready_batch WHERE destination_id = 1").await;
+    outbox::declare(&f.pool, &[f.named("later")]).await.unwrap();
+    f.enqueue(&["K2"]).await;
+    let _relay = f.relay().await;
+    f.reaches(3, 1, 0).await;
+
+    let reconciler = Reconciler::new(f.pool.clone());
+    reconciler.repair(reconciler.run().await.unwrap().differences[0].id, &tester()).await.unwrap();
+    f.reaches(3, 2, 0).await;
+    assert_eq!((f.arrived().await.concat().as_str(), f.stats().await.unrouted), ("K2K1", 0));
+    assert_eq!(f.db.count("SELECT count(*) FROM outbox.out_of_order").await, 1);
+}

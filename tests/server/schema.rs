@@ -124,10 +124,15 @@ async fn a_copy_of_the_schema_without_its_data_is_made_to_work() {
 async fn a_database_that_a_test_cleaner_has_emptied_is_made_to_work() {
     let (database, sendoff) = migrated().await;
     database.execute("SELECT outbox.enqueue('before', 'k', '1'); SELECT outbox.route()").await;
-    let tables =
-        database.texts("SELECT 'outbox.' || tablename FROM pg_tables WHERE schemaname = 'outbox'").await;
-    database.execute(&format!("TRUNCATE {} RESTART IDENTITY", tables.join(", "))).await;
-    sendoff.output(&["migrate"]).await;
+    for spared in ["{}", "{migration,routine}"] {
+        let tables = format!(
+            "SELECT 'outbox.' || tablename FROM pg_tables WHERE schemaname = 'outbox' AND tablename <> ALL ('{spared}')"
+        );
+        database
+            .execute(&format!("TRUNCATE {} RESTART IDENTITY", database.texts(&tables).await.join(", ")))
+            .await;
+        sendoff.output(&["migrate"]).await;
+    }
     serves_a_signup(&database).await;
 }
 

@@ -89,11 +89,16 @@ impl Checker<'_> {
             if !arrived.insert(number) {
                 continue;
             }
-            let key = self.model.events[number].key.as_deref();
-            let newer = key.map(|key| newest.entry(key).or_insert(number)).and_then(|newest| {
-                *newest = number.max(*newest);
-                (*newest > number).then_some(*newest)
-            });
+            let event = &self.model.events[number];
+            // The newest of each tenant's events with this key.
+            let line: &mut BTreeMap<_, usize> = newest.entry(event.key.as_deref().ok_or(number)).or_default();
+            line.entry(event.tenant).and_modify(|newest| *newest = number.max(*newest)).or_insert(number);
+            let newer = line
+                .iter()
+                .filter(|&(&tenant, _)| is_marked || !self.destination.may_keep_apart(tenant, event.tenant))
+                .map(|(_, &newest)| newest)
+                .max()
+                .filter(|&newest| newest > number);
             match (newer, is_marked) {
                 (None, false) => {}
                 (None, true) => self.find(Kind::WrongMark, number, "is marked, but was not overtaken"),

@@ -85,6 +85,20 @@ impl Destination {
         self.versions[self.versions.len() - 1]
     }
 
+    /// What it was sent while it had one tenant overtakes nothing of the next.
+    pub fn may_keep_apart(&self, one: Option<&'static str>, other: Option<&'static str>) -> bool {
+        let has_had = |tenant: Option<&'static str>| {
+            tenant.is_some() && self.versions.iter().any(|it| it.tenant == tenant)
+        };
+        one != other && has_had(one) && has_had(other)
+    }
+
+    /// The events that are known to be SUCCESS, and that surely count against those which it takes now.
+    fn sent_in_line<'a>(&self, events: &'a [Event]) -> Newest<'a> {
+        let tenant = self.definition().tenant;
+        Newest::of(self.sent.iter().filter(|&&it| !self.may_keep_apart(events[it].tenant, tenant)), events)
+    }
+
     pub fn must_have(&self, number: usize) -> bool {
         self.had.contains(&number) || self.backfills.iter().any(|it| it.must.contains(&number))
     }
@@ -247,7 +261,7 @@ impl Model {
     fn backfill(&mut self, name: Name, scope: Scope, out_of_order: bool) {
         let (destination, events) = (&self.destinations[&name], &self.events);
         let rivals = Events::from_iter((0..events.len()).filter(|&it| destination.may_have(it)));
-        let (sent, maybe_sent) = (Newest::of(&destination.sent, events), Newest::of(&rivals, events));
+        let (sent, maybe_sent) = (destination.sent_in_line(events), Newest::of(&rivals, events));
         let [mut must, mut may, mut overtaken, mut routes, mut past] = [const { Events::new() }; 5];
         let mut most_left_out = 0;
         for (number, is_sure) in self.covered(destination, scope, out_of_order) {
@@ -280,7 +294,7 @@ impl Model {
     fn unsettle_backfills(&mut self, name: Name) {
         let mut backfills = std::mem::take(&mut self.at(name).backfills);
         let (destination, events) = (&self.destinations[&name], &self.events);
-        let (definition, sent) = (destination.definition(), Newest::of(&destination.sent, events));
+        let (definition, sent) = (destination.definition(), destination.sent_in_line(events));
         let takes = |number: usize| !destination.is_retired && definition.takes(&events[number]);
         let (mut past, mut marked) = (Events::new(), Events::new());
         for backfill in &mut backfills {

@@ -86,40 +86,50 @@ pub(super) struct Step {
     pub rest: Duration,
 }
 
-/// Takes each of these backfills a step on, if it can go on.
+/// Takes each of these backfills a step on, if it can go on. One that fails does not hold up the others.
 pub(super) async fn advance(pool: &PgPool, backfills: &[Running]) -> sqlx::Result<Step> {
-    let (mut rest, mut has_moved) = (Duration::ZERO, false);
-    for &Running { id, destination_id, is_listed, .. } in backfills {
-        if !is_listed {
-            let list = format!(
-                "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '30min';
-                 SELECT outbox.list_backfill({id})"
-            );
-            has_moved |= within(LIST_LIMIT, sqlx::raw_sql(AssertSqlSafe(list)).fetch_all(pool)).await?[0]
-                .try_get::<bool, _>(0)?;
-            continue;
-        }
-        let began_at = Instant::now();
-        let step = format!(
-            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL enable_seqscan = off; SET LOCAL jit = off;
-             SELECT max(finished_at) IS NOT NULL FROM outbox.sent_batch
-             WHERE finished_at > now() - interval '1 second' AND destination_id <> {destination_id};
-             SELECT outbox.advance_backfill({id})"
-        );
-        let answers = within(STEP_LIMIT, sqlx::raw_sql(AssertSqlSafe(step)).fetch_all(pool)).await?;
-        let others_are_delivering = answers[0].try_get(0)?;
-        has_moved |= answers[1].try_get::<bool, _>(0)?;
-        if others_are_delivering {
-            rest += began_at.elapsed() / 4;
+    let (mut rest, mut has_moved, mut failure) = (Duration::ZERO, false, None);
+    for backfill in backfills {
+        match if backfill.is_listed {
+            route_part(pool, backfill).await
+        } else {
+            list(pool, backfill.id).await
+        } {
+            Ok(step) => (rest, has_moved) = (rest + step.rest, has_moved | step.has_moved),
+            Err(error) => failure = Some(error),
         }
     }
     if !has_moved {
+        failure.map_or(Ok(()), Err)?;
         let youngest = backfills.iter().map(|backfill| backfill.age_secs).fold(f64::MAX, f64::min);
         rest = Duration::from_secs_f64(
             (youngest / 10.0).clamp(SHORTEST_WAIT.as_secs_f64(), LONGEST_WAIT.as_secs_f64()),
         );
     }
     Ok(Step { has_moved, rest })
+}
+
+async fn list(pool: &PgPool, id: i64) -> sqlx::Result<Step> {
+    let list = format!(
+        "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '30min';
+         SELECT outbox.list_backfill({id})"
+    );
+    let answers = within(LIST_LIMIT, sqlx::raw_sql(AssertSqlSafe(list)).fetch_all(pool)).await?;
+    Ok(Step { has_moved: answers[0].try_get(0)?, rest: Duration::ZERO })
+}
+
+async fn route_part(pool: &PgPool, &Running { id, destination_id, .. }: &Running) -> sqlx::Result<Step> {
+    let began_at = Instant::now();
+    let step = format!(
+        "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL enable_seqscan = off; SET LOCAL jit = off;
+         SELECT max(finished_at) IS NOT NULL FROM outbox.sent_batch
+         WHERE finished_at > now() - interval '1 second' AND destination_id <> {destination_id};
+         SELECT outbox.advance_backfill({id})"
+    );
+    let answers = within(STEP_LIMIT, sqlx::raw_sql(AssertSqlSafe(step)).fetch_all(pool)).await?;
+    let others_are_delivering = answers[0].try_get(0)?;
+    let rest = if others_are_delivering { began_at.elapsed() / 4 } else { Duration::ZERO };
+    Ok(Step { has_moved: answers[1].try_get(0)?, rest })
 }
 
 async fn within<T>(limit: Duration, work: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {

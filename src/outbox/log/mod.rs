@@ -66,7 +66,10 @@ pub(super) async fn route(
 pub(super) async fn is_routed(pool: &PgPool) -> sqlx::Result<bool> {
     let route = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = off;
          SET LOCAL statement_timeout = '3s'; SET LOCAL enable_seqscan = off; SET LOCAL jit = off;
-         SELECT CASE WHEN EXISTS (SELECT FROM outbox.tail) THEN NOT (outbox.route()).has_more ELSE true END";
+         SELECT CASE
+             WHEN EXISTS (SELECT FROM outbox.tail) OR outbox.is_set_back((SELECT ahead FROM outbox.round ORDER BY number DESC LIMIT 1))
+             THEN NOT (outbox.route()).has_more ELSE true
+         END";
     sqlx::raw_sql(route).fetch_all(pool).await?[0].try_get(0)
 }
 
@@ -98,14 +101,6 @@ async fn route_for(pool: &PgPool, limit: Duration) -> Result<bool, Error> {
         }
     }
     Ok(false)
-}
-
-/// Whether the lists lack events that the router has yet to reach. Those of the last second do not count.
-#[cfg(feature = "ssr")]
-pub(crate) async fn has_routing_backlog(pool: &PgPool) -> Result<bool, Error> {
-    let ask = "SET LOCAL enable_seqscan = off; SET LOCAL jit = off;
-         SELECT (SELECT created_at < now() - interval '1 second' FROM outbox.tail LIMIT 1) IS TRUE";
-    Ok(sqlx::raw_sql(ask).fetch_all(pool).await?[0].try_get(0)?)
 }
 
 /// Gives each of these deliveries that is in a ready batch a row of its own, which can then change. Their lanes must

@@ -10,11 +10,12 @@ use tokio::sync::OwnedSemaphorePermit;
 use super::memory::Grant;
 use super::settle::Report;
 use super::store::{SILENCE_LIMIT, Store, unless_silent};
+use super::tenant::{OTHER_TENANT, is_foreign};
 use super::ticket::{Suspicion, Ticket};
 use crate::model::Position;
 use crate::outbox::receiver::{AnyHandler, Receiver};
 use crate::outbox::trace::AttemptSpan;
-use crate::outbox::{Destination, Event, Failure, guard, lane};
+use crate::outbox::{Event, Failure, guard, lane};
 
 pub(super) struct Attempt {
     pub tickets: Vec<Ticket>,
@@ -79,11 +80,9 @@ impl Attempt {
                 Ending::Failed(Failure::Reject("The event's row was deleted from outbox.event.".to_owned()))
             }
             // Whatever made the delivery, it may be older than a change of tenant.
-            _ if self.events.iter().any(|event| is_foreign(event, &store.destination)) => Ending::Failed(Failure::Reject(
-                "The destination has changed its tenant, and this event is not the new one's. Discard it, or go back to \
-                 the earlier tenant and retry."
-                    .to_owned(),
-            )),
+            _ if self.events.iter().any(|event| is_foreign(event, &store.destination)) => {
+                Ending::Failed(Failure::Reject(OTHER_TENANT.to_owned()))
+            }
             _ if self.tickets[0].suspicion == Suspicion::OnTrial => Ending::Failed(Failure::Retry(
                 "The relay's process died while it was attempting this event alone.".to_owned(),
             )),
@@ -177,8 +176,4 @@ impl Attempt {
             (failure, _) => failure,
         })
     }
-}
-
-fn is_foreign(event: &Event, destination: &Destination) -> bool {
-    destination.tenant().is_some_and(|tenant| event.headers.get("tenant").is_none_or(|own| own != tenant))
 }

@@ -20,6 +20,7 @@ mod shelve;
 mod sieve;
 mod store;
 mod sweep;
+mod tenant;
 mod ticket;
 mod warm;
 mod watch;

@@ -9,6 +9,7 @@ use sqlx::{Connection, PgTransaction};
 use super::breaker::Outage;
 use super::decision::Decision;
 use super::store::Store;
+use super::tenant::OTHER_TENANT;
 use super::ticket::{Suspicion, Ticket};
 use crate::model::{DeliveryId, Outcome, Position};
 use crate::outbox::{Failure, clean_error, lane, log};
@@ -121,6 +122,11 @@ impl Store {
         if !setbacks.is_empty() {
             self.set_back(tx, &setbacks).await?;
         }
+        let foreign = setbacks.iter().filter(|(_, setback)| setback.error == OTHER_TENANT);
+        let foreign = Vec::from_iter(foreign.filter_map(|(report, _)| report.ticket.key.as_deref()));
+        if !foreign.is_empty() {
+            self.fail_foreign(tx, &foreign).await?;
+        }
         let successes: Vec<_> = reports.iter().filter(|report| report.setback.is_none()).collect();
         let ids: Vec<_> = successes.iter().map(|report| report.ticket.id).collect();
         let (mut delivered_lanes, mut latency_ms) = (Vec::new(), 0.0);
@@ -134,7 +140,11 @@ impl Store {
         if delivered_lanes.len() < ids.len() && !self.destination.is_handler() {
             let durations: Vec<_> = successes.iter().map(|report| report.took_ms()).collect();
             let note = sqlx::query_scalar(include_str!("sql/arrived_anyway.sql")).bind(&ids).bind(durations);
-            let discarded: Vec<i64> = note.bind(&self.relay).fetch_all(&mut **tx).await?;
+            let discarded: Vec<i64> = note
+                .bind(&self.relay)
+                .bind(self.destination.tenant().unwrap_or_default())
+                .fetch_all(&mut **tx)
+                .await?;
             for delivery_id in discarded {
                 tracing::warn!(delivery_id, "a delivery that was discarded in flight has arrived");
             }

@@ -3,7 +3,7 @@ WITH old_replays AS (
     DELETE FROM outbox.replay
     WHERE finished_at < (SELECT now() - make_interval(secs => retention_secs) FROM outbox.setting)
 )
-SELECT id, event_id, destination_id, key, CASE WHEN discard_reason IS NULL THEN coalesce(first_pos, id) END AS sent_pos,
+SELECT id, event_id, destination_id, version, key, CASE WHEN discard_reason IS NULL THEN coalesce(first_pos, id) END AS sent_pos,
        false AS is_kept
 FROM outbox.finished_delivery AS d
 WHERE finished_at < (SELECT now() - make_interval(secs => retention_secs) FROM outbox.setting)

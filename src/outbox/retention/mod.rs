@@ -35,6 +35,7 @@ struct Expired {
     id: DeliveryId,
     event_id: EventId,
     destination_id: i32,
+    version: Option<i32>,
     key: Option<String>,
     /// Its position, unless it was discarded.
     sent_pos: Option<i64>,
@@ -80,6 +81,7 @@ pub(super) async fn purge_some(pool: &PgPool) -> sqlx::Result<(u64, bool)> {
             .bind(column(&expired, |row| row.destination_id))
             .bind(column(&expired, |row| row.key.clone()))
             .bind(column(&expired, |row| row.sent_pos))
+            .bind(column(&expired, |row| row.version))
             .execute(&mut *tx)
             .await?;
     }

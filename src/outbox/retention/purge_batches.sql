@@ -27,12 +27,12 @@ WITH expired AS MATERIALIZED (
     )
     WHERE ctid = (SELECT place FROM batch WHERE cardinality(ids) > room)
 ), member AS MATERIALIZED (
-    SELECT each.id, each.destination_id, lane, event_id, key, pos,
+    SELECT each.id, each.destination_id, version, lane, event_id, key, pos,
            each.destination_id = ANY (ARRAY(SELECT id FROM outbox.destination WHERE receipt_grace IS NOT NULL)) AND (
                SELECT state = 'awaited' AND delivery_id = each.id FROM outbox.receipt
                WHERE event_id = entry.event_id AND destination_id = each.destination_id
            ) IS TRUE AS is_awaited
-    FROM (SELECT destination_id, unnest(ids[:room]) AS id, unnest(lanes[:room]) AS lane FROM batch) AS each,
+    FROM (SELECT destination_id, version, unnest(ids[:room]) AS id, unnest(lanes[:room]) AS lane FROM batch) AS each,
     LATERAL (SELECT event_id, key, coalesce(pos, id) AS pos FROM outbox.log WHERE id = each.id LIMIT 1) AS entry
 ), gone AS (
     DELETE FROM outbox.log WHERE id = ANY (ARRAY(SELECT id FROM member))
@@ -52,4 +52,4 @@ WITH expired AS MATERIALIZED (
     GROUP BY destination_id, lane
     ON CONFLICT (destination_id, lane) DO UPDATE SET succeeded = twin.succeeded + excluded.succeeded
 )
-SELECT id, event_id, destination_id, key, pos AS sent_pos, is_awaited AS is_kept FROM member
+SELECT id, event_id, destination_id, version, key, pos AS sent_pos, is_awaited AS is_kept FROM member

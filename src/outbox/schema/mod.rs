@@ -147,6 +147,9 @@ impl Schema {
         if !exists.bind(&table).bind(name).fetch_one(pool).await? {
             return Ok(false);
         }
+        if name == "outbox" && !self.has_first_rows(pool).await? {
+            return Ok(false);
+        }
         let applied: Vec<i64> =
             sqlx::query_scalar(AssertSqlSafe(format!("SELECT version FROM {table}"))).fetch_all(pool).await?;
         let installed = format!("SELECT source FROM {name}.routine WHERE migration = $1");
@@ -157,6 +160,13 @@ impl Schema {
             self.routines.iter().all(|routine| installed.iter().any(|own| own == routine.source));
         Ok(self.migrator.iter().all(|migration| applied.contains(&migration.version))
             && (is_newer || has_routines))
+    }
+
+    /// A test cleaner may have spared the tables of migrations and routines.
+    async fn has_first_rows(&self, pool: &PgPool) -> sqlx::Result<bool> {
+        sqlx::query_scalar("SELECT EXISTS (SELECT FROM outbox.setting) AND EXISTS (SELECT FROM outbox.round)")
+            .fetch_one(pool)
+            .await
     }
 
     /// That of its latest migration.

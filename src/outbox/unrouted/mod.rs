@@ -57,6 +57,8 @@ pub(crate) struct Routed {
     pub left_out: i64,
     /// The destinations for which those were left out.
     pub left_out_for: Vec<String>,
+    /// Whether a destination has a filter, which may turn some of them down.
+    pub meets_filter: bool,
     /// The other types that hold earlier events.
     #[sqlx(skip)]
     pub earlier_types: Vec<String>,
@@ -82,7 +84,8 @@ pub(crate) async fn route_in_order(pool: &PgPool, routing: Routing<'_>, by: &Act
     let (backfills, destinations, events): (Vec<i64>, Vec<i32>, Vec<EventId>) =
         request.bind(out_of_order).bind(by.name()).persistent(false).fetch_one(&mut *tx).await?;
     if events.is_empty() {
-        let advice = "Check that the destination exists, takes the type, and is not retired.";
+        let advice =
+            "Check that the destination exists, takes the type and the events' tenant, and is not retired.";
         return Err(Error::Conflict(format!(
             "No unrouted event of {what} could be routed to {to}. {advice}"
         )));

@@ -14,4 +14,5 @@ SELECT (
         LIMIT 1
     ) ELSE (SELECT 1 FROM outbox.unrouted WHERE event_id = routed.id) IS NULL END
 ) AS events, (SELECT count(DISTINCT event_id) FROM left_out) AS left_out,
-ARRAY(SELECT name FROM outbox.destination WHERE id IN (SELECT destination_id FROM left_out) ORDER BY name) AS left_out_for
+ARRAY(SELECT name FROM outbox.destination WHERE id IN (SELECT destination_id FROM left_out) ORDER BY name) AS left_out_for,
+EXISTS (SELECT FROM outbox.destination WHERE id = ANY ($2) AND is_filtered) AS meets_filter

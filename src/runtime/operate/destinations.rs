@@ -177,7 +177,10 @@ async fn preview(service: &Service, output: Output, name: &str, content: Value) 
     });
     output.print(
         &trial,
-        table(["TYPE", "KEY", "BODY"], rows).into_iter().chain(trial.past.iter().map(past_events)),
+        table(["TYPE", "KEY", "BODY"], rows)
+            .into_iter()
+            .chain(trial.past.iter().map(past_events))
+            .chain(trial.warning.clone()),
     );
     Ok(())
 }

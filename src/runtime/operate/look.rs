@@ -147,7 +147,12 @@ pub(super) async fn list(
     });
     let more = page.next_cursor.as_ref().map(|cursor| format!("There are more. Add --cursor {cursor}"));
     let titles = ["ID", "STATUS", "DESTINATION", "TYPE", "KEY", "CREATED", "ERROR"];
-    output.print(&page, table(titles, rows).into_iter().chain(more));
+    let backlog = service
+        .overview()
+        .await?
+        .has_routing_backlog
+        .then(|| crate::model::Overview::ROUTING_BACKLOG.to_owned());
+    output.print(&page, table(titles, rows).into_iter().chain(more).chain(backlog));
     Ok(())
 }
 

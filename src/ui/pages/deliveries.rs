@@ -3,8 +3,8 @@ use leptos::prelude::*;
 use crate::model::{Delivery, Overview, Page, Stats, Status};
 use crate::ui::base::local;
 use crate::ui::components::{
-    BulkActions, DeliveryTable, Empty, EraseLink, Glyph, Icon, PageHeader, Pager, Search, count_of,
-    status_class, status_glyph,
+    BulkActions, DeliveryTable, Empty, EraseLink, Glyph, Icon, PageHeader, Pager, RoutingBacklog, Search,
+    count_of, status_class, status_glyph,
 };
 use crate::ui::format;
 use crate::ui::live::{Live, Snapshot};
@@ -16,9 +16,8 @@ use crate::ui::steady::steady;
 /// A search that is refused or runs out of time leaves the form on the page, so that it can be mended.
 type Found = Result<Page<Delivery>, String>;
 
-/// Also says whether some events are not listed yet, since the router has a backlog.
 #[server(prefix = "/console", endpoint = "deliveries", input = leptos::server_fn::codec::GetUrl)]
-async fn load_deliveries(listing: Listing) -> Result<Snapshot<(Found, bool)>, Problem> {
+async fn load_deliveries(listing: Listing) -> Result<Snapshot<Found>, Problem> {
     use crate::ui::server;
 
     server::snapshot(|service| async move {
@@ -26,11 +25,10 @@ async fn load_deliveries(listing: Listing) -> Result<Snapshot<(Found, bool)>, Pr
         Listing { status: listing.status.clone(), ..Listing::default() }.filter()?;
         let page = server::page_request(listing.cursor.clone());
         service.check_page(&page)?;
-        let found = match async { Ok(service.deliveries(&listing.filter()?, &page).await?) }.await {
-            Err(Problem::Invalid(why) | Problem::TooBroad(why)) => Err(why),
-            found => Ok(found?),
-        };
-        Ok((found, service.has_routing_backlog().await?))
+        match async { Ok(service.deliveries(&listing.filter()?, &page).await?) }.await {
+            Err(Problem::Invalid(why) | Problem::TooBroad(why)) => Ok(Err(why)),
+            found => found.map(Ok),
+        }
     })
     .await
 }
@@ -41,16 +39,12 @@ pub fn DeliveriesPage() -> impl IntoView {
     live_page(
         "Deliveries",
         move || load_deliveries(listing.get()),
-        |page| {
-            let (backlog, page) =
-                (Memo::new(move |_| page.read().1), Memo::new(move |_| page.read().0.clone()));
-            view! { <Deliveries page backlog /> }.into_any()
-        },
+        |page| view! { <Deliveries page /> }.into_any(),
     )
 }
 
 #[component]
-fn Deliveries(page: Memo<Found>, backlog: Memo<bool>) -> impl IntoView {
+fn Deliveries(page: Memo<Found>) -> impl IntoView {
     let listing = Listing::current();
     let rows = steady(move || page.get().map(|page| page.items).unwrap_or_default());
     let refusal = Memo::new(move |_| page.get().err());
@@ -78,9 +72,7 @@ fn Deliveries(page: Memo<Found>, backlog: Memo<bool>) -> impl IntoView {
         <PageHeader title="Deliveries">
             <p class="subtitle">{retention}</p>
         </PageHeader>
-        <Show when=move || backlog.get()>
-            <p class="callout retried" role="status">"A backlog of events is still being routed. They are counted, and will be listed in a moment."</p>
-        </Show>
+        <RoutingBacklog />
         <div class="with-rail">
             <div class="rail">
                 <Statuses listing />

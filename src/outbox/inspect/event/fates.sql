@@ -7,7 +7,7 @@ WITH delivery AS MATERIALIZED (
     ORDER BY destination_id, is_had DESC
 )
 SELECT * FROM (
-    SELECT name AS destination, delivery.id AS delivery_id,
+    SELECT name AS destination, CASE WHEN state <> 'new' THEN delivery.id END AS delivery_id,
            CASE WHEN state IN ('success', 'failed', 'discarded') THEN upper(state) WHEN state IS NOT NULL THEN 'PENDING' END AS status,
            CASE
                WHEN delivery.id IS NOT NULL THEN 'taken'
@@ -18,6 +18,10 @@ SELECT * FROM (
                WHEN NOT outbox.takes(patterns, tenant, event.type, headers ->> 'tenant') THEN 'other_tenant'
                WHEN retired THEN 'retired'
                WHEN d.created_at > event.created_at THEN 'added_later'
+               WHEN (SELECT count(*) FROM outbox.reference WHERE event_id = $1) = 0 OR EXISTS (
+                   SELECT FROM outbox.log WHERE event_id = $1 AND (SELECT 1 FROM outbox.logged WHERE id = log.id LIMIT 1) IS NULL
+                     AND NOT id <@ (SELECT ahead FROM outbox.round ORDER BY number DESC LIMIT 1)
+               ) THEN 'lost'
                ELSE 'not_wanted_then'
            END AS reason,
            skipped.version,

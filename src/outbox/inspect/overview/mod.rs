@@ -32,13 +32,15 @@ struct DestinationRow {
 pub async fn overview(pool: &PgPool) -> Result<Overview, Error> {
     let mut tx =
         pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off").await?;
-    let (now, unrouted, retention_secs, differences, complaints) = sqlx::query_as(
+    let (now, unrouted, retention_secs, differences, complaints, has_routing_backlog) = sqlx::query_as(
         "SELECT now(), (TABLE outbox.unrouted_count), retention_secs,
                 (SELECT coalesce(sum(differences), 0)::bigint FROM outbox.reconciliation_check),
                 ARRAY(
                     SELECT relay || ' ' || unnest(texts) FROM outbox.complaint
                     WHERE seen_at > now() - interval '30 seconds' ORDER BY 1 LIMIT 20
-                )
+                ),
+                EXISTS (SELECT FROM outbox.tail OFFSET 100)
+                    AND (SELECT created_at < now() - interval '1 second' FROM outbox.tail LIMIT 1)
          FROM outbox.setting",
     )
     .fetch_one(&mut *tx)
@@ -58,6 +60,7 @@ pub async fn overview(pool: &PgPool) -> Result<Overview, Error> {
         retention_secs,
         differences,
         complaints,
+        has_routing_backlog,
         stats: Stats {
             pending: total(|row| row.pending),
             success: total(|row| row.success),

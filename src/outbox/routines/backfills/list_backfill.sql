@@ -30,7 +30,13 @@ BEGIN
     WITH missing AS (
         SELECT * FROM outbox.missing_since(target.id, target.patterns, target.tenant, job.since) WHERE job.subject = 'past'
         UNION ALL
-        SELECT * FROM outbox.missing_among(target.id, job.chosen) WHERE job.subject <> 'past'
+        -- A lost event has a new position, which no longer tells whether it is overtaken.
+        SELECT event_id, pos, is_overtaken OR job.subject = 'lost' AND (
+            SELECT count(*) > 0 FROM outbox.event AS own,
+            LATERAL (SELECT created_at FROM outbox.delivery WHERE key <> '' AND key = own.key AND destination_id = target.id OFFSET 0) AS other
+            WHERE own.id = missing_among.event_id AND other.created_at > own.created_at
+        )
+        FROM outbox.missing_among(target.id, target.tenant, job.chosen) WHERE job.subject <> 'past'
     ), part AS (
         INSERT INTO outbox.backfill_part (backfill_id, first_pos, positions, event_ids, overtaken)
         SELECT job.id, min(pos), array_agg(pos), array_agg(event_id), array_agg(is_overtaken)

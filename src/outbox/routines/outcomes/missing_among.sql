@@ -1,13 +1,18 @@
 -- As outbox.missing_since, for some events. Its cost does not grow with what the destination has had of other keys.
-CREATE OR REPLACE FUNCTION outbox.missing_among(of_destination integer, events uuid[])
+CREATE OR REPLACE FUNCTION outbox.missing_among(of_destination integer, of_tenant text, events uuid[])
 RETURNS TABLE (event_id uuid, pos bigint, is_overtaken boolean) LANGUAGE sql STABLE
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET work_mem = '64MB' AS $$
     WITH line AS MATERIALIZED (
         SELECT key, array_agg(event_id) AS event_ids, array_agg(pos) AS positions, greatest(
-            (SELECT pos FROM outbox.last_sent WHERE key = stored.key AND destination_id = of_destination),
+            (
+                SELECT max(pos) FROM outbox.last_sent
+                WHERE key = stored.key AND destination_id = of_destination AND outbox.shares_keys(tenant, of_tenant)
+            ),
             (
                 SELECT max(pos) FROM outbox.outcome
-                WHERE key <> '' AND key = stored.key AND (destination_id = of_destination AND outcome = 'delivered') IS TRUE
+                WHERE key <> '' AND key = stored.key AND CASE WHEN destination_id = of_destination AND outcome = 'delivered' THEN
+                    outbox.shares_keys(outbox.tenant_of(of_destination, version), of_tenant)
+                END
             )
         ) AS last_sent
         FROM unnest(events) AS chosen (event_id),

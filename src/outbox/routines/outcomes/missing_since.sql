@@ -12,9 +12,13 @@ BEGIN
     ), newest AS (
         SELECT key, max(pos) AS last_sent
         FROM (
-            SELECT key COLLATE "C", pos FROM had WHERE is_delivered
+            SELECT key COLLATE "C", max(pos) AS pos FROM had
+            WHERE is_delivered
+            GROUP BY key, version
+            HAVING outbox.shares_keys(outbox.tenant_of(of_destination, version), tenant)
             UNION ALL
-            SELECT key, pos FROM outbox.last_sent WHERE destination_id = of_destination
+            SELECT key, pos FROM outbox.last_sent
+            WHERE destination_id = of_destination AND outbox.shares_keys(last_sent.tenant, missing_since.tenant)
         ) AS sent
         GROUP BY key
     ), erased AS MATERIALIZED (

@@ -83,6 +83,7 @@ fn progress(backfill: Memo<Backfill>) -> AnyView {
             format!("From {}", from.map_or("the earliest".into(), |at| zone().minute(at)))
         }
         BackfillSubject::Unrouted => "Unrouted events".to_owned(),
+        BackfillSubject::Lost => "Lost events".to_owned(),
         BackfillSubject::LeftOut => "Events that were left out".to_owned(),
     };
     let title = if out_of_order { title + ", also out of order" } else { title };

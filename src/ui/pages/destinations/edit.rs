@@ -206,7 +206,7 @@ fn test_outcome(outcome: Result<String, String>) -> AnyView {
     view! { <div class="padded"><p class=class>{outcome.unwrap_or_else(|why| why)}</p></div> }.into_any()
 }
 
-fn trial(Trial { samples, past }: Trial) -> AnyView {
+fn trial(Trial { samples, past, warning }: Trial) -> AnyView {
     let summary = match samples.len() {
         0 => "No recent event has such a type and tenant.".to_owned(),
         count => {
@@ -228,6 +228,7 @@ fn trial(Trial { samples, past }: Trial) -> AnyView {
         }
     };
     view! {
+        {warning.map(|warning| view! { <p class="callout retried" role="alert">{warning}</p> })}
         {past.map(|past| view! { <p class="hint padded">{format::past_events(&past)}</p> })}
         <p class="hint padded">{summary}</p>
         <ul class="entries samples">{samples.into_iter().map(row).collect_view()}</ul>

@@ -3,7 +3,9 @@ use leptos::server_fn::ServerFn;
 
 use super::Triage;
 use crate::model::{Page, Role, Timestamp, UnroutedGroup};
-use crate::ui::components::{Allowed, Confirmation, Empty, Form, Glyph, Hidden, Time, fixed_while};
+use crate::ui::components::{
+    Allowed, Confirmation, Empty, Form, Glyph, Hidden, RoutingBacklog, Time, fixed_while,
+};
 use crate::ui::live::{Live, Snapshot};
 use crate::ui::page::live_page;
 use crate::ui::problem::Problem;
@@ -49,7 +51,7 @@ async fn route_events(
             .await?;
         if order == Order::Ask && !routed.earlier_types.is_empty() {
             let warning = format!(
-                "Nothing was routed yet. Some of these would overtake earlier {} events with the same keys.",
+                "Nothing was routed yet. Some of these would overtake earlier {} events with the same keys. Those would then be left out.",
                 routed.earlier_types.join(" or ")
             );
             return Ok(crate::ui::server::field_errors([
@@ -57,7 +59,8 @@ async fn route_events(
                 (ASKED[1], destination.unwrap_or_default(), None),
             ]));
         }
-        let text = format!("{} on the way.", format::count(routed.events, "event is", "events are"));
+        let whither = if routed.meets_filter { " to a filter, which may turn some down" } else { "" };
+        let text = format!("{} on the way{whither}.", format::count(routed.events, "event is", "events are"));
         let Some(first) = routed.left_out_for.first() else { return Ok(Reply::new(Tone::Done, text)) };
         let text = format!(
             "{text} {} left out for {}, which already has newer events of the same keys.",
@@ -112,6 +115,7 @@ fn unrouted(page: Memo<Page<UnroutedGroup>>) -> AnyView {
             list="/unrouted"
             next_cursor=Signal::derive(move || page.read().next_cursor.clone())
         >
+            <RoutingBacklog />
             <Show when=move || !rows.read().is_empty() fallback=nothing>
                 <ul class="cases" data-steady>{each_row(rows, group)}</ul>
             </Show>
@@ -130,7 +134,7 @@ fn group(group: Memo<UnroutedGroup>) -> AnyView {
     let UnroutedGroup { event_type, matches, .. } = group.get_untracked();
     let event_type = Signal::stored(event_type);
     let advice = match matches.as_slice() {
-        [] => "No destination takes this type. Add it to one in the config, or choose one here.".to_owned(),
+        [] => "No destination takes this type, or none from these events' tenant. Add it to one, or choose one here.".to_owned(),
         names => format!("Now taken by {}.", names.join(", ")),
     };
     let site = Live::get().site.get_untracked();
