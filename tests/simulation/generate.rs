@@ -28,14 +28,14 @@ const MOVES: [(Move, u32); 16] = [
     (|it| it.steps.push(Step::Settle), 1),
     (Generator::write, 2),
     (Generator::redefine, 3),
-    (|it| it.to_one(Step::GoBack), 2),
-    (|it| it.to_one(Step::Retire), 1),
+    (|it| it.move_to_one(Step::GoBack), 2),
+    (|it| it.move_to_one(Step::Retire), 1),
     (Generator::backfill, 3),
     (Generator::route, 2),
     (|it| it.hold_up(Step::Pause, Step::Resume), 3),
     (|it| it.hold_up(Step::Outage, Step::Recover), 3),
     (Generator::reject, 2),
-    (|it| it.to_one(Step::Resend), 1),
+    (|it| it.move_to_one(Step::Resend), 1),
     (Generator::purge, 3),
     (Generator::end_relay, 3),
     (|it| it.steps.push(Step::Start), 1),
@@ -101,7 +101,7 @@ impl Generator {
         self.pick(&TENANTS).filter(|_| self.has_tenants)
     }
 
-    fn to_one(&mut self, step: fn(Name) -> Step) {
+    fn move_to_one(&mut self, step: fn(Name) -> Step) {
         let name = self.name();
         self.steps.push(step(name));
     }
