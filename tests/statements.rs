@@ -275,7 +275,7 @@ async fn every_whole_statement_can_be_prepared() {
     let source =
         read(&Vec::from_iter(rust.map(|file| (file.clone(), std::fs::read_to_string(file).unwrap()))));
     let unused = files.iter().filter(|file| is_statement_file(file) && !source.included.contains(*file));
-    assert_eq!(Vec::from_iter(unused), [&root(); 0], "no statement includes these files");
+    assert_eq!(Vec::from_iter(unused), Vec::<&PathBuf>::new(), "no statement includes these files");
     let faults = faults(&source).await;
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
     assert!(source.statements.len() >= 450, "only {} were found", source.statements.len());
