@@ -15,7 +15,7 @@ SELECT outbox.block_of(id), id, id, outbox.bits_of(type), now(), now(), now(),
        (SELECT id FROM outbox.destination WHERE name = 'mileage'), 'bench', ARRAY[id], ARRAY[outbox.lane_of(key, id)], '{1}'
 FROM outbox.log;
 
-UPDATE outbox.round SET ahead = ahead - int8multirange(int8range(NULL, setval('outbox.position', highest) + 1))
+UPDATE outbox.round SET ahead = ahead - int8multirange(int8range(NULL, setval('outbox.position_passed', setval('outbox.position', highest)) + 1))
 FROM (SELECT max(id) FROM outbox.log) AS log (highest);
 
 UPDATE outbox.lane SET succeeded = (

@@ -147,11 +147,11 @@ impl Schema {
         if !exists.bind(&table).bind(name).fetch_one(pool).await? {
             return Ok(false);
         }
+        let applied: Vec<i64> =
+            sqlx::query_scalar(AssertSqlSafe(format!("SELECT version FROM {table}"))).fetch_all(pool).await?;
         if name == "outbox" && !self.has_first_rows(pool).await? {
             return Ok(false);
         }
-        let applied: Vec<i64> =
-            sqlx::query_scalar(AssertSqlSafe(format!("SELECT version FROM {table}"))).fetch_all(pool).await?;
         let installed = format!("SELECT source FROM {name}.routine WHERE migration = $1");
         let installed: Vec<String> =
             sqlx::query_scalar(AssertSqlSafe(installed)).bind(self.version()).fetch_all(pool).await?;

@@ -103,7 +103,8 @@ async fn first_page_reads_little_of_a_history_of_small_batches() {
              lanes, durations_ms
          )
          SELECT outbox.block_of(id), id, id, -1, now(), now(), now(), 1, 'test', ARRAY[id], '{0}', '{1}' FROM outbox.log;
-         UPDATE outbox.round SET ahead = ahead - '{(,50000]}'",
+         UPDATE outbox.round SET ahead = ahead - '{(,50000]}';
+         SELECT setval('outbox.position', 50000), setval('outbox.position_passed', 50000)",
     )
     .await;
     let meter = Meter::alone_on(&f.db).await;
