@@ -14,7 +14,7 @@ use super::store::{Fence, Store};
 use super::ticket::{Job, Suspicion, Ticket};
 use super::window::Room;
 use crate::model::{DeliveryId, EventId, Timestamp};
-use crate::outbox::{Event, lane};
+use crate::outbox::Event;
 
 pub(super) struct ReadyRow {
     id: DeliveryId,
@@ -92,9 +92,7 @@ impl Store {
         let mut large =
             Vec::from_iter(tickets.iter_mut().zip(events).filter(|(ticket, _)| ticket.is_large()));
         let mut connection = self.warm.take().await?;
-        let mut tx = connection
-            .begin_with(lane::opening("READ COMMITTED", self.idle_limit(), lane::PIN_PLANS))
-            .await?;
+        let mut tx = connection.begin_with(self.opening()).await?;
         let bodies =
             bodies(&mut tx, large.iter().map(|(ticket, event)| (ticket.id, event.id)).unzip()).await?;
         tx.commit().await?;

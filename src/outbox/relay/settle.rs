@@ -94,9 +94,7 @@ impl Store {
     /// Records the reports whose lanes are still this worker's. The lanes' new owners repeat the rest.
     pub async fn settle(&self, reports: &[Report], unshelve: &HashMap<Arc<str>, i32>) -> sqlx::Result<()> {
         let mut connection = self.warm.take().await?;
-        let mut tx = connection
-            .begin_with(lane::opening("READ COMMITTED", self.idle_limit(), lane::PIN_PLANS))
-            .await?;
+        let mut tx = connection.begin_with(self.opening()).await?;
         let locked = self.lock(&mut tx, &reports.iter().map(|report| report.ticket.fence).collect()).await?;
         let reports: Vec<_> = reports.iter().filter(|report| locked.contains(&report.ticket.fence)).collect();
         if !reports.is_empty() {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use futures_util::TryFutureExt;
-use sqlx::{PgPool, PgTransaction};
+use sqlx::{AssertSqlSafe, PgPool, PgTransaction};
 use tokio::sync::Semaphore;
 use uuid::Uuid;
 
@@ -94,6 +94,11 @@ pub(super) struct Store {
 impl Store {
     pub fn idle_limit(&self) -> Duration {
         idle_limit(self.lease)
+    }
+
+    /// The statement that begins a transaction of this worker, with its plans pinned.
+    pub fn opening(&self) -> AssertSqlSafe<String> {
+        lane::opening("READ COMMITTED", self.idle_limit(), lane::PIN_PLANS)
     }
 
     /// Begins a transaction and locks lanes in it. Gives those that are still this worker's.

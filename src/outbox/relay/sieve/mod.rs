@@ -71,8 +71,7 @@ pub(super) async fn sift(store: Arc<Store>, fences: Vec<Fence>) -> sqlx::Result<
 
 async fn candidates(store: &Store, fences: &[Fence]) -> sqlx::Result<Vec<Candidate>> {
     let mut connection = store.warm.take().await?;
-    let mut tx =
-        connection.begin_with(lane::opening("READ COMMITTED", store.idle_limit(), lane::PIN_PLANS)).await?;
+    let mut tx = connection.begin_with(store.opening()).await?;
     let candidates = sqlx::query_as(include_str!("candidates.sql"))
         .bind(store.destination_id)
         .bind(Vec::from_iter(fences.iter().map(|fence| fence.lane)))
@@ -128,9 +127,7 @@ impl Store {
             false => None,
         };
         let mut connection = self.warm.take().await?;
-        let mut tx = connection
-            .begin_with(lane::opening("READ COMMITTED", self.idle_limit(), lane::PIN_PLANS))
-            .await?;
+        let mut tx = connection.begin_with(self.opening()).await?;
         if !changed.is_empty() {
             if self.destination.is_handler() {
                 let wait = self.destination.timeout + SILENCE_LIMIT / 2;
