@@ -27,19 +27,22 @@ enum Fate {
     Swallowed,
 }
 
-/// Makes the kernel drop each packet for this socket, without a word to the sender.
+/// Makes the kernel drop this socket's packets, without a word to the sender. SYN and RST get through, since a later
+/// connection may come from the same port, and a balancer would accept it.
 #[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
 fn drop_packets(stream: &TcpStream) {
-    use std::os::fd::AsRawFd;
+    use nix::libc::{BPF_ABS, BPF_B, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET};
+    use socket2::{SockFilter, SockRef};
 
-    use nix::libc::{IP_MINTTL, IPPROTO_IP, c_int, setsockopt};
-
-    let least_ttl: c_int = 255;
-    // SAFETY: the socket is open, and the pointer is to the four bytes of an int.
-    let outcome =
-        unsafe { setsockopt(stream.as_raw_fd(), IPPROTO_IP, IP_MINTTL, (&raw const least_ttl).cast(), 4) };
-    assert_eq!(outcome, 0);
+    const OFFSET_OF_FLAGS: u32 = 13;
+    const SYN_OR_RST: u32 = 0b110;
+    let filter = [
+        SockFilter::new((BPF_LD | BPF_B | BPF_ABS) as u16, 0, 0, OFFSET_OF_FLAGS),
+        SockFilter::new((BPF_JMP | BPF_JSET) as u16, 0, 1, SYN_OR_RST),
+        SockFilter::new(BPF_RET as u16, 0, 0, u32::MAX),
+        SockFilter::new(BPF_RET as u16, 0, 0, 0),
+    ];
+    SockRef::from(stream).attach_filter(&filter).unwrap();
 }
 
 /// Holds its first answers until a whole pool is connected, and forgets each connection after one answer.
