@@ -117,7 +117,9 @@ impl Operator {
                     self.amend(id, number).await;
                 } else if self.retry(id).await {
                     self.retries.fetch_add(1, Ordering::Relaxed);
-                    if !["400", "503"].iter().any(|status| last_error.contains(&format!("answered {status}")))
+                    if !["400", "500", "503"]
+                        .iter()
+                        .any(|status| last_error.contains(&format!("answered {status}")))
                     {
                         self.unprovoked_retries.fetch_add(1, Ordering::Relaxed);
                         eprintln!("        delivery {id} was FAILED: {last_error}");
