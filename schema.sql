@@ -169,6 +169,15 @@ CREATE TABLE outbox.definition (
     CONSTRAINT definition_source CHECK ((source = ANY (ARRAY['file'::text, 'api'::text])))
 );
 
+CREATE TABLE outbox.delay (
+    event_id uuid NOT NULL,
+    due_at timestamp with time zone NOT NULL,
+    commit_pos bigint NOT NULL,
+    pos bigint,
+    CONSTRAINT delay_pkey PRIMARY KEY (event_id)
+);
+CREATE INDEX delay_due ON outbox.delay USING btree (due_at, commit_pos) WHERE (pos IS NULL);
+
 CREATE TABLE outbox.destination (
     id integer GENERATED ALWAYS AS IDENTITY,
     name text NOT NULL,
@@ -670,6 +679,12 @@ CREATE TABLE outbox.token (
     CONSTRAINT token_digest_key UNIQUE (digest),
     CONSTRAINT token_name_key UNIQUE (name),
     CONSTRAINT token_role_is_known CHECK ((role = ANY (ARRAY['consumer'::text, 'viewer'::text, 'operator'::text, 'admin'::text])))
+);
+
+CREATE TABLE outbox.unrecorded_purge (
+    destination_id integer NOT NULL,
+    up_to timestamp with time zone NOT NULL,
+    CONSTRAINT unrecorded_purge_pkey PRIMARY KEY (destination_id)
 );
 
 CREATE TABLE outbox.unrouted (

@@ -12,6 +12,12 @@ CREATE TABLE outbox.purged (
     PRIMARY KEY (event_id, destination_id)
 );
 
+-- What the purge took from a destination before this time is not known, so any older event may have been overtaken there.
+CREATE TABLE outbox.unrecorded_purge (
+    destination_id integer PRIMARY KEY,
+    up_to          timestamptz NOT NULL
+);
+
 -- The purge has kept no record so far. It has taken deliveries that finished before the retention, and where it has left
 -- its counts, perhaps all before the oldest that is left, since the retention may have been raised. An event from before
 -- that is taken to have reached each destination that took its type by then.
@@ -38,6 +44,8 @@ WITH oldest_left AS MATERIALIZED (
         WHERE destination_id = destination.id AND (definition.created_at < purged_up_to OR definition.version = 1)
     ) AS earlier ON true
     WHERE created_at < purged_up_to
+), noted AS (
+    INSERT INTO outbox.unrecorded_purge SELECT DISTINCT id, purged_up_to FROM purged_from
 ), old AS MATERIALIZED (
     SELECT id, type, created_at, headers ->> 'tenant' AS tenant, ARRAY(
         SELECT destination_id FROM outbox.delivery WHERE event_id = event.id AND state <> 'new'
@@ -144,6 +152,28 @@ ALTER TABLE outbox.unsifted ADD left_out_by bigint;
 ALTER TABLE outbox.unrouted ADD key text COLLATE "C", ADD tenant text COLLATE "C";
 UPDATE outbox.unrouted SET key = event.key, tenant = left(headers ->> 'tenant', 256) FROM outbox.event WHERE id = event_id;
 CREATE INDEX unrouted_key ON outbox.unrouted (key) WHERE key <> '';
+
+-- An event that was enqueued with a delay. It gets its position when it comes due, whether or not a destination takes it.
+CREATE TABLE outbox.delay (
+    event_id   uuid PRIMARY KEY,
+    due_at     timestamptz NOT NULL,
+    commit_pos bigint NOT NULL,
+    pos        bigint
+);
+CREATE INDEX delay_due ON outbox.delay (due_at, commit_pos) WHERE pos IS NULL;
+
+INSERT INTO outbox.delay
+SELECT event_id, deliver_at, min(pos)
+FROM (
+    SELECT event_id, pos FROM outbox.open_row WHERE due_at IS NOT NULL AND state = 'scheduled'
+    UNION ALL
+    SELECT event_id, pos FROM outbox.skipped
+    UNION ALL
+    SELECT event_id, pos FROM outbox.unrouted
+) AS routed
+JOIN outbox.event ON id = event_id
+WHERE deliver_at > now()
+GROUP BY event_id, deliver_at;
 
 -- The latest backfill for which the lane's worker has stopped sending, with nothing left in flight.
 ALTER TABLE outbox.lane ADD drained_for bigint NOT NULL DEFAULT 0;

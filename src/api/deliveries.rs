@@ -8,7 +8,8 @@ use utoipa_axum::routes;
 use super::problem::{Body, Problem, Segment};
 use super::query::Parameters;
 use crate::model::{
-    Delivery, DeliveryDetail, DeliveryFilter, DeliveryId, EventDetail, EventId, Page, PageRequest, Stats,
+    Delivery, DeliveryDetail, DeliveryFilter, DeliveryId, EventDetail, EventId, PageRequest, RoutedPage,
+    Stats,
 };
 use crate::service::Service;
 
@@ -32,9 +33,12 @@ async fn stats(service: Service) -> Result<Json<Stats>, Problem> {
 /// List or search deliveries, newest first
 #[utoipa::path(
     get, path = "/api/v1/deliveries", tag = "deliveries",
-    params(DeliveryFilter, PageRequest), responses((status = OK, body = Page<Delivery>)),
+    params(DeliveryFilter, PageRequest), responses((status = OK, body = RoutedPage<Delivery>)),
 )]
-async fn list_deliveries(service: Service, mut query: Parameters) -> Result<Json<Page<Delivery>>, Problem> {
+async fn list_deliveries(
+    service: Service,
+    mut query: Parameters,
+) -> Result<Json<RoutedPage<Delivery>>, Problem> {
     let mut filter = DeliveryFilter::default();
     for name in DeliveryFilter::PARAMETERS {
         let text: String = query.take(name)?.unwrap_or_default();
@@ -45,7 +49,7 @@ async fn list_deliveries(service: Service, mut query: Parameters) -> Result<Json
             )
         })?;
     }
-    Ok(Json(service.deliveries(&filter, &query.into_page()?).await?))
+    Ok(Json(service.routed_deliveries(&filter, &query.into_page()?).await?))
 }
 
 /// Read a delivery with its payload, history and timeline

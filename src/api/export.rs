@@ -18,7 +18,7 @@ use serde_json::Value;
 
 use super::openapi::Document;
 use super::problem::Problem;
-use crate::model::{Page, PageRequest};
+use crate::model::{PageRequest, RoutedPage};
 
 pub(super) async fn as_csv(State(document): State<Arc<Document>>, request: Request, next: Next) -> Response {
     let mut parameters: Vec<&str> = request.uri().query().unwrap_or_default().split('&').collect();
@@ -37,12 +37,16 @@ pub(super) async fn as_csv(State(document): State<Arc<Document>>, request: Reque
         Ok(first) => first,
         Err(refusal) => return *refusal,
     };
+    if first.has_routing_backlog {
+        let why = "Some events are still to be routed, and the file would lack them. Try again in a moment.";
+        return Problem::new(StatusCode::SERVICE_UNAVAILABLE, why).into_response();
+    }
     let columns: Vec<String> = match first.items.first() {
         Some(row) => row.0.iter().map(|(name, _)| name.clone()).collect(),
         None => route.and_then(|route| document.item_fields(route.as_str())).unwrap_or_default(),
     };
     let header = lines([columns.clone()].into_iter());
-    let rows = move |page: &Page<Row>| lines(page.items.iter().map(|row| row.cells(&columns)));
+    let rows = move |page: &RoutedPage<Row>| lines(page.items.iter().map(|row| row.cells(&columns)));
     // Without the byte order mark, Excel would not read the file as UTF-8.
     let start = [b"\xEF\xBB\xBF".to_vec(), header, rows(&first)].concat();
     let rest = stream::try_unfold((list, first.next_cursor), |(list, cursor)| async move {
@@ -67,7 +71,7 @@ struct List {
 }
 
 impl List {
-    async fn page(&self, cursor: &str) -> Result<Page<Row>, Box<Response>> {
+    async fn page(&self, cursor: &str) -> Result<RoutedPage<Row>, Box<Response>> {
         let refuse =
             || Problem::new(StatusCode::BAD_REQUEST, "Only a list can be exported as CSV.").into_response();
         let address = format!("{}&cursor={}", self.address, utf8_percent_encode(cursor, NON_ALPHANUMERIC));

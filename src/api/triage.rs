@@ -7,7 +7,8 @@ use utoipa_axum::routes;
 use super::problem::{Body, Problem};
 use super::query::Parameters;
 use crate::model::{
-    BlockedKey, DatabaseHealth, ErasureScope, FailureGroup, Page, PageRequest, RelayState, UnroutedGroup,
+    BlockedKey, DatabaseHealth, ErasureScope, FailureGroup, Page, PageRequest, RelayState, RoutedPage,
+    UnroutedGroup,
 };
 use crate::service::{self, Order, Service};
 
@@ -39,19 +40,25 @@ async fn list_failure_groups(
 /// List the keys whose deliveries wait behind a failure
 #[utoipa::path(
     get, path = "/api/v1/blocked-keys", tag = "triage",
-    params(PageRequest), responses((status = OK, body = Page<BlockedKey>)),
+    params(PageRequest), responses((status = OK, body = RoutedPage<BlockedKey>)),
 )]
-async fn list_blocked_keys(service: Service, query: Parameters) -> Result<Json<Page<BlockedKey>>, Problem> {
-    Ok(Json(service.blocked_keys(&query.into_page()?).await?))
+async fn list_blocked_keys(
+    service: Service,
+    query: Parameters,
+) -> Result<Json<RoutedPage<BlockedKey>>, Problem> {
+    Ok(Json(service.routed(service.blocked_keys(&query.into_page()?)).await?))
 }
 
 /// Group the events that matched no destination by type
 #[utoipa::path(
     get, path = "/api/v1/unrouted", tag = "triage",
-    params(PageRequest), responses((status = OK, body = Page<UnroutedGroup>)),
+    params(PageRequest), responses((status = OK, body = RoutedPage<UnroutedGroup>)),
 )]
-async fn list_unrouted(service: Service, query: Parameters) -> Result<Json<Page<UnroutedGroup>>, Problem> {
-    Ok(Json(service.walk_unrouted(&query.into_page()?).await?))
+async fn list_unrouted(
+    service: Service,
+    query: Parameters,
+) -> Result<Json<RoutedPage<UnroutedGroup>>, Problem> {
+    Ok(Json(service.routed(service.walk_unrouted(&query.into_page()?)).await?))
 }
 
 /// How many events an action covered.

@@ -56,6 +56,8 @@ pub use inbox::{InboxSite, InboxStatus, ParkedRecord, Retried};
 pub(crate) use incident::IncidentPage;
 pub use incident::{Alert, AlertChannel, AlertKind, AlertState, AlertTest, Incident, IncidentKind};
 pub use overview::{Overview, Stats, Throughput};
+#[cfg(feature = "ssr")]
+pub(crate) use page::RoutedPage;
 pub use page::{Page, PageRequest};
 pub use position::Position;
 pub use receipt::{Receipt, ReceiptStatus, ReceiptTally};

@@ -9,6 +9,19 @@ pub struct Page<T> {
     pub next_cursor: Option<String>,
 }
 
+/// One page of a list that the router feeds.
+#[cfg(feature = "ssr")]
+#[derive(Serialize, Deserialize, utoipa::ToSchema)]
+#[schema(as = Page)]
+pub(crate) struct RoutedPage<T> {
+    pub items: Vec<T>,
+    /// Pass this as `cursor` for the next page. It is `None` on the last one.
+    pub next_cursor: Option<String>,
+    /// Some committed events are still to be routed, and the list may lack them.
+    #[serde(default)]
+    pub has_routing_backlog: bool,
+}
+
 /// Which page of a list to read.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ssr", derive(utoipa::ToSchema, utoipa::IntoParams), into_params(parameter_in = Query))]

@@ -1,3 +1,6 @@
+use std::time::Duration;
+
+use futures_util::TryFutureExt;
 use sqlx::migrate::MigrateError;
 use sqlx::postgres::{PgDatabaseError, PgSeverity};
 
@@ -72,6 +75,24 @@ pub(crate) fn is_connection_error(error: &sqlx::Error) -> bool {
         }),
         _ => false,
     }
+}
+
+/// Whether PostgreSQL refused a statement with one of these SQLSTATEs.
+pub(super) fn has_code(error: &sqlx::Error, codes: &[&str]) -> bool {
+    error.as_database_error().and_then(|error| error.code()).is_some_and(|code| codes.contains(&&*code))
+}
+
+/// Whether a statement ran into its `statement_timeout`.
+pub(super) fn is_timeout(error: &sqlx::Error) -> bool {
+    has_code(error, &["57014"])
+}
+
+/// Gives up on `work` if the database has been silent for `limit`. As an `async fn` it would hold `work` twice.
+pub(super) fn unless_silent<T>(
+    limit: Duration,
+    work: impl Future<Output = sqlx::Result<T>>,
+) -> impl Future<Output = sqlx::Result<T>> {
+    tokio::time::timeout(limit, work).unwrap_or_else(|elapsed| Err(sqlx::Error::Io(elapsed.into())))
 }
 
 /// sqlx ends each of PostgreSQL's messages with "at line N", which is a line of PostgreSQL's own C source.

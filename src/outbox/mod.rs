@@ -77,7 +77,7 @@ pub(crate) use {
     inspect::event::{event, event_as_sent, recent_events, turned_down},
     inspect::overview::throughput_of,
     inspect::sightings::{Traced, events_of_traces, events_with},
-    log::Topic,
+    log::{Topic, route_briefly},
     relay::{Crew, Filters},
     schema::INBOX_ALONE,
 };

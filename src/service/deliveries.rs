@@ -1,5 +1,7 @@
 use super::Service;
-use crate::model::{Delivery, DeliveryDetail, DeliveryFilter, DeliveryId, Page, PageRequest, Role};
+use crate::model::{
+    Delivery, DeliveryDetail, DeliveryFilter, DeliveryId, Page, PageRequest, Role, RoutedPage, Status,
+};
 use crate::outbox::{self, Actor, Error};
 
 impl Service {
@@ -17,6 +19,27 @@ impl Service {
         let mut page = outbox::deliveries_within(&self.pool, filter, page, &self.caller.scope).await?;
         page.items.iter_mut().for_each(|delivery| self.redact(delivery));
         Ok(page)
+    }
+
+    /// The same, with whether it may lack some. A delivery that is still to be routed is PENDING.
+    pub(crate) async fn routed_deliveries(
+        &self,
+        filter: &DeliveryFilter,
+        page: &PageRequest,
+    ) -> Result<RoutedPage<Delivery>, Error> {
+        let mut page = self.routed(self.deliveries(filter, page)).await?;
+        page.has_routing_backlog &= filter.status.is_none_or(|status| status == Status::Pending);
+        Ok(page)
+    }
+
+    /// Reads a list, and adds whether events that were committed before may be missing from it.
+    pub(crate) async fn routed<T>(
+        &self,
+        list: impl Future<Output = Result<Page<T>, Error>>,
+    ) -> Result<RoutedPage<T>, Error> {
+        let has_routing_backlog = !outbox::route_briefly(&self.pool).await?;
+        let Page { items, next_cursor } = list.await?;
+        Ok(RoutedPage { items, next_cursor, has_routing_backlog })
     }
 
     pub(crate) async fn deliveries_by_id(&self, ids: &[DeliveryId]) -> Result<Vec<Delivery>, Error> {

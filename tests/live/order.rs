@@ -203,3 +203,71 @@ async fn a_delayed_event_keeps_the_place_at_which_it_came_due_and_an_erased_one_
     assert_eq!(site.backfilled("second").await["total"], 2);
     assert_eq!(site.bodies("second"), ["1", "2"]);
 }
+
+async fn delays_end(site: &Site, count: i64) {
+    let placed = "SELECT count(pos) FROM outbox.delay";
+    eventually("they have come due", async || site.database.count(placed).await == count).await;
+}
+
+#[tokio::test]
+async fn a_delayed_event_that_nobody_took_also_counts_from_when_it_came_due() {
+    let site = Site::new().await;
+    site.define("early", json!({ "types": ["order.changed"] })).await;
+    site.database
+        .execute(
+            "SELECT outbox.enqueue('order.expired', key, json_build_array(key, 2), delay => '1 s') FROM unnest('{a, b}'::text[]) AS key;
+             SELECT outbox.enqueue('order.changed', key, json_build_array(key, 1)) FROM unnest('{a, b}'::text[]) AS key",
+        )
+        .await;
+    delays_end(&site, 2).await;
+    site.enqueue("order.changed", "b", r#"["b", 3]"#).await;
+    site.settled().await;
+    let numbers = |name, key| {
+        let bodies = site.sent(name).into_iter().map(|request| request.json());
+        Vec::from_iter(bodies.filter(|body| body[0] == key).map(|body| body[1].as_i64().unwrap()))
+    };
+
+    let routed = route(&site, json!({ "type": "order.expired", "destination": "early" })).await;
+    assert!(routed["events"] == 1 && routed["left_out"] == 1, "{routed}");
+    assert_eq!([numbers("early", "a"), numbers("early", "b")], [[1, 2], [1, 3]]);
+    site.define("late", json!({ "start_from": "earliest" })).await;
+    site.backfilled("late").await;
+    assert_eq!([numbers("late", "a"), numbers("late", "b")], [vec![1, 2], vec![1, 2, 3]]);
+
+    let everything =
+        "SELECT count(*) FROM (SELECT FROM outbox.event UNION ALL SELECT FROM outbox.delay) AS rows";
+    site.database.execute("UPDATE outbox.skipped SET at = now() - interval '1 minute'").await;
+    purge_all(&site, "all is purged").await;
+    assert_eq!(site.database.count(everything).await, 0);
+}
+
+#[tokio::test]
+async fn events_with_one_delay_keep_their_order_whichever_of_them_was_taken() {
+    let site = Site::new().await;
+    site.define("first", json!({ "types": ["order.reminded"] })).await;
+    site.define("last", json!({ "types": ["order.expired"] })).await;
+    site.database
+        .execute(
+            "SELECT outbox.enqueue('order.reminded', 'a', '1', delay => '1 s');
+             SELECT outbox.enqueue('order.expired', 'a', '2', delay => '1 s')",
+        )
+        .await;
+    site.settled().await;
+    for (name, left_out, bodies) in [("first", 0, vec!["1", "2"]), ("last", 1, vec!["2"])] {
+        site.define(name, json!({ "start_from": "earliest" })).await;
+        assert_eq!(site.backfilled(name).await["left_out"], left_out, "{name}");
+        assert_eq!(site.bodies(name), bodies);
+    }
+}
+
+#[tokio::test]
+async fn a_backfill_sends_no_delayed_event_before_its_time() {
+    let site = Site::new().await;
+    site.database.execute("SELECT outbox.enqueue('order.expired', 'a', '2', delay => '1 hour')").await;
+    site.define("partner", json!({})).await;
+    site.enqueue("order.changed", "a", "1").await;
+    site.settled().await;
+    assert_eq!(site.post("unrouted/route", json!({})).await.json["left_out"], 0);
+    assert_eq!(site.items("deliveries?status=PENDING").await[0]["wait"]["reason"], "scheduled");
+    assert_eq!(site.bodies("partner"), ["1"]);
+}

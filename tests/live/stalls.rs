@@ -3,11 +3,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::fixture::{LOOPBACK, Site, in_order, lines};
+use super::fixture::{LOOPBACK, Site, in_order, lines, text_of};
 use crate::support::{Database, Hook, Sendoff, eventually};
 
 fn webhook(name: &str, url: &str, types: &str, more: &str) -> String {
@@ -51,6 +52,30 @@ async fn a_change_leaves_a_backlog_to_the_router_and_to_the_definitions_of_its_t
     database.execute("DO $$ BEGIN WHILE (outbox.route()).has_more LOOP END LOOP; END $$").await;
     assert_eq!((database.count(tail).await, counts().await), (0, [1012, 1010, 7, 3]));
     assert_eq!(database.count("SELECT count(*) FROM outbox.former_subscription").await, 0);
+}
+
+#[tokio::test]
+async fn a_list_says_when_the_router_is_behind_and_an_export_waits_for_it() {
+    let site = Site::new().await;
+    site.define("partner", json!({})).await;
+    let mut router = site.database.pool.begin().await.unwrap();
+    sqlx::query("SELECT pg_advisory_xact_lock(hashtext('sendoff router'))")
+        .execute(&mut *router)
+        .await
+        .unwrap();
+    site.place(0..3, 1).await;
+    let lists = ["deliveries", "unrouted", "blocked-keys", "deliveries?status=FAILED"];
+    let flags = async || {
+        join_all(lists.map(async |list| site.get(list).await.json["has_routing_backlog"].as_bool().unwrap()))
+            .await
+    };
+    let (behind, export) = tokio::join!(flags(), site.get("deliveries?format=csv"));
+    assert_eq!(behind, [true, true, true, false]);
+    assert!(export.status == 503 && export.json["detail"].to_string().contains("routed"), "{export:?}");
+
+    router.rollback().await.unwrap();
+    assert_eq!(flags().await, [false; 4]);
+    assert_eq!(text_of(&site, "deliveries?format=csv").await.lines().count(), 4);
 }
 
 #[tokio::test]

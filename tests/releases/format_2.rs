@@ -134,3 +134,18 @@ async fn a_backfill_repeats_no_effect_whose_delivery_was_purged() {
     backfilled(&opened, "books").await;
     assert_eq!(opened.database.texts("SELECT key FROM booked ORDER BY key").await, ["purged", "retained"]);
 }
+
+/// `books` lost deliveries to the purge after the unrouted event was committed, and `partner` lost none.
+#[tokio::test]
+async fn an_event_is_left_out_where_a_purged_one_may_have_overtaken_it() {
+    for (destination, left_out) in [("books", 1), ("partner", 0)] {
+        let opened = Opened::new(2, &[]).await;
+        let request = json!({ "type": "nobody.listens", "destination": destination });
+        let routed = opened.api.post("unrouted/route", request).await.json;
+        assert_eq!([&routed["events"], &routed["left_out"]], [1 - left_out, left_out], "{destination}");
+        let preview = json!({ "from": "earliest", "only_left_out": true, "out_of_order": true });
+        let sendable =
+            opened.api.post(&format!("destinations/{destination}/backfills/preview"), preview).await;
+        assert_eq!(sendable.json["count"], left_out);
+    }
+}

@@ -12,6 +12,7 @@ use sqlx::{AssertSqlSafe, PgPool, PgTransaction, Row};
 
 #[cfg(feature = "ssr")]
 pub(crate) use self::operate::{backfills, count_past_events, left_out, start_backfill};
+use super::error::unless_silent;
 use super::log::{self, Topic};
 use super::{Actor, Error, audit};
 use crate::model::Timestamp;
@@ -76,7 +77,7 @@ impl Running {
 
 /// The backfills whose turn it is: of all destinations, or those that must end for the backfills `ids` to end.
 pub(super) async fn running(pool: &PgPool, ids: Option<&[i64]>) -> sqlx::Result<Vec<Running>> {
-    within(STEP_LIMIT, sqlx::query_as(include_str!("running.sql")).bind(ids).fetch_all(pool)).await
+    unless_silent(STEP_LIMIT, sqlx::query_as(include_str!("running.sql")).bind(ids).fetch_all(pool)).await
 }
 
 /// What came of a step of some backfills.
@@ -114,7 +115,7 @@ async fn list(pool: &PgPool, id: i64) -> sqlx::Result<Step> {
         "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '30min';
          SELECT outbox.list_backfill({id})"
     );
-    let answers = within(LIST_LIMIT, sqlx::raw_sql(AssertSqlSafe(list)).fetch_all(pool)).await?;
+    let answers = unless_silent(LIST_LIMIT, sqlx::raw_sql(AssertSqlSafe(list)).fetch_all(pool)).await?;
     Ok(Step { has_moved: answers[0].try_get(0)?, rest: Duration::ZERO })
 }
 
@@ -126,12 +127,8 @@ async fn route_part(pool: &PgPool, &Running { id, destination_id, .. }: &Running
          WHERE finished_at > now() - interval '1 second' AND destination_id <> {destination_id};
          SELECT outbox.advance_backfill({id})"
     );
-    let answers = within(STEP_LIMIT, sqlx::raw_sql(AssertSqlSafe(step)).fetch_all(pool)).await?;
+    let answers = unless_silent(STEP_LIMIT, sqlx::raw_sql(AssertSqlSafe(step)).fetch_all(pool)).await?;
     let others_are_delivering = answers[0].try_get(0)?;
     let rest = if others_are_delivering { began_at.elapsed() / 4 } else { Duration::ZERO };
     Ok(Step { has_moved: answers[1].try_get(0)?, rest })
-}
-
-async fn within<T>(limit: Duration, work: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
-    tokio::time::timeout(limit, work).await.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))?
 }

@@ -6,6 +6,7 @@ use super::{announce, request};
 use crate::model::{
     Backfill, BackfillRequest, LeftOut, Page, PageRequest, PastEvents, SkippedEvent, Timestamp,
 };
+use crate::outbox::error::is_timeout;
 use crate::outbox::inspect::search;
 use crate::outbox::{Actor, Error, Keyset, audit, destination, log, refuse_nul};
 
@@ -137,7 +138,7 @@ pub(crate) async fn count_past_events(
         .bind(tenant),
     };
     let (found, overtaken): (i64, i64) = match count.persistent(false).fetch_one(&mut *tx).await {
-        Err(sqlx::Error::Database(error)) if error.code().as_deref() == Some("57014") => return Ok(unknown),
+        Err(error) if is_timeout(&error) => return Ok(unknown),
         counted => counted?,
     };
     tx.commit().await?;

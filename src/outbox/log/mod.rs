@@ -8,6 +8,7 @@ use sqlx::{AssertSqlSafe, PgConnection, PgPool, PgTransaction, Row};
 
 pub(super) use self::compact::compact;
 use super::Error;
+use super::error::{has_code, is_timeout};
 use crate::model::DeliveryId;
 
 /// How long a person waits for the router: for a list, and for an action that must cover every event.
@@ -73,31 +74,36 @@ pub(super) async fn is_routed(pool: &PgPool) -> sqlx::Result<bool> {
     sqlx::raw_sql(route).fetch_all(pool).await?[0].try_get(0)
 }
 
-/// Routes the events that have been committed, so that their deliveries can be listed and changed though no relay runs.
-/// It leaves a backlog to the relays, and says whether there was none.
-pub(super) async fn route_briefly(pool: &PgPool) -> Result<bool, Error> {
-    route_for(pool, BRIEF_LIMIT).await
+/// Gives the delayed events that have come due their positions. No destination is sent one before that.
+pub(super) async fn place_delayed(pool: &PgPool) -> sqlx::Result<()> {
+    let place = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = off;
+         SET LOCAL statement_timeout = '30s'; SELECT outbox.place_delayed()";
+    sqlx::raw_sql(place).execute(pool).await.map(drop)
 }
 
-/// The same, but a backlog is an error.
+/// Routes the events that have been committed, so that their deliveries can be listed and changed though no relay runs,
+/// and says whether they all are. It leaves a backlog to the relays, and routes nothing on a standby or a full disk.
+pub(crate) async fn route_briefly(pool: &PgPool) -> Result<bool, Error> {
+    match route_for(pool, BRIEF_LIMIT).await {
+        Err(error) if has_code(&error, &["25006", "53100"]) => Ok(false),
+        routed => Ok(routed?),
+    }
+}
+
+/// The same, but it is an error if any are left.
 pub(super) async fn catch_up(pool: &PgPool) -> Result<(), Error> {
     let backlog =
         || Error::TimedOut("The latest events are still being routed. Try again in a moment.".to_owned());
     route_for(pool, CATCH_UP_LIMIT).await?.then_some(()).ok_or_else(backlog)
 }
 
-/// Where nothing can be written, as on a standby or a full disk, the events stay as they are.
-async fn route_for(pool: &PgPool, limit: Duration) -> Result<bool, Error> {
+async fn route_for(pool: &PgPool, limit: Duration) -> sqlx::Result<bool> {
     let began_at = Instant::now();
     while began_at.elapsed() < limit {
         match is_routed(pool).await {
-            Ok(true) => return Ok(true),
             Ok(false) => {}
-            Err(error) => match error.as_database_error().and_then(|error| error.code()).as_deref() {
-                Some("25006" | "53100") => return Ok(true),
-                Some("57014") => break,
-                _ => return Err(error.into()),
-            },
+            Err(error) if is_timeout(&error) => break,
+            routed => return routed,
         }
     }
     Ok(false)

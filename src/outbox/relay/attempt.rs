@@ -9,10 +9,11 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::memory::Grant;
 use super::settle::Report;
-use super::store::{SILENCE_LIMIT, Store, unless_silent};
+use super::store::{SILENCE_LIMIT, Store};
 use super::tenant::{OTHER_TENANT, is_foreign};
 use super::ticket::{Suspicion, Ticket};
 use crate::model::Position;
+use crate::outbox::error::unless_silent;
 use crate::outbox::receiver::{AnyHandler, Receiver};
 use crate::outbox::trace::AttemptSpan;
 use crate::outbox::{Event, Failure, guard, lane};

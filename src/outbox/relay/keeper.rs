@@ -9,7 +9,8 @@ use uuid::Uuid;
 
 use super::crew::Crew;
 use super::lease::{Standing, renewal_interval};
-use super::store::{READ_LIMIT, idle_limit, unless_silent};
+use super::store::{READ_LIMIT, idle_limit};
+use crate::outbox::error::unless_silent;
 use crate::outbox::lane;
 
 /// Each worker's row is written anew, so with many of them the turns are further apart.

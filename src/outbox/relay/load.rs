@@ -8,7 +8,7 @@ use sqlx::postgres::PgRow;
 use sqlx::types::Json;
 use sqlx::{Connection, PgTransaction, Row};
 
-use super::memory::{LARGE, read_ahead_cost};
+use super::memory::{is_large, read_ahead_cost};
 use super::poll::LaneState;
 use super::store::{Fence, Store};
 use super::ticket::{Job, Suspicion, Ticket};
@@ -151,7 +151,7 @@ impl ReadyRow {
     }
 
     fn is_large(&self) -> bool {
-        self.payload_bytes as usize > LARGE
+        is_large(self.payload_bytes as usize)
     }
 
     fn into_job(self) -> Job {

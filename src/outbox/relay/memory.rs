@@ -45,9 +45,14 @@ pub(super) async fn turn_to_filter() -> Option<SemaphorePermit<'static>> {
     FILTERS.acquire().await.ok()
 }
 
+/// Whether a payload of this size is read only for its attempt.
+pub(super) fn is_large(payload_bytes: usize) -> bool {
+    payload_bytes > LARGE
+}
+
 /// What a delivery with a payload of this size takes in a window.
 pub(super) fn read_ahead_cost(payload_bytes: usize) -> usize {
-    ROW + if payload_bytes > LARGE { 0 } else { payload_bytes }
+    ROW + if is_large(payload_bytes) { 0 } else { payload_bytes }
 }
 
 /// One window's part of the memory for reading ahead.
@@ -79,7 +84,7 @@ impl ReadAhead {
         self.delivered[0] += bytes;
     }
 
-    /// Called before each poll.
+    /// Forgets what was delivered too long ago to count.
     pub fn age(&mut self, now: Instant) {
         let age = now.saturating_duration_since(self.since);
         if age > LATELY {

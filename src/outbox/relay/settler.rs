@@ -8,8 +8,9 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio::task::JoinSet;
 
 use super::settle::Report;
-use super::store::{SILENCE_LIMIT, Store, unless_silent};
+use super::store::{SILENCE_LIMIT, Store};
 use super::window::Window;
+use crate::outbox::error::unless_silent;
 
 /// Reports wait this long for company, unless this many are there or nothing else is going on.
 const SETTLE_DELAY: Duration = Duration::from_millis(20);

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use futures_util::TryFutureExt;
 use sqlx::{AssertSqlSafe, PgPool, PgTransaction};
 use tokio::sync::Semaphore;
 use uuid::Uuid;
@@ -26,14 +25,6 @@ pub(super) const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(500);
 /// A frozen relay has to lose its locks before its lease ends, or nobody could take over.
 pub(super) fn idle_limit(lease: Duration) -> Duration {
     lease.mul_f64(0.8)
-}
-
-/// Gives up on `work` if the database has been silent for `limit`. As an `async fn` it would hold `work` twice.
-pub(super) fn unless_silent<T>(
-    limit: Duration,
-    work: impl Future<Output = sqlx::Result<T>>,
-) -> impl Future<Output = sqlx::Result<T>> {
-    tokio::time::timeout(limit, work).unwrap_or_else(|elapsed| Err(sqlx::Error::Io(elapsed.into())))
 }
 
 /// A lane's number, and the token under which this worker leased it.

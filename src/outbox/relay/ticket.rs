@@ -1,7 +1,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::memory::LARGE;
+use super::memory;
 use super::store::Fence;
 use crate::model::DeliveryId;
 use crate::outbox::Event;
@@ -52,7 +52,7 @@ pub(super) struct Ticket {
 impl Ticket {
     /// Whether its payload is read only for its attempt.
     pub fn is_large(&self) -> bool {
-        self.bytes > LARGE
+        memory::is_large(self.bytes)
     }
 }
 

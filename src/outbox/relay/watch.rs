@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use super::crew::Crew;
 use super::pace::{IDLE_POLL, watch_interval};
-use super::store::{PAUSE_AFTER_ERROR, READ_LIMIT, SILENCE_LIMIT, unless_silent};
+use super::store::{PAUSE_AFTER_ERROR, READ_LIMIT, SILENCE_LIMIT};
 use super::warm::Warm;
-use crate::outbox::error::{describe, is_connection_error};
+use crate::outbox::error::{describe, is_connection_error, unless_silent};
 use crate::outbox::log::{self, Round};
 
 pub(super) async fn run(crew: &Crew) {

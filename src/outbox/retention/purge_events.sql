@@ -3,12 +3,14 @@
 -- receipts, goes with its delivery.
 WITH gone AS (
     DELETE FROM outbox.event WHERE id = ANY ($1) AND (SELECT 1 FROM outbox.reference WHERE event_id = event.id LIMIT 1) IS NULL
-    RETURNING id, key
+    RETURNING id, key, deliver_at
 ), receipts AS (
     DELETE FROM outbox.receipt
     WHERE event_id = ANY ($1) AND (event_id IN (SELECT id FROM gone) OR state = 'awaited' AND delivery_id = ANY ($2))
 ), purged AS (
     DELETE FROM outbox.purged WHERE event_id = ANY (ARRAY(SELECT id FROM gone))
+), delays AS (
+    DELETE FROM outbox.delay WHERE event_id = ANY (ARRAY(SELECT id FROM gone WHERE deliver_at IS NOT NULL))
 ), marks AS (
     DELETE FROM outbox.out_of_order WHERE event_id = ANY (ARRAY(SELECT id FROM gone))
 )

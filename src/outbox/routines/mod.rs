@@ -43,6 +43,7 @@ pub(super) const ALL: &[Routine] = routines!("src/outbox/routines":
     "router/entry",
     "router/pack",
     "router/place",
+    "router/place_delayed",
     "router/route",
     "router/set_aside",
     "router/tail",

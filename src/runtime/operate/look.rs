@@ -132,7 +132,8 @@ pub(super) async fn list(
     output: Output,
     List { filter, limit, cursor }: List,
 ) -> Result<()> {
-    let page = service.deliveries(&filter.parse()?, &PageRequest { limit: Some(limit), cursor }).await?;
+    let page =
+        service.routed_deliveries(&filter.parse()?, &PageRequest { limit: Some(limit), cursor }).await?;
     let rows = page.items.iter().map(|delivery| {
         let Delivery { id, destination, event_type, key, created_at, last_error, .. } = delivery.clone();
         [
@@ -147,11 +148,7 @@ pub(super) async fn list(
     });
     let more = page.next_cursor.as_ref().map(|cursor| format!("There are more. Add --cursor {cursor}"));
     let titles = ["ID", "STATUS", "DESTINATION", "TYPE", "KEY", "CREATED", "ERROR"];
-    let backlog = service
-        .overview()
-        .await?
-        .has_routing_backlog
-        .then(|| crate::model::Overview::ROUTING_BACKLOG.to_owned());
+    let backlog = page.has_routing_backlog.then(|| crate::model::Overview::ROUTING_BACKLOG.to_owned());
     output.print(&page, table(titles, rows).into_iter().chain(more).chain(backlog));
     Ok(())
 }

@@ -8,6 +8,7 @@ use sqlx::{PgConnection, PgPool, PgTransaction, Postgres, QueryBuilder};
 use self::payload::{Field, unquoted};
 pub(super) use self::source::Source;
 use crate::model::{DeliveryFilter, ReceiptStatus, Scope};
+use crate::outbox::error::is_timeout;
 use crate::outbox::{Error, log, refuse_nul};
 
 /// Begins a snapshot in which each statement gets 3 s.
@@ -43,7 +44,7 @@ pub(in crate::outbox) async fn look_up(conn: &mut PgConnection) -> sqlx::Result<
 
 /// Says so when a search ran out of time.
 pub(in crate::outbox) fn explain(error: sqlx::Error) -> Error {
-    if error.as_database_error().and_then(|error| error.code()).is_some_and(|code| code == "57014") {
+    if is_timeout(&error) {
         let advice = "Narrow it by status, time range or key.";
         return Error::TimedOut(format!(
             "The search hit its limit of 3 seconds, so it shows nothing. {advice}"

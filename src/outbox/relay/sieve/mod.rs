@@ -13,8 +13,9 @@ use sqlx::types::Json;
 use sqlx::{Connection, PgTransaction};
 
 use super::memory;
-use super::store::{Fence, SILENCE_LIMIT, Store, unless_silent};
+use super::store::{Fence, SILENCE_LIMIT, Store};
 use crate::model::{DeliveryId, EventId, Timestamp};
+use crate::outbox::error::unless_silent;
 use crate::outbox::{Event, Failure, clean_error, lane, log, transition};
 
 /// A round of judging stops after this long, so that what has passed can go.

@@ -4,15 +4,18 @@ WITH due AS MATERIALIZED (
     SELECT id, CASE WHEN state = 'scheduled' THEN nextval('outbox.position') ELSE pos END AS pos
     FROM unnest($2::smallint[]) AS held (lane),
     LATERAL (
-        SELECT id, pos, state FROM outbox.open_row
+        SELECT id, pos, state, event_id FROM outbox.open_row
         WHERE destination_id = $1 AND lane = held.lane AND outage_count = 0 AND due_at <= now()
           AND (state = 'waiting' OR $3 AND (SELECT 1 FROM outbox.unsifted WHERE id = open_row.id) IS NULL)
         ORDER BY due_at, id
         LIMIT 1000
     ) AS earliest
+    -- It waits for its event's own position, so that whatever a receiver does in answer comes after that.
+    WHERE state = 'waiting' OR (SELECT pos IS NULL FROM outbox.delay WHERE event_id = earliest.event_id) IS NOT TRUE
 ), woken AS (
     UPDATE outbox.open_row
-    SET state = 'ready', due_at = NULL, pos = ((SELECT jsonb_object_agg(id, pos) FROM due) -> id::text)::bigint
+    SET state = 'ready', due_at = NULL, pos = ((SELECT jsonb_object_agg(id, pos) FROM due) -> id::text)::bigint,
+        first_pos = CASE WHEN state = 'scheduled' THEN (SELECT pos FROM outbox.delay WHERE event_id = open_row.event_id) ELSE first_pos END
     WHERE id = ANY (ARRAY(SELECT id FROM due))
     RETURNING lane, pos
 )

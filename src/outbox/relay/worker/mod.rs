@@ -20,10 +20,10 @@ use super::launch::Launcher;
 use super::lease::{Leases, renewal_interval};
 use super::settler::{Settled, Settler};
 use super::shelve::Shelving;
-use super::store::{Fence, PAUSE_AFTER_ERROR, SILENCE_LIMIT, Store, unless_silent};
+use super::store::{Fence, PAUSE_AFTER_ERROR, SILENCE_LIMIT, Store};
 use super::window::Window;
 use crate::outbox::Destination;
-use crate::outbox::error::describe;
+use crate::outbox::error::{describe, unless_silent};
 
 /// How long a shutdown waits for the database, after the attempts in flight have had their timeout.
 const LEAVE_LIMIT: Duration = Duration::from_secs(5);

@@ -5,9 +5,9 @@ use std::time::Instant;
 use tracing::Instrument;
 
 use super::Worker;
+use crate::outbox::error::unless_silent;
 use crate::outbox::relay::poll::LaneState;
 use crate::outbox::relay::sieve::sift;
-use crate::outbox::relay::store::unless_silent;
 
 impl Worker {
     pub(super) async fn poll(&mut self) -> sqlx::Result<()> {

@@ -7,12 +7,12 @@ use tokio::task::JoinError;
 use super::Worker;
 use super::cadence::Cadence;
 use crate::outbox::clean_error;
-use crate::outbox::error::{describe, is_connection_error};
+use crate::outbox::error::{describe, is_connection_error, unless_silent};
 use crate::outbox::relay::breaker::Outage;
 use crate::outbox::relay::launch::Launcher;
 use crate::outbox::relay::settler::Settler;
 use crate::outbox::relay::shelve::Shelving;
-use crate::outbox::relay::store::{READ_LIMIT, SILENCE_LIMIT, unless_silent};
+use crate::outbox::relay::store::{READ_LIMIT, SILENCE_LIMIT};
 use crate::outbox::relay::sweep;
 use crate::outbox::relay::window::Window;
 

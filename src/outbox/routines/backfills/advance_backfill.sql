@@ -33,8 +33,12 @@ BEGIN
         SELECT CASE WHEN target.is_filtered OR NOT is_left_out THEN nextval('outbox.position') END AS id, *
         FROM unnest(part.positions, part.event_ids, part.overtaken) AS listed (pos, event_id, is_overtaken),
         LATERAL (
-            SELECT created_at, CASE WHEN deliver_at > now() THEN deliver_at END AS due_at, octet_length(payload::text) AS bytes,
-                   ctid AS address, type, key, is_overtaken AND NOT job.out_of_order AS is_left_out
+            SELECT created_at, octet_length(payload::text) AS bytes, ctid AS address, type, key,
+                   is_overtaken AND NOT job.out_of_order AS is_left_out,
+                   -- A delayed event that had no position of its own when it was listed joins the end of the line.
+                   CASE WHEN deliver_at IS NOT NULL AND (
+                       deliver_at > now() OR (SELECT pos IS DISTINCT FROM listed.pos FROM outbox.delay WHERE event_id = event.id)
+                   ) THEN deliver_at END AS due_at
             FROM outbox.event
             WHERE id = event_id AND erased_at IS NULL AND NOT target.retired
               AND outbox.takes(target.patterns, target.tenant, type, headers ->> 'tenant')

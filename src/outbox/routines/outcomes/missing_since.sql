@@ -1,10 +1,11 @@
 -- The stored events from a time on that a destination with these patterns and this tenant takes and has not had, each
--- with its position. For a delayed one that is where it joined a line, if it has. The destination need not exist yet.
--- The tail is left to the router.
+-- with its position. The destination need not exist yet. The tail is left to the router.
 CREATE OR REPLACE FUNCTION outbox.missing_since(of_destination integer, patterns text[], tenant text, since timestamptz)
 RETURNS TABLE (event_id uuid, pos bigint, is_overtaken boolean) LANGUAGE plpgsql STABLE
 SET enable_nestloop = off SET jit = off SET work_mem = '64MB' SET plan_cache_mode = force_custom_plan AS $$
 #variable_conflict use_column
+DECLARE
+    unknown_up_to CONSTANT timestamptz := (SELECT up_to FROM outbox.unrecorded_purge WHERE destination_id = of_destination);
 BEGIN
     RETURN QUERY
     WITH had AS MATERIALIZED (
@@ -25,12 +26,15 @@ BEGIN
         -- This reads every event, but only where somebody has erased one.
         SELECT id FROM outbox.event WHERE erased_at IS NOT NULL AND EXISTS (SELECT FROM outbox.audit WHERE action = 'key.erase')
     ), missing AS (
-        SELECT event_id, key, max(pos) AS pos FROM outbox.reference
+        SELECT event_id, key, max(pos) AS pos, min(created_at) AS created_at FROM outbox.reference
         WHERE NOT is_in_tail AND created_at >= since
           AND outbox.takes(patterns, tenant, type, (SELECT headers ->> 'tenant' FROM outbox.event WHERE id = event_id))
           AND NOT EXISTS (SELECT FROM had WHERE had.event_id = reference.event_id)
           AND NOT EXISTS (SELECT FROM erased WHERE id = event_id)
         GROUP BY event_id, key
+    ), placed AS (
+        SELECT event_id, key, coalesce(delay.pos, missing.pos) AS pos, created_at FROM missing LEFT JOIN outbox.delay USING (event_id)
     )
-    SELECT event_id, pos, outbox.is_overtaken(of_destination, event_id, pos, last_sent) FROM missing LEFT JOIN newest USING (key);
+    SELECT event_id, pos, outbox.is_overtaken(of_destination, event_id, key, pos, created_at, last_sent, unknown_up_to)
+    FROM placed LEFT JOIN newest USING (key);
 END $$;

@@ -1,6 +1,6 @@
--- Makes a round if there is anything to route, and with close_gaps gives up the gaps that the horizon has passed.
--- It gives the number of the latest round, whether more may be waiting, and the destinations that have had work since
--- the round `seen`: NULL for any.
+-- Makes a round if there is anything to route. With close_gaps it also gives up the gaps that the horizon has passed,
+-- and places delayed events. It gives the number of the latest round, whether more may be waiting, and the destinations
+-- that have had work since the round `seen`: NULL for any.
 CREATE OR REPLACE FUNCTION outbox.route(
     seen bigint DEFAULT NULL, close_gaps boolean DEFAULT false, OUT latest bigint, OUT has_more boolean, OUT news integer[]
 ) LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
@@ -23,6 +23,9 @@ BEGIN
 
     IF close_gaps OR outbox.is_set_back(was_ahead) THEN
         has_events := outbox.recover_from_setback(was_ahead, closed) OR has_events;
+    END IF;
+    IF close_gaps THEN
+        PERFORM outbox.place_delayed();
     END IF;
     IF seen IS DISTINCT FROM latest THEN
         SELECT CASE WHEN seen BETWEEN latest - 250 AND latest THEN

@@ -13,6 +13,9 @@ BEGIN
         RETURNING *, coalesce(destination_id, firsts[width_bucket(route, routes)]) AS destination
     ), unwanted AS (
         INSERT INTO outbox.unrouted SELECT event_id, id, created_at, type, key, tenant FROM gone WHERE destination IS NULL
+    ), delayed AS (
+        INSERT INTO outbox.delay SELECT event_id, due_at, id FROM gone WHERE due_at IS NOT NULL AND destination_id IS NULL
+        ON CONFLICT DO NOTHING
     ), scheduled AS (
         INSERT INTO outbox.open_row
             (id, pos, destination_id, lane, state, due_at, event_id, type, key, created_at, waiting_since, payload_bytes)
