@@ -69,8 +69,11 @@ impl Checker<'_> {
             if time > 1 && self.name.is_sql() {
                 self.find(Kind::EffectTwice, number, "took effect again");
             }
-            if !destination.may_have(number) {
+            if !destination.may_have(number) || destination.unjudged.contains(&number) {
                 self.find(Kind::NotOwed, number, "arrived");
+            }
+            if arrival.is_erased {
+                self.find(Kind::NotOwed, number, "arrived after it was erased");
             }
             if time == 1 && destination.discarded.get(&number) == Some(&0) {
                 self.find(Kind::NotOwed, number, "arrived after it was discarded");
@@ -125,7 +128,7 @@ impl Checker<'_> {
     fn check_statuses(&mut self) {
         let (destination, arrived) = (self.destination, self.seen.arrived());
         for &(number, status) in &self.seen.deliveries {
-            let tenant = self.model.events[number].tenant;
+            let event = &self.model.events[number];
             let has_cause = match status {
                 // It counts as PENDING until its filter has judged it.
                 Status::Pending => true,
@@ -133,7 +136,10 @@ impl Checker<'_> {
                 Status::Discarded => destination.discarded.contains_key(&number),
                 Status::Failed => {
                     self.seen.rejected.contains(&number)
-                        || destination.versions.iter().any(|it| it.tenant.is_some() && it.tenant != tenant)
+                        || destination
+                            .versions
+                            .iter()
+                            .any(|it| it.fails_on(event) || it.tenant.is_some() && it.tenant != event.tenant)
                 }
             };
             if !has_cause {
@@ -153,8 +159,9 @@ impl Checker<'_> {
             }
         }
         for (&number, &before) in &destination.resent {
-            let is_excused =
-                destination.discarded.contains_key(&number) || self.model.maybe_purged.contains(&number);
+            let is_excused = destination.discarded.contains_key(&number)
+                || self.model.maybe_purged.contains(&number)
+                || self.model.erased.contains(&number);
             if !is_excused && self.seen.times_arrived(number) == before {
                 self.find(Kind::Missing, number, "was not sent again");
             }
@@ -178,7 +185,7 @@ mod tests {
     use super::*;
     use crate::scenarios::{ORDERS, define, orders};
     use crate::step::Name::{ApiHook, Sql};
-    use crate::step::{Definition, Past, Step};
+    use crate::step::{Definition, Past, Step, Type};
 
     fn idle(numbers: &[usize]) -> Seen {
         let arrivals = numbers.iter().map(|&number| Arrival { number, ..Arrival::default() }).collect();
@@ -213,6 +220,20 @@ mod tests {
         assert_eq!(kinds(model, Sql, &idle(&[2, 1])), [Kind::Overtaken]);
         assert_eq!(kinds(model, Sql, &idle(&[1, 2, 1])), [Kind::EffectTwice]);
         assert_eq!(kinds(model, Sql, &idle(&[0, 1, 2])), [Kind::NotOwed]);
+    }
+
+    #[test]
+    fn event_that_is_erased_or_that_the_filter_fails_on_must_not_arrive() {
+        let mut model = after(&[orders(1, 1)]);
+        model.erase("k0");
+        model.apply(&define(Sql, Definition { from_earliest: true, ..ORDERS }));
+        assert_eq!(kinds(&mut model, Sql, &idle(&[])), []);
+        assert_eq!(kinds(&mut model, Sql, &idle(&[0])), [Kind::NotOwed]);
+
+        let strict = Definition { types: &Type::ALL, filter: Some(2), is_strict: true, ..ORDERS };
+        let model = &mut after(&[define(Sql, strict), Step::Write { row: 0, deletes: false }]);
+        assert_eq!(kinds(model, Sql, &idle(&[])), [Kind::Missing]);
+        assert_eq!(kinds(model, Sql, &idle(&[0])), [Kind::NotOwed]);
     }
 
     #[test]

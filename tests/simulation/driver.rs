@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use chrono::{DateTime, Utc};
 use futures_util::FutureExt;
 use serde_json::{Value, json};
+use sqlx::PgConnection;
 use uuid::Uuid;
 
 use crate::check::{Finding, Kind};
@@ -20,6 +21,8 @@ use crate::system::{System, body};
 
 /// The short retention, and a little more.
 const AGE_TO_PURGE: Duration = Duration::from_millis(1100);
+/// Longer than a transaction takes on a busy machine.
+const DELAY: &str = "2 s";
 /// A rejection that is still to come can make one more delivery FAILED after each repair.
 const REPAIR_ROUNDS: usize = 5;
 
@@ -82,7 +85,8 @@ impl Driver {
         let began_at = Instant::now();
         self.model.apply(step);
         match *step {
-            Step::Enqueue(batch) => self.enqueue(batch).await?,
+            Step::Enqueue(batch) => self.enqueue(None, batch).await?,
+            Step::Delay(batch) => self.delay(batch).await?,
             Step::Write { row, deletes } => self.write(row, deletes).await?,
             Step::Define(ref changes) => self.define(changes).await?,
             Step::GoBack(name) => {
@@ -92,7 +96,8 @@ impl Driver {
             }
             Step::Retire(name) => self.act(name, "retire").await?,
             Step::Backfill { to, past, out_of_order } => self.backfill(to, past, out_of_order).await?,
-            Step::Route { only, out_of_order } => self.route(only, out_of_order).await?,
+            Step::Route { only, to, out_of_order } => self.route(only, to, out_of_order).await?,
+            Step::Erase(key) => self.erase(key).await?,
             Step::Pause(name) => self.act(name, "pause").await?,
             Step::Resume(name) => self.act(name, "resume").await?,
             Step::Outage(name) => self.system.receiver.with(name, |hook| hook.is_down = true),
@@ -138,9 +143,10 @@ impl Driver {
         let destination = &self.model.destinations[&name];
         let definition = destination.definition();
         // While it is paused or down, the events of an earlier tenant have not had their chance to go astray.
-        if !destination.is_paused && !destination.is_down && definition.tenant.is_some() {
-            let for_all = Definition { tenant: None, from_earliest: false, ..definition };
-            self.take(&Step::Define(vec![(name, for_all)])).await?;
+        let tenant = definition.tenant.filter(|_| destination.is_paused || destination.is_down);
+        let open = Definition { tenant, is_strict: false, ..definition };
+        if open != definition {
+            self.take(&Step::Define(vec![(name, Definition { from_earliest: false, ..open })])).await?;
         }
         for step in [Step::Recover(name), Step::Resume(name), Step::Repair(name, Remedy::Retry)] {
             self.take(&step).await?;
@@ -165,19 +171,38 @@ impl Driver {
         Ok(())
     }
 
-    async fn enqueue(&mut self, batch: Batch) -> Result<()> {
-        let (pool, events) = (&self.system.database.pool, Vec::from_iter(batch.events()));
-        self.recent = sqlx::query_scalar("SELECT clock_timestamp()").fetch_one(pool).await?;
-        let enqueue = sqlx::query_scalar(
-            "SELECT outbox.enqueue(type, key, json_build_object('value', value), headers => $4)
-             FROM unnest($1, $2, $3) AS event (type, key, value)",
-        )
-        .bind(Vec::from_iter(events.iter().map(|event| event.event_type.pattern())))
-        .bind(Vec::from_iter(events.iter().map(|event| event.key.as_deref())))
-        .bind(Vec::from_iter(events.iter().map(|event| event.value as i64)))
-        .bind(batch.tenant.map(|tenant| json!({ "tenant": tenant })));
-        let ids = enqueue.fetch_all(pool).await?;
-        self.number_events(ids)
+    async fn enqueue(&mut self, delayed: Option<Batch>, batch: Batch) -> Result<()> {
+        let mut tx = self.system.database.pool.begin().await?;
+        self.recent = sqlx::query_scalar("SELECT now()").fetch_one(&mut *tx).await?;
+        let later = match delayed {
+            Some(delayed) => store(&mut tx, delayed, Some(DELAY)).await?,
+            None => Vec::new(),
+        };
+        let ids = store(&mut tx, batch, None).await?;
+        tx.commit().await?;
+        self.number_events([ids, later].concat())
+    }
+
+    /// No route of the API tells when an event that nobody takes has come due.
+    async fn delay(&mut self, batch: Batch) -> Result<()> {
+        self.system.api().await;
+        self.enqueue(Some(batch.last_round()), batch).await?;
+        let waiting = "SELECT count(*) FROM (
+            SELECT FROM outbox.tail UNION ALL SELECT FROM outbox.delay WHERE pos IS NULL
+            UNION ALL SELECT FROM outbox.open_row WHERE state = 'scheduled'
+        ) AS waiting";
+        eventually("they have come due", async || self.system.database.count(waiting).await == 0).await;
+        Ok(())
+    }
+
+    async fn erase(&mut self, key: &str) -> Result<()> {
+        let answer =
+            self.system.api().await.post("erasures", json!({ "key": key, "reason": "simulated" })).await;
+        if answer.status != 409 {
+            body(answer)?;
+            self.model.erase(key);
+        }
+        Ok(())
     }
 
     async fn write(&mut self, row: usize, deletes: bool) -> Result<()> {
@@ -219,8 +244,9 @@ impl Driver {
         Ok(())
     }
 
-    async fn route(&mut self, only: Option<Type>, out_of_order: bool) -> Result<()> {
-        let mut request = json!({ "type": only.map(Type::pattern) });
+    async fn route(&mut self, only: Option<Type>, to: Option<Name>, out_of_order: bool) -> Result<()> {
+        let destination = to.map(|name| format!("{name:?}"));
+        let mut request = json!({ "type": only.map(Type::pattern), "destination": destination });
         if out_of_order {
             request["out_of_order"] = json!(true);
         }
@@ -228,7 +254,7 @@ impl Driver {
         // A 409 says that there was nothing to route. If there was, those events are found missing.
         let said = if answer.status == 409 { Some(0) } else { body(answer)?["left_out"].as_u64() };
         let (mut least, mut most) = (0, 0);
-        for name in self.model.collecting() {
+        for name in self.model.routed_to(to) {
             let bounds = &self.model.at(name).backfills.last().unwrap().left_out;
             (least, most) = (least.max(*bounds.start()), most + bounds.end());
         }
@@ -325,4 +351,19 @@ impl Driver {
         self.model.apply(&Step::Purge);
         Ok(())
     }
+}
+
+async fn store(connection: &mut PgConnection, batch: Batch, delay: Option<&str>) -> sqlx::Result<Vec<Uuid>> {
+    let events = Vec::from_iter(batch.events());
+    sqlx::query_scalar(
+        "SELECT outbox.enqueue(type, key, json_build_object('value', value), headers => $4, delay => $5::interval)
+         FROM unnest($1, $2, $3) AS event (type, key, value)",
+    )
+    .bind(Vec::from_iter(events.iter().map(|event| event.event_type.pattern())))
+    .bind(Vec::from_iter(events.iter().map(|event| event.key.as_deref())))
+    .bind(Vec::from_iter(events.iter().map(|event| event.value as i64)))
+    .bind(batch.tenant.map(|tenant| json!({ "tenant": tenant })))
+    .bind(delay)
+    .fetch_all(connection)
+    .await
 }

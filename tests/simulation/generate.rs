@@ -22,7 +22,7 @@ const TENANTS: [Option<&str>; 3] = [None, Some("acme"), Some("zenith")];
 type Move = fn(&mut Generator);
 
 /// Each move with its weight. Every seed has the first three.
-const MOVES: [(Move, u32); 16] = [
+const MOVES: [(Move, u32); 18] = [
     (Generator::enqueue, 2),
     (Generator::widen, 1),
     (|it| it.steps.push(Step::Settle), 1),
@@ -39,6 +39,8 @@ const MOVES: [(Move, u32); 16] = [
     (Generator::purge, 3),
     (Generator::end_relay, 3),
     (|it| it.steps.push(Step::Start), 1),
+    (Generator::delay, 1),
+    (Generator::erase, 2),
 ];
 
 pub fn generate(seed: u64, length: usize) -> Vec<Step> {
@@ -112,14 +114,29 @@ impl Generator {
         }
     }
 
-    fn enqueue(&mut self) {
+    fn batch(&mut self) -> Batch {
         let types = self.pick(&[TYPES[0], TYPES[1], TYPES[3], TYPES[3], TYPES[3]]);
-        let (mut count, mut keys) = (self.random.random_range(5..=30), self.pick(&[0, 1, 3, 3, 10]));
+        let (count, keys) = (self.random.random_range(5..=30), self.pick(&[0, 1, 3, 3, 10]));
+        Batch { count, types, keys, tenant: self.tenant() }
+    }
+
+    fn enqueue(&mut self) {
+        let mut batch = self.batch();
         if self.has_burst_left && self.chance(0.5) {
-            (count, keys, self.has_burst_left) = (BURST, 100, false);
+            (batch.count, batch.keys, self.has_burst_left) = (BURST, 100, false);
         }
-        let tenant = self.tenant();
-        self.steps.push(Step::Enqueue(Batch { count, types, keys, tenant }));
+        self.steps.push(Step::Enqueue(batch));
+    }
+
+    fn delay(&mut self) {
+        let step = Step::Delay(self.batch());
+        self.steps.push(step);
+    }
+
+    fn erase(&mut self) {
+        self.maybe_settle();
+        let step = Step::Erase(self.pick(&["k0", "k1", "thing:0"]));
+        self.steps.push(step);
     }
 
     fn write(&mut self) {
@@ -134,6 +151,7 @@ impl Generator {
             types: self.pick(&TYPES),
             tenant: self.tenant(),
             filter: self.pick(&[None, Some(2), Some(3)]).filter(|_| self.has_filters),
+            is_strict: self.chance(0.3),
             from_earliest: self.chance(0.4),
         }
     }
@@ -187,7 +205,8 @@ impl Generator {
 
     fn route(&mut self) {
         let only = self.pick(&[None, None, Some(Order), Some(Refund)]);
-        let step = Step::Route { only, out_of_order: self.goes_out_of_order && self.chance(0.5) };
+        let to = self.chance(0.3).then(|| self.name());
+        let step = Step::Route { only, to, out_of_order: self.goes_out_of_order && self.chance(0.5) };
         self.steps.push(step);
     }
 

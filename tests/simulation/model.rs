@@ -18,6 +18,7 @@ pub struct Model {
     pub unrouted: Events,
     pub maybe_unrouted: Events,
     pub maybe_purged: Events,
+    pub erased: Events,
     pub has_short_retention: bool,
     pub has_killed: bool,
     /// The first event of the latest `Enqueue`.
@@ -41,6 +42,10 @@ pub struct Destination {
     /// The events that any backfill has covered, and those that one was allowed to send out of order.
     pub past: Events,
     pub may_be_marked: Events,
+    /// Those that a Route has covered. If it left one out, that can be sent whatever its type.
+    routed: Events,
+    /// The events that its filter fails on, until a person has tried a remedy.
+    pub unjudged: Events,
     pub amended: Events,
     /// Each with how often it had arrived by then.
     pub discarded: BTreeMap<usize, usize>,
@@ -51,7 +56,7 @@ pub struct Destination {
 enum Scope {
     Since(usize),
     LeftOut,
-    Unrouted(Option<Type>),
+    Unrouted { only: Option<Type>, is_chosen: bool },
 }
 
 pub struct Backfill {
@@ -78,11 +83,32 @@ impl Definition {
     fn takes(&self, event: &Event) -> bool {
         self.matches(event) && self.filter.is_none_or(|every| event.value.is_multiple_of(every))
     }
+
+    pub fn fails_on(&self, event: &Event) -> bool {
+        self.filter.is_some() && self.is_strict && event.event_type == Type::Row
+    }
+}
+
+impl Scope {
+    fn has_type_of(self, event: &Event) -> bool {
+        !matches!(self, Self::Unrouted { only: Some(only), .. } if only != event.event_type)
+    }
 }
 
 impl Destination {
     pub fn definition(&self) -> Definition {
         self.versions[self.versions.len() - 1]
+    }
+
+    /// The definition by which a backfill judges an event.
+    fn definition_in(&self, scope: Scope, number: usize) -> Definition {
+        let takes_any_type = match scope {
+            Scope::Since(_) => false,
+            Scope::LeftOut => self.routed.contains(&number),
+            Scope::Unrouted { is_chosen, .. } => is_chosen,
+        };
+        let own = self.definition();
+        Definition { types: if takes_any_type { &Type::ALL } else { own.types }, ..own }
     }
 
     /// What it was sent while it had one tenant overtakes nothing of the next.
@@ -135,7 +161,9 @@ impl Model {
             }),
             Step::GoBack(name) => !name.is_in_file() && find(name).is_some_and(|it| it.versions.len() > 1),
             Step::Retire(name) => !name.is_in_file() && find(name).is_some(),
-            Step::Backfill { to, .. } => find(to).is_some_and(|it| !it.is_retired),
+            Step::Backfill { to, .. } | Step::Route { to: Some(to), .. } => {
+                find(to).is_some_and(|it| !it.is_retired)
+            }
             Step::Pause(name) | Step::Resume(name) | Step::Repair(name, _) => find(name).is_some(),
             Step::Outage(name) | Step::Recover(name) | Step::Reject(name) | Step::Resend(name) => {
                 !name.is_sql() && find(name).is_some()
@@ -149,6 +177,10 @@ impl Model {
             Step::Enqueue(batch) => {
                 self.recent = self.events.len();
                 batch.events().for_each(|event| self.commit(event));
+            }
+            Step::Delay(batch) => {
+                self.recent = self.events.len();
+                batch.events().chain(batch.last_round().events()).for_each(|event| self.commit(event));
             }
             Step::Write { row, deletes } => {
                 let key = Some(format!("thing:{row}"));
@@ -179,9 +211,9 @@ impl Model {
                 self.backfill(to, Scope::Since(self.recent), out_of_order);
             }
             Step::Backfill { to, past: Past::LeftOut, .. } => self.backfill(to, Scope::LeftOut, true),
-            Step::Route { only, out_of_order } => {
-                for name in self.collecting() {
-                    self.backfill(name, Scope::Unrouted(only), out_of_order);
+            Step::Route { only, to, out_of_order } => {
+                for name in self.routed_to(to) {
+                    self.backfill(name, Scope::Unrouted { only, is_chosen: to.is_some() }, out_of_order);
                 }
             }
             Step::Pause(name) => self.at(name).is_paused = true,
@@ -191,13 +223,9 @@ impl Model {
             Step::Retention { is_short } => self.has_short_retention = is_short,
             Step::Purge => self.expose_to_purge(),
             Step::Kill => self.has_killed = true,
-            // The driver says which deliveries a repair or a resend has met.
-            Step::Reject(_)
-            | Step::Repair(..)
-            | Step::Resend(_)
-            | Step::Start
-            | Step::Stop
-            | Step::Settle => {}
+            // The driver says which deliveries a repair or a resend has met, and whether an erasure was refused.
+            Step::Repair(name, _) => self.at(name).unjudged.clear(),
+            Step::Reject(_) | Step::Resend(_) | Step::Erase(_) | Step::Start | Step::Stop | Step::Settle => {}
         }
         self.let_time_pass();
     }
@@ -210,6 +238,22 @@ impl Model {
         self.destinations.iter().filter(|(_, it)| !it.is_retired).map(|(&name, _)| name).collect()
     }
 
+    pub fn routed_to(&self, chosen: Option<Name>) -> Vec<Name> {
+        chosen.map_or_else(|| self.collecting(), |name| vec![name])
+    }
+
+    /// Nothing sends an erased event. A backfill that is under way may have done so already.
+    pub fn erase(&mut self, key: &str) {
+        self.erased.extend((0..self.events.len()).filter(|&it| self.events[it].key.as_deref() == Some(key)));
+        let is_erased = |number: &usize| self.erased.contains(number);
+        self.unrouted.retain(|it| !is_erased(it));
+        self.maybe_unrouted.retain(|it| !is_erased(it));
+        for backfill in self.destinations.values_mut().flat_map(|it| &mut it.backfills) {
+            backfill.may.extend(backfill.must.extract_if(.., is_erased));
+            backfill.left_out = 0..=*backfill.left_out.end();
+        }
+    }
+
     /// An event goes to the destinations that take it at its commit.
     fn commit(&mut self, event: Event) {
         let (number, mut is_routed) = (self.events.len(), false);
@@ -217,6 +261,7 @@ impl Model {
             is_routed |= destination.definition().matches(&event);
             if destination.definition().takes(&event) {
                 destination.had.insert(number);
+                destination.unjudged.extend(destination.definition().fails_on(&event).then_some(number));
             }
         }
         if !is_routed {
@@ -245,14 +290,18 @@ impl Model {
             let was_past = destination.past.contains(&number);
             match scope {
                 Scope::Since(first) => (number >= first).then_some(true),
-                Scope::LeftOut => was_past.then_some(left_out.is_some()),
-                Scope::Unrouted(Some(only)) if only != self.events[number].event_type => None,
-                Scope::Unrouted(_) if self.unrouted.contains(&number) => Some(true),
-                Scope::Unrouted(_) if out_of_order && was_past => Some(left_out == Some(&true)),
-                Scope::Unrouted(_) => self.maybe_unrouted.contains(&number).then_some(false),
+                // A later backfill may have left it out again, and then its type counts again.
+                Scope::LeftOut => was_past.then_some(left_out.is_some_and(|&by_route| {
+                    by_route || destination.definition().matches(&self.events[number])
+                })),
+                _ if !scope.has_type_of(&self.events[number]) => None,
+                _ if self.unrouted.contains(&number) => Some(true),
+                _ if out_of_order && was_past => Some(left_out == Some(&true)),
+                _ => self.maybe_unrouted.contains(&number).then_some(false),
             }
         };
-        let not_had = (0..self.events.len()).filter(|number| !destination.had.contains(number));
+        let not_had =
+            (0..self.events.len()).filter(|it| !destination.had.contains(it) && !self.erased.contains(it));
         not_had.filter_map(|it| Some((it, covers(it)? && !self.maybe_purged.contains(&it)))).collect()
     }
 
@@ -265,10 +314,11 @@ impl Model {
         let [mut must, mut may, mut overtaken, mut routes, mut past] = [const { Events::new() }; 5];
         let mut most_left_out = 0;
         for (number, is_sure) in self.covered(destination, scope, out_of_order) {
-            if is_sure && destination.definition().matches(&events[number]) {
+            let definition = destination.definition_in(scope, number);
+            if is_sure && definition.matches(&events[number]) {
                 routes.insert(number);
             }
-            if !destination.definition().takes(&events[number]) {
+            if !definition.takes(&events[number]) {
                 continue;
             }
             past.insert(number);
@@ -284,6 +334,7 @@ impl Model {
         let rivals = if out_of_order { Events::new() } else { rivals };
         let destination = self.at(name);
         destination.may_be_marked.extend(past.iter().filter(|_| out_of_order));
+        destination.routed.extend(past.iter().filter(|_| matches!(scope, Scope::Unrouted { .. })));
         destination.past.extend(past);
         let backfill =
             Backfill { id: None, scope, out_of_order, must, may, overtaken, left_out, rivals, routes };
@@ -294,10 +345,13 @@ impl Model {
     fn unsettle_backfills(&mut self, name: Name) {
         let mut backfills = std::mem::take(&mut self.at(name).backfills);
         let (destination, events) = (&self.destinations[&name], &self.events);
-        let (definition, sent) = (destination.definition(), destination.sent_in_line(events));
-        let takes = |number: usize| !destination.is_retired && definition.takes(&events[number]);
+        let sent = destination.sent_in_line(events);
         let (mut past, mut marked) = (Events::new(), Events::new());
         for backfill in &mut backfills {
+            let scope = backfill.scope;
+            let takes = |it: usize| {
+                !destination.is_retired && destination.definition_in(scope, it).takes(&events[it])
+            };
             backfill.rivals.extend(past.iter().filter(|_| !backfill.out_of_order));
             backfill.may.extend(backfill.must.extract_if(.., |&number| !takes(number)));
             for (number, _) in self.covered(destination, backfill.scope, backfill.out_of_order) {
@@ -323,12 +377,11 @@ impl Model {
         for destination in self.destinations.values() {
             for backfill in &destination.backfills {
                 let may_route = |&number: &usize| {
-                    destination.definition().matches(&self.events[number])
+                    let event = &self.events[number];
+                    destination.definition_in(backfill.scope, number).matches(event)
                         && match backfill.scope {
                             Scope::Since(first) => number >= first,
-                            Scope::Unrouted(only) => {
-                                only.is_none_or(|it| it == self.events[number].event_type)
-                            }
+                            Scope::Unrouted { .. } => backfill.scope.has_type_of(event),
                             Scope::LeftOut => false,
                         }
                 };
@@ -370,7 +423,7 @@ impl Model {
         destination.sent.extend(seen.arrived().iter().filter(|it| !destination.discarded.contains_key(it)));
         destination.had.extend(seen.arrived().iter().chain(destination.discarded.keys()));
         for backfill in destination.backfills.drain(..) {
-            let is_route = matches!(backfill.scope, Scope::Unrouted(_));
+            let is_route = matches!(backfill.scope, Scope::Unrouted { .. });
             destination.left_out.extend(backfill.overtaken.iter().map(|&number| (number, is_route)));
             self.maybe_unrouted.retain(|number| !backfill.routes.contains(number));
         }

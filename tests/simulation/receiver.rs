@@ -13,6 +13,8 @@ use crate::step::Name;
 
 /// What an amendment puts in a payload's place.
 pub const AMENDED: &str = r#"{"amended": true}"#;
+/// What an erasure puts there.
+pub const ERASED: &str = r#""[erased]""#;
 
 #[derive(Default)]
 pub struct Hook {
@@ -70,6 +72,7 @@ impl Hook {
             is_marked: has("sendoff-out-of-order"),
             has_amended_header: has("sendoff-amended"),
             has_amended_payload: body == AMENDED,
+            is_erased: body == ERASED,
         };
         self.accepted.push((id, arrival));
         StatusCode::OK

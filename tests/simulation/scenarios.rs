@@ -6,7 +6,7 @@ use crate::step::Type::{Order, Refund, Row};
 use crate::step::{Batch, Definition, Name, Past, Step};
 
 pub const ORDERS: Definition =
-    Definition { types: &[Order], tenant: None, filter: None, from_earliest: false };
+    Definition { types: &[Order], tenant: None, filter: None, is_strict: false, from_earliest: false };
 const EVERYTHING: Definition = Definition { types: &[Order, Refund, Row], from_earliest: true, ..ORDERS };
 
 pub fn define(name: Name, definition: Definition) -> Step {
@@ -125,7 +125,7 @@ async fn left_out_events_of_a_type_that_is_no_longer_taken_are_not_sent() {
         define(ApiHook, ORDERS),
         Step::Backfill { to: ApiHook, past: Past::LeftOut, out_of_order: true },
         Settle,
-        Step::Route { only: None, out_of_order: true },
+        Step::Route { only: None, to: None, out_of_order: true },
     ])
     .await;
 }
@@ -137,7 +137,18 @@ async fn route_does_not_count_filtered_out_events_as_left_out() {
         orders_and_refunds(24, 10),
         Settle,
         define(Sql, Definition { filter: Some(2), from_earliest: false, ..EVERYTHING }),
-        Step::Route { only: None, out_of_order: false },
+        Step::Route { only: None, to: None, out_of_order: false },
+    ])
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn delayed_events_that_nobody_took_follow_those_that_were_committed_meanwhile() {
+    agrees_with_the_model(&[
+        define(ApiHook, ORDERS),
+        Step::Delay(Batch { count: 3, types: &[Order, Refund], keys: 3, tenant: None }),
+        Settle,
+        Define(vec![(ApiHook, EVERYTHING), (Sql, EVERYTHING)]),
     ])
     .await;
 }

@@ -25,6 +25,7 @@ pub struct Arrival {
     pub is_marked: bool,
     pub has_amended_header: bool,
     pub has_amended_payload: bool,
+    pub is_erased: bool,
 }
 
 #[derive(Default)]

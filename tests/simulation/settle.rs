@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use crate::check::{Kind, check};
 use crate::driver::Driver;
-use crate::receiver::AMENDED;
+use crate::receiver::{AMENDED, ERASED};
 use crate::seen::{Arrival, Seen, Status};
 use crate::step::Name;
 use crate::support::Api;
@@ -119,15 +119,16 @@ impl Driver {
         let effects = sqlx::query_as(
             "SELECT (event ->> 'id')::uuid, tenant,
                     (event #>> '{headers, sendoff-out-of-order}' = 'true') IS TRUE,
-                    (event #>> '{headers, sendoff-amended}' = 'true') IS TRUE, event -> 'payload' = $2::jsonb
+                    (event #>> '{headers, sendoff-amended}' = 'true') IS TRUE, event -> 'payload' = $2::jsonb,
+                    event -> 'payload' = $3::jsonb
              FROM effect WHERE destination = $1 ORDER BY place",
         );
-        let effects = effects.bind(format!("{name:?}")).bind(AMENDED);
+        let effects = effects.bind(format!("{name:?}")).bind(AMENDED).bind(ERASED);
         for effect in effects.fetch_all(&self.system.database.pool).await? {
-            let (id, tenant, is_marked, has_amended_header, has_amended_payload) = effect;
+            let (id, tenant, is_marked, has_amended_header, has_amended_payload, is_erased) = effect;
             accepted.push((
                 id,
-                Arrival { number: 0, tenant, is_marked, has_amended_header, has_amended_payload },
+                Arrival { number: 0, tenant, is_marked, has_amended_header, has_amended_payload, is_erased },
             ));
         }
         let arrivals = accepted.into_iter().map(|(id, it)| Ok(Arrival { number: self.number(id)?, ..it }));

@@ -31,6 +31,8 @@ pub enum Type {
 }
 
 impl Type {
+    pub const ALL: [Self; 3] = [Self::Order, Self::Refund, Self::Row];
+
     pub fn pattern(self) -> &'static str {
         match self {
             Self::Order => "order",
@@ -46,6 +48,8 @@ pub struct Definition {
     pub tenant: Option<&'static str>,
     /// The filter takes the events whose value is a multiple of this.
     pub filter: Option<usize>,
+    /// The filter fails on the captured table's events, which have no value. Otherwise it takes them.
+    pub is_strict: bool,
     /// Whether it has `start_from = "earliest"`.
     pub from_earliest: bool,
 }
@@ -70,6 +74,11 @@ pub struct Event {
 }
 
 impl Batch {
+    /// One event for each key, of the type that comes last.
+    pub fn last_round(self) -> Self {
+        Self { count: self.keys.max(1), types: &self.types[self.types.len() - 1..], ..self }
+    }
+
     pub fn events(self) -> impl Iterator<Item = Event> {
         (0..self.count).map(move |index| {
             let (round, key) = (index / self.keys.max(1), index % self.keys.max(1));
@@ -102,10 +111,12 @@ pub enum Remedy {
     Discard,
 }
 
-/// Only `Settle` and `Purge` wait for deliveries. A step that needs the API starts a relay if none runs.
+/// Only `Settle` and `Purge` wait for deliveries, and `Delay` for its time. A step that needs the API starts a relay if none runs.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     Enqueue(Batch),
+    /// Commits one event for each key with a delay, and the batch after them, and waits until they have come due.
+    Delay(Batch),
     /// Inserts or updates a row of the captured table, and may then delete it.
     Write {
         row: usize,
@@ -122,8 +133,12 @@ pub enum Step {
     },
     Route {
         only: Option<Type>,
+        /// It is then sent there whatever its type, and nowhere else.
+        to: Option<Name>,
         out_of_order: bool,
     },
+    /// Erases a key, unless it has open deliveries.
+    Erase(&'static str),
     Pause(Name),
     Resume(Name),
     /// The webhook answers 503.

@@ -76,11 +76,12 @@ impl System {
 
     /// A definition as the API and the file take it.
     pub fn settings(&self, name: Name, definition: Definition) -> Value {
-        let Definition { types, tenant, filter, from_earliest } = definition;
+        let Definition { types, tenant, filter, is_strict, from_earliest } = definition;
+        let value = if is_strict { "payload.value" } else { "(payload.value | default(0))" };
         let mut settings = json!({
             "types": Vec::from_iter(types.iter().map(|it| it.pattern())),
             "tenant": tenant,
-            "filter": filter.map(|every| format!("(payload.value | default(0)) % {every} == 0")),
+            "filter": filter.map(|every| format!("{value} % {every} == 0")),
             "start_from": from_earliest.then_some("earliest"),
             // A relay's death can spend a retry, and no delivery should fail for that.
             "retry": { "max": 20, "first_delay": "10ms", "max_delay": "100ms" },
