@@ -6,7 +6,7 @@ use sendoff::outbox;
 use serde_json::{Value, json};
 
 use super::fixture::{Site, in_order, lines, text_of};
-use crate::support::eventually;
+use crate::support::{Sendoff, eventually};
 
 async fn backfill(site: &Site, name: &str, request: Value) -> Value {
     let answer = site.post(&format!("destinations/{name}/backfills"), request).await;
@@ -78,6 +78,7 @@ async fn an_overtaken_event_is_left_out_until_a_person_sends_it() {
     let left_out = site.get("destinations/copy/left-out").await.json;
     assert!(left_out["count"] == 1 && left_out["items"][0]["event_id"] == old, "{left_out}");
     assert!(text_of(&site, "destinations/copy/left-out?format=csv").await.contains(&old));
+    assert!(Sendoff::on(&site.database).output(&["destinations", "left-out", "copy"]).await.contains(&old));
     assert_eq!(site.get(&format!("events/{old}")).await.json["destinations"][0]["reason"], "left_out");
 
     let only = json!({ "from": "earliest", "only_left_out": true });

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
-use super::output::{Output, or_dash, table, time, word};
+use super::output::{Output, Paging, or_dash, table, time, word};
 use super::session::{Common, With};
 use crate::definitions::{Saved, from_toml, to_toml};
 use crate::format::{count, past_events};
@@ -39,6 +39,8 @@ pub(in crate::runtime) enum Destinations {
     RotateSecret(With<Rotation>),
     /// Send a destination the past events that it takes and has not had
     Backfill(With<Backfill>),
+    /// List the past events that were left out to keep the order, newest first
+    LeftOut(With<LeftOut>),
     /// Encrypt all stored secrets under SENDOFF_SECRET_KEY, so that earlier keys can go
     Reencrypt(Common),
 }
@@ -96,6 +98,14 @@ pub(in crate::runtime) struct Backfill {
     yes: bool,
 }
 
+#[derive(Args)]
+pub(in crate::runtime) struct LeftOut {
+    /// The destination's name
+    name: String,
+    #[command(flatten)]
+    paging: Paging,
+}
+
 impl Destinations {
     pub(super) async fn run(self, applications: Applications) -> Result<()> {
         match self {
@@ -108,6 +118,7 @@ impl Destinations {
             Self::Restore(command) => command.run(restore).await,
             Self::RotateSecret(command) => command.run(rotate).await,
             Self::Backfill(command) => command.run(backfill).await,
+            Self::LeftOut(command) => command.run(left_out).await,
             Self::Reencrypt(common) => common.run(reencrypt).await,
         }
     }
@@ -237,6 +248,16 @@ async fn backfill(service: &Service, output: Output, command: Backfill) -> Resul
         past.left_out == Some(0),
         "Nothing was changed. Add --out-of-order and --yes to send them anyway."
     );
+    Ok(())
+}
+
+async fn left_out(service: &Service, output: Output, LeftOut { name, paging }: LeftOut) -> Result<()> {
+    let page = service.left_out_events(&name, &paging.into()).await?;
+    let rows = page.items.iter().map(|event| {
+        [event.event_id.to_string(), event.event_type.clone(), or_dash(event.key.as_ref()), time(event.at)]
+    });
+    let lines = table(["EVENT", "TYPE", "KEY", "CREATED"], rows);
+    output.print(&page, lines.into_iter().chain(Paging::more(page.next_cursor.as_deref())));
     Ok(())
 }
 

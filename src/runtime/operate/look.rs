@@ -2,10 +2,8 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
 
-use super::output::{Output, or_dash, table, time, word};
-use crate::model::{
-    Delivery, DeliveryFilter, DeliveryId, DestinationState, EventId, PageRequest, Stats, Step,
-};
+use super::output::{Output, Paging, or_dash, table, time, word};
+use crate::model::{Delivery, DeliveryFilter, DeliveryId, DestinationState, EventId, Stats, Step};
 use crate::service::Service;
 
 pub(super) async fn status(service: &Service, output: Output) -> Result<()> {
@@ -119,21 +117,12 @@ impl Filter {
 pub(in crate::runtime) struct List {
     #[command(flatten)]
     filter: Filter,
-    /// The most to list, up to 1000
-    #[arg(long, default_value_t = 50)]
-    limit: u32,
-    /// Go on where an earlier list ended
-    #[arg(long)]
-    cursor: Option<String>,
+    #[command(flatten)]
+    paging: Paging,
 }
 
-pub(super) async fn list(
-    service: &Service,
-    output: Output,
-    List { filter, limit, cursor }: List,
-) -> Result<()> {
-    let page =
-        service.routed_deliveries(&filter.parse()?, &PageRequest { limit: Some(limit), cursor }).await?;
+pub(super) async fn list(service: &Service, output: Output, List { filter, paging }: List) -> Result<()> {
+    let page = service.routed_deliveries(&filter.parse()?, &paging.into()).await?;
     let rows = page.items.iter().map(|delivery| {
         let Delivery { id, destination, event_type, key, created_at, last_error, .. } = delivery.clone();
         [
@@ -146,7 +135,7 @@ pub(super) async fn list(
             or_dash(last_error),
         ]
     });
-    let more = page.next_cursor.as_ref().map(|cursor| format!("There are more. Add --cursor {cursor}"));
+    let more = Paging::more(page.next_cursor.as_deref());
     let titles = ["ID", "STATUS", "DESTINATION", "TYPE", "KEY", "CREATED", "ERROR"];
     let backlog = page.has_routing_backlog.then(|| crate::model::Overview::ROUTING_BACKLOG.to_owned());
     output.print(&page, table(titles, rows).into_iter().chain(more).chain(backlog));

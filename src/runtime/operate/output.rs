@@ -1,9 +1,10 @@
 //! What commands print. Stored text is a stranger's, so none of it reaches the terminal unescaped.
 
 use chrono::{FixedOffset, SecondsFormat};
+use clap::Args;
 use serde::Serialize;
 
-use crate::model::Timestamp;
+use crate::model::{PageRequest, Timestamp};
 use crate::runtime::terminal::say;
 
 #[derive(Clone, Copy)]
@@ -19,6 +20,29 @@ impl Output {
         } else {
             lines.into_iter().for_each(|line| say(printable(&line)));
         }
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Paging {
+    /// The most to list, up to 1000
+    #[arg(long, default_value_t = 50)]
+    limit: u32,
+    /// Go on where an earlier list ended
+    #[arg(long)]
+    cursor: Option<String>,
+}
+
+impl Paging {
+    /// The line that ends a page, unless it is the last.
+    pub(super) fn more(next_cursor: Option<&str>) -> Option<String> {
+        next_cursor.map(|cursor| format!("There are more. Add --cursor {cursor}"))
+    }
+}
+
+impl From<Paging> for PageRequest {
+    fn from(Paging { limit, cursor }: Paging) -> Self {
+        Self { limit: Some(limit), cursor }
     }
 }
 
