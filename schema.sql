@@ -684,6 +684,7 @@ CREATE TABLE outbox.token (
 CREATE TABLE outbox.unrecorded_purge (
     destination_id integer NOT NULL,
     up_to timestamp with time zone NOT NULL,
+    last_pos bigint NOT NULL,
     CONSTRAINT unrecorded_purge_pkey PRIMARY KEY (destination_id)
 );
 

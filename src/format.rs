@@ -106,12 +106,12 @@ pub(crate) fn past_events(past: &PastEvents) -> String {
     let left_out = match past.left_out {
         None | Some(0) => String::new(),
         Some(n) => format!(
-            "{} more would be left out, since a newer event of the same key has already gone. ",
+            "{} more would be left out, since they could arrive after newer events of their keys. ",
             number(n)
         ),
     };
     format!(
-        "{found}, before any filter. {left_out}Events that finished before {} are past the retention.",
+        "{found}, before any filter. {left_out}The purge may have removed events that finished before {}.",
         minute(past.retained_since)
     )
 }

@@ -12,10 +12,12 @@ CREATE TABLE outbox.purged (
     PRIMARY KEY (event_id, destination_id)
 );
 
--- What the purge took from a destination before this time is not known, so any older event may have been overtaken there.
+-- What the purge took from a destination up to this time is not known, so any older event may have been overtaken there.
+-- That does not hold for a position after the last that had been drawn.
 CREATE TABLE outbox.unrecorded_purge (
     destination_id integer PRIMARY KEY,
-    up_to          timestamptz NOT NULL
+    up_to          timestamptz NOT NULL,
+    last_pos       bigint NOT NULL
 );
 
 -- The purge has kept no record so far. It has taken deliveries that finished before the retention, and where it has left
@@ -45,7 +47,11 @@ WITH oldest_left AS MATERIALIZED (
     ) AS earlier ON true
     WHERE created_at < purged_up_to
 ), noted AS (
-    INSERT INTO outbox.unrecorded_purge SELECT DISTINCT id, purged_up_to FROM purged_from
+    INSERT INTO outbox.unrecorded_purge
+    SELECT DISTINCT id, purged_up_to, greatest(
+        pg_sequence_last_value('outbox.position'), (SELECT max(pos) FROM outbox.unrouted), (SELECT max(id) FROM outbox.log), 0
+    )
+    FROM purged_from
 ), old AS MATERIALIZED (
     SELECT id, type, created_at, headers ->> 'tenant' AS tenant, ARRAY(
         SELECT destination_id FROM outbox.delivery WHERE event_id = event.id AND state <> 'new'
@@ -162,18 +168,29 @@ CREATE TABLE outbox.delay (
 );
 CREATE INDEX delay_due ON outbox.delay (due_at, commit_pos) WHERE pos IS NULL;
 
+-- One that is due already and has joined no line belongs at the end too, unless its key has had, or may have had, a later event.
+WITH unplaced AS MATERIALIZED (
+    SELECT id, key, deliver_at, min(pos) AS pos
+    FROM (
+        SELECT event_id, pos FROM outbox.open_row WHERE due_at IS NOT NULL AND state = 'scheduled'
+        UNION ALL
+        SELECT event_id, pos FROM outbox.skipped
+        UNION ALL
+        SELECT event_id, pos FROM outbox.unrouted
+    ) AS routed
+    JOIN outbox.event ON id = event_id
+    WHERE deliver_at > now()
+       OR deliver_at > created_at AND (SELECT 1 FROM outbox.delivery WHERE event_id = event.id AND state <> 'scheduled' LIMIT 1) IS NULL
+    GROUP BY id, key, deliver_at
+), latest AS MATERIALIZED (
+    SELECT key, max(greatest(created_at, deliver_at)) AS at FROM outbox.event
+    WHERE EXISTS (SELECT FROM unplaced WHERE deliver_at <= now())
+      AND key IN (SELECT key FROM unplaced) AND NOT EXISTS (SELECT FROM unplaced WHERE id = event.id)
+    GROUP BY key
+)
 INSERT INTO outbox.delay
-SELECT event_id, deliver_at, min(pos)
-FROM (
-    SELECT event_id, pos FROM outbox.open_row WHERE due_at IS NOT NULL AND state = 'scheduled'
-    UNION ALL
-    SELECT event_id, pos FROM outbox.skipped
-    UNION ALL
-    SELECT event_id, pos FROM outbox.unrouted
-) AS routed
-JOIN outbox.event ON id = event_id
-WHERE deliver_at > now()
-GROUP BY event_id, deliver_at;
+SELECT id, deliver_at, pos FROM unplaced LEFT JOIN latest USING (key)
+WHERE deliver_at > now() OR deliver_at >= greatest(latest.at, (SELECT max(up_to) FROM outbox.unrecorded_purge), '-infinity');
 
 -- The latest backfill for which the lane's worker has stopped sending, with nothing left in flight.
 ALTER TABLE outbox.lane ADD drained_for bigint NOT NULL DEFAULT 0;

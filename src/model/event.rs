@@ -46,7 +46,7 @@ pub(crate) struct Fate {
 pub(crate) enum Reason {
     Taken,
     TurnedDown,
-    /// A newer event of its key had already gone.
+    /// It could have arrived after a newer event of its key.
     LeftOut,
     /// It had a delivery, which the purge has taken.
     Purged,
@@ -60,6 +60,8 @@ pub(crate) enum Reason {
     Lost,
     /// A delivery may have been purged, before the purge kept a record.
     Unknown,
+    /// It has no delivery, and can get none.
+    Erased,
 }
 
 impl Fate {
@@ -74,13 +76,14 @@ impl Fate {
             Reason::OtherType => "It does not take this type.".into(),
             Reason::OtherTenant => "It takes only its own tenant's events.".into(),
             Reason::Retired => "It is retired.".into(),
-            Reason::AddedLater => "It was added after this event. A backfill would send it.".into(),
+            Reason::AddedLater => "It was added after this event. A backfill can send it.".into(),
             Reason::NotWantedThen => {
-                "It did not take such events at the time. A backfill would send it.".into()
+                "It did not take such events at the time. A backfill can send it.".into()
             }
             Reason::LeftOut => {
-                "It was left out, since a newer event of its key had already gone there. The destination's page can send it anyway.".into()
+                "It was left out, since it could have arrived after a newer event of its key. The destination's page can send it anyway.".into()
             }
+            Reason::Erased => "The event is erased, so nothing sends it.".into(),
             Reason::Unknown => "A delivery of it may have been purged, so no backfill sends it.".into(),
             Reason::Lost => "Its delivery seems to be lost. Run the checks, and repair what `outcomes` finds.".into(),
             Reason::Purged => "It had this event. The delivery is older than the retention, and has been purged.".into(),

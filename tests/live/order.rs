@@ -106,6 +106,11 @@ async fn route_leaves_out_an_event_whose_successor_was_sent_and_purged() {
     let routed = route(&site, json!({ "type": "user.updated", "destination": "copy" })).await;
     assert!(routed["events"] == 1 && routed["left_out"] == 1, "{routed}");
     assert_eq!(site.bodies("copy"), ["2", "3"]);
+    site.database.execute("UPDATE outbox.skipped SET at = now() - interval '1 minute'").await;
+    purge_all(&site, "it is no longer listed as left out").await;
+    assert_eq!(site.get("destinations/copy/left-out").await.json["count"], 0);
+    assert_eq!(site.get("stats").await.json["unrouted"], 1);
+    assert_eq!(route(&site, json!({ "destination": "copy" })).await["left_out"], 1);
     let routed =
         route(&site, json!({ "type": "user.updated", "destination": "copy", "out_of_order": true })).await;
     assert!(routed["events"] == 1 && routed["left_out"] == 0, "{routed}");
@@ -115,6 +120,39 @@ async fn route_leaves_out_an_event_whose_successor_was_sent_and_purged() {
     let left = "SELECT count(*) FROM (SELECT FROM outbox.event UNION ALL SELECT FROM outbox.last_sent
         UNION ALL SELECT FROM outbox.purged UNION ALL SELECT FROM outbox.out_of_order) AS rows";
     assert_eq!(site.database.count(left).await, 0);
+}
+
+#[tokio::test]
+async fn a_left_out_event_stays_unrouted_until_it_is_deleted_or_erased() {
+    let site = Site::new().await;
+    for (key, payload) in [("deleted", "1"), ("private", "1"), ("unwanted", "0")] {
+        site.enqueue("order.placed", key, payload).await;
+    }
+    site.define("copy", json!({ "filter": "payload > 0" })).await;
+    for key in ["deleted", "private", "unwanted"] {
+        site.enqueue("order.placed", key, "2").await;
+    }
+    site.settled().await;
+    assert_eq!(route(&site, json!({})).await["left_out"], 2);
+    let counts = async || {
+        let left_out = site.get("destinations/copy/left-out").await.json["count"].take();
+        [site.get("stats").await.json["unrouted"].take(), left_out]
+    };
+    assert_eq!(counts().await, [2, 2]);
+
+    let private = site.items("destinations/copy/left-out").await[0]["event_id"].take();
+    assert_eq!(
+        site.post("erasures", json!({ "key": "private", "reason": "A test" })).await.json["events"],
+        2
+    );
+    assert_eq!(counts().await, [1, 1]);
+    let fates = site.get(&format!("events/{}", private.as_str().unwrap())).await.json;
+    assert_eq!(fates["destinations"][0]["reason"], "erased");
+    let deleted =
+        site.post("unrouted/discard", json!({ "type": "order.placed", "reason": "Obsolete" })).await;
+    assert_eq!(deleted.json["events"], 1);
+    assert_eq!(counts().await, [0, 0]);
+    assert_eq!(site.database.count("SELECT count(*) FROM outbox.event WHERE key = 'deleted'").await, 1);
 }
 
 #[tokio::test]
@@ -271,4 +309,34 @@ async fn a_backfill_sends_no_delayed_event_before_its_time() {
     assert_eq!(site.post("unrouted/route", json!({})).await.json["left_out"], 0);
     assert_eq!(site.items("deliveries?status=PENDING").await[0]["wait"]["reason"], "scheduled");
     assert_eq!(site.bodies("partner"), ["1"]);
+}
+
+#[tokio::test]
+async fn route_takes_along_the_types_that_went_ahead_while_an_event_was_delayed() {
+    let site = Site::new().await;
+    let both = "SELECT outbox.enqueue('a.expired', 'a', '2', delay => '1 s'); SELECT outbox.enqueue('a.changed', 'a', '1')";
+    site.database.execute(both).await;
+    delays_end(&site, 1).await;
+    site.define("partner", json!({})).await;
+    route(&site, json!({ "type": "a.expired", "destination": "partner", "keep_order": true })).await;
+    assert_eq!(site.bodies("partner"), ["1", "2"]);
+}
+
+#[tokio::test]
+async fn a_resend_keeps_the_order_of_a_delayed_event_and_the_next() {
+    let site = Site::new().await;
+    site.define("partner", json!({})).await;
+    site.act("destinations/partner/pause").await;
+    let delayed =
+        "SELECT outbox.enqueue('order.placed', 'k' || n, json_build_object('n', n, 'key', n), delay => '1 s')
+        FROM generate_series(0, 29) AS n";
+    site.database.execute(delayed).await;
+    delays_end(&site, 30).await;
+    site.place(30..60, 30).await;
+    site.act("destinations/partner/resume").await;
+    site.settled().await;
+    let resend = json!({ "action": "resend", "filter": { "from": "2000-01-01T00:00:00Z" }, "trial": 0 });
+    assert_eq!(site.post("replays", resend).await.json["total"], 60);
+    let sent = site.hook.accepts(120).await;
+    assert_eq!([lines(&sent[..60]), lines(&sent[60..])], [in_order(0..60, 30), in_order(0..60, 30)]);
 }

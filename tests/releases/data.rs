@@ -25,10 +25,18 @@ pub struct Opened {
 
 impl Opened {
     pub async fn new(format: u32, flags: &[&str]) -> Self {
+        Self::after(format, &[], flags).await
+    }
+
+    /// Runs each of these statements under the recorded release's schema first.
+    pub async fn after(format: u32, statements: &[&'static str], flags: &[&str]) -> Self {
         let (database, hook) = (Database::empty().await, Hook::start(200).await);
         let dump = recorded(format, "database.sql").replace(RECEIVER, &hook.url);
         let mut connection = PgConnection::connect(&database.url).await.unwrap();
         sqlx::raw_sql(AssertSqlSafe(dump)).execute(&mut connection).await.unwrap();
+        for &statement in statements {
+            sqlx::raw_sql(statement).execute(&mut connection).await.unwrap();
+        }
         let logins: Value = serde_json::from_str(&recorded(format, "logins.json")).unwrap();
         let mut sendoff = Sendoff::on(&database).env("ORDERS_URL", &hook.url);
         if let Some(key) = logins["secret_key"].as_str() {

@@ -149,3 +149,33 @@ async fn an_event_is_left_out_where_a_purged_one_may_have_overtaken_it() {
         assert_eq!(sendable.json["count"], left_out);
     }
 }
+
+#[tokio::test]
+async fn a_delayed_event_that_came_due_for_nobody_follows_those_that_were_committed_meanwhile() {
+    let before = [
+        r#"SELECT outbox.enqueue('late.expired', key, '{"n": 2}', delay => '1 s') FROM unnest('{a, b}'::text[]) AS key;
+           SELECT outbox.enqueue('late.changed', 'a', '{"n": 1}')"#,
+        "SELECT outbox.route(), pg_sleep(1)",
+        r#"SELECT outbox.enqueue('late.changed', 'b', '{"n": 3}')"#,
+    ];
+    let opened = Opened::after(2, &before, &[]).await;
+    let placed =
+        "SELECT count(*) FROM outbox.delay JOIN outbox.unrouted USING (event_id) WHERE delay.pos IS NOT NULL";
+    eventually("it has its position", async || opened.database.count(placed).await == 1).await;
+    let url = format!("{}/late", opened.hook.url);
+    let late = json!({ "kind": "webhook", "types": ["late.*"], "url": url, "start_from": "earliest" });
+    assert_eq!(opened.api.put("destinations/late", late).await.status, 201);
+    backfilled(&opened, "late").await;
+    assert_eq!(opened.arrivals("/late"), [("a".to_owned(), vec![1, 2]), ("b".to_owned(), vec![2, 3])].into());
+}
+
+#[tokio::test]
+async fn no_earlier_purge_can_have_overtaken_an_event_from_after_the_upgrade() {
+    let opened = Opened::new(2, &[]).await;
+    let backdated =
+        "INSERT INTO outbox.event (type, key, payload, created_at) VALUES ('old', 'new', '1', '2020-01-01Z')";
+    opened.database.execute(backdated).await;
+    let routed =
+        opened.api.post("unrouted/route", json!({ "type": "old", "destination": "books" })).await.json;
+    assert_eq!([&routed["events"], &routed["left_out"]], [1, 0]);
+}

@@ -186,7 +186,7 @@ impl Driver {
     /// No route of the API tells when an event that nobody takes has come due.
     async fn delay(&mut self, batch: Batch) -> Result<()> {
         self.system.api().await;
-        self.enqueue(Some(batch.last_round()), batch).await?;
+        self.enqueue(Some(batch.one_of_each()), batch).await?;
         let waiting = "SELECT count(*) FROM (
             SELECT FROM outbox.tail UNION ALL SELECT FROM outbox.delay WHERE pos IS NULL
             UNION ALL SELECT FROM outbox.open_row WHERE state = 'scheduled'

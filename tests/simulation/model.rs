@@ -71,8 +71,9 @@ pub struct Backfill {
     pub left_out: RangeInclusive<usize>,
     /// The events that may have been in flight at the request, and so may yet overtake some in `must`.
     rivals: Events,
-    /// The unrouted events that it surely takes off that list.
+    /// The unrouted events that it surely meets, and the events that its filter takes.
     routes: Events,
+    taken: Events,
 }
 
 impl Definition {
@@ -180,7 +181,7 @@ impl Model {
             }
             Step::Delay(batch) => {
                 self.recent = self.events.len();
-                batch.events().chain(batch.last_round().events()).for_each(|event| self.commit(event));
+                batch.events().chain(batch.one_of_each().events()).for_each(|event| self.commit(event));
             }
             Step::Write { row, deletes } => {
                 let key = Some(format!("thing:{row}"));
@@ -335,9 +336,19 @@ impl Model {
         let destination = self.at(name);
         destination.may_be_marked.extend(past.iter().filter(|_| out_of_order));
         destination.routed.extend(past.iter().filter(|_| matches!(scope, Scope::Unrouted { .. })));
-        destination.past.extend(past);
-        let backfill =
-            Backfill { id: None, scope, out_of_order, must, may, overtaken, left_out, rivals, routes };
+        destination.past.extend(&past);
+        let backfill = Backfill {
+            id: None,
+            scope,
+            out_of_order,
+            must,
+            may,
+            overtaken,
+            left_out,
+            rivals,
+            routes,
+            taken: past,
+        };
         destination.backfills.push(backfill);
     }
 
@@ -425,7 +436,9 @@ impl Model {
         for backfill in destination.backfills.drain(..) {
             let is_route = matches!(backfill.scope, Scope::Unrouted { .. });
             destination.left_out.extend(backfill.overtaken.iter().map(|&number| (number, is_route)));
-            self.maybe_unrouted.retain(|number| !backfill.routes.contains(number));
+            // One that is left out stays unrouted.
+            let is_gone = |it: &usize| destination.had.contains(it) || !backfill.taken.contains(it);
+            self.maybe_unrouted.retain(|number| !(backfill.routes.contains(number) && is_gone(number)));
         }
     }
 }

@@ -152,3 +152,14 @@ async fn delayed_events_that_nobody_took_follow_those_that_were_committed_meanwh
     ])
     .await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn routed_event_stays_behind_a_waiting_one_that_came_due_with_it() {
+    agrees_with_the_model(&[
+        define(ApiHook, ORDERS),
+        Pause(ApiHook),
+        Step::Delay(Batch { count: 1, types: &[Order, Refund], keys: 1, tenant: None }),
+        Step::Route { only: None, to: Some(ApiHook), out_of_order: false },
+    ])
+    .await;
+}

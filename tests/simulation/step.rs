@@ -74,9 +74,9 @@ pub struct Event {
 }
 
 impl Batch {
-    /// One event for each key, of the type that comes last.
-    pub fn last_round(self) -> Self {
-        Self { count: self.keys.max(1), types: &self.types[self.types.len() - 1..], ..self }
+    /// One event of each type for each key.
+    pub fn one_of_each(self) -> Self {
+        Self { count: self.keys.max(1) * self.types.len(), ..self }
     }
 
     pub fn events(self) -> impl Iterator<Item = Event> {
@@ -115,7 +115,7 @@ pub enum Remedy {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     Enqueue(Batch),
-    /// Commits one event for each key with a delay, and the batch after them, and waits until they have come due.
+    /// Commits one event of each type and key with a delay, and the batch after them, and waits until they have come due.
     Delay(Batch),
     /// Inserts or updates a row of the captured table, and may then delete it.
     Write {

@@ -20,5 +20,5 @@ WITH deliveries AS (
     WHERE key = convert_to($1, 'UTF8')
     RETURNING id
 )
-SELECT (SELECT count(*) FROM events) + (SELECT count(*) FROM unrouted) + (SELECT count(*) FROM parked),
+SELECT (SELECT count(*) FROM (TABLE events UNION TABLE unrouted) AS erased) + (SELECT count(*) FROM parked),
        encode(sha256(convert_to($1, 'UTF8')), 'hex'), ARRAY(SELECT event_id FROM unrouted)

@@ -11,7 +11,7 @@ use super::decision::Decision;
 use super::store::Store;
 use super::tenant::OTHER_TENANT;
 use super::ticket::{Suspicion, Ticket};
-use crate::model::{DeliveryId, Outcome, Position};
+use crate::model::{DeliveryId, Outcome, Position, Timestamp};
 use crate::outbox::{Failure, clean_error, lane, log};
 
 /// How one delivery's attempt ended.
@@ -185,12 +185,12 @@ impl Store {
         let ids: Vec<_> = reports.iter().map(|report| report.ticket.id).collect();
         let durations: Vec<_> = reports.iter().map(|report| report.took_ms()).collect();
         let locations = Locations::of(reports);
-        let (mut delivered_lanes, mut latency_ms) = (Vec::new(), 0.0);
+        let (mut delivered_lanes, mut latency_ms, mut finished_at) = (Vec::new(), 0.0, None);
         for succeed in
             [log::taking!(include_str!("sql/succeed_members.sql")), include_str!("sql/succeed_rows.sql")]
         {
             if delivered_lanes.len() < ids.len() {
-                let (lanes, waited_ms): (Vec<i16>, f64) = sqlx::query_as(succeed)
+                let (lanes, waited_ms, at): (Vec<i16>, f64, Timestamp) = sqlx::query_as(succeed)
                     .bind(&ids)
                     .bind(&durations)
                     .bind(&self.relay)
@@ -199,10 +199,11 @@ impl Store {
                     .bind(&locations.partitions)
                     .bind(&locations.offsets)
                     .bind(version)
+                    .bind(finished_at)
                     .fetch_one(&mut **tx)
                     .await?;
                 delivered_lanes.extend(lanes);
-                latency_ms += waited_ms;
+                (latency_ms, finished_at) = (latency_ms + waited_ms, Some(at));
             }
         }
         Ok((delivered_lanes, latency_ms))

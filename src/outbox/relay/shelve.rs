@@ -69,8 +69,8 @@ impl Store {
 
     /// Makes ready the deliveries whose backoff or delay has ended.
     pub async fn wake(&self, fences: Vec<Fence>) -> sqlx::Result<()> {
-        let is_routed = log::is_routed(&self.pool).await?;
         log::place_delayed(&self.pool).await?;
+        let is_routed = log::is_routed(&self.pool).await?;
         let (mut tx, locked) = self.begin_locked(fences).await?;
         sqlx::query(include_str!("sql/wake.sql"))
             .bind(self.destination_id)

@@ -18,7 +18,7 @@ const BEGIN: &str =
 ///
 /// Without `event_type` it takes every type, which keeps the order of a key across types. Without
 /// `destination`, each event goes to the destinations that match it now, and stays if none does. One is left out for a
-/// destination that has already been sent a newer event of its key.
+/// destination that has already been sent a newer event of its key, and stays unrouted if no other gets it.
 pub async fn route(
     pool: &PgPool,
     event_type: Option<&str>,
@@ -181,7 +181,12 @@ pub(crate) async fn discard_unrouted_up_to(
     // This keeps out a backfill that would route them.
     sqlx::query("SELECT pg_advisory_xact_lock(hashtext('sendoff history'))").execute(&mut *tx).await?;
     let discard = sqlx::query_scalar(
-        "DELETE FROM outbox.unrouted WHERE type = $1 AND coalesce(created_at <= $2, true) RETURNING event_id",
+        "WITH gone AS (
+             DELETE FROM outbox.unrouted WHERE type = $1 AND coalesce(created_at <= $2, true) RETURNING event_id
+         ), left_out AS (
+             DELETE FROM outbox.skipped WHERE event_id = ANY (ARRAY(TABLE gone))
+         )
+         TABLE gone",
     );
     let events: Vec<EventId> =
         discard.bind(event_type).bind(last_seen).persistent(false).fetch_all(&mut *tx).await?;

@@ -13,7 +13,7 @@ WITH chosen AS MATERIALIZED (
     SELECT destination_id, unnest(event_ids) AS event_id
     FROM share,
     unnest(coalesce(takers, ARRAY(SELECT id FROM chosen WHERE outbox.takes('{%}', chosen.tenant, share.type, share.tenant)))) AS destination_id
-    UNION ALL
+    UNION
     SELECT destination_id, event_id FROM outbox.skipped
     WHERE $4 AND left_out_by IN (SELECT id FROM outbox.backfill WHERE subject = 'unrouted')
       AND ($1 IS NULL OR type = $1 OR type = ANY ($2))

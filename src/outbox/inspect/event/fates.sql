@@ -13,6 +13,8 @@ SELECT * FROM (
                WHEN delivery.id IS NOT NULL THEN 'taken'
                WHEN outcome = 'filtered_out' THEN 'turned_down'
                WHEN (SELECT is_assumed FROM outbox.purged WHERE event_id = $1 AND destination_id = d.id) THEN 'unknown'
+               WHEN outcome = 'purged' THEN outcome
+               WHEN erased_at IS NOT NULL THEN 'erased'
                WHEN outcome IS NOT NULL THEN outcome
                WHEN NOT outbox.takes(patterns, NULL, event.type, NULL) THEN 'other_type'
                WHEN NOT outbox.takes(patterns, tenant, event.type, headers ->> 'tenant') THEN 'other_tenant'

@@ -13,6 +13,11 @@
     SELECT event_id, pos, created_at, type, key, nullif(($2::integer[])[n], 0), nullif(($3::bigint[])[n], 0), $4
     FROM gone, width_bucket(id, $1) AS n
     ON CONFLICT (event_id, destination_id) DO UPDATE SET version = excluded.version, left_out_by = excluded.left_out_by
+), no_longer_unrouted AS (
+    DELETE FROM outbox.unrouted WHERE event_id = ANY (ARRAY(
+        SELECT event_id FROM gone
+        WHERE ($3::bigint[])[width_bucket(id, $1)] = 0 AND (SELECT left_out_by IS NOT NULL FROM outbox.unsifted WHERE id = gone.id)
+    ))
 ), counted AS (
     -- progress.sql explains which deliveries are a backfill's.
     UPDATE outbox.backfill SET (left_out, filtered_out) = (

@@ -1,5 +1,5 @@
 -- Follows take.sql. For each delivery in $1: $2 duration, $5 the number of its topic in $4 or 0, $6 partition,
--- $7 offset. $3 relay, $8 version. Gives the lane of each that was in a batch, and their waits added up.
+-- $7 offset. $3 relay, $8 version. Gives the lane of each that was in a batch, their waits added up, and the time.
 , sent AS (
     INSERT INTO outbox.sent_batch (
         destination_id, block, first_id, last_id, type_bits, first_created, last_created, finished_at, relay, ids,
@@ -15,5 +15,6 @@
     GROUP BY destination_id, block
 )
 SELECT coalesce(array_agg(lane), '{}'),
-       coalesce(sum(greatest(date_part('epoch', statement_timestamp() - waiting_since), 0)), 0) * 1000
+       coalesce(sum(greatest(date_part('epoch', statement_timestamp() - waiting_since), 0)), 0) * 1000,
+       statement_timestamp()
 FROM member

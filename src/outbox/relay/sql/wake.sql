@@ -1,7 +1,8 @@
--- $1 destination, $2 lanes, $3 whether the log's tail has been routed. Only then can a scheduled delivery join the end
--- of its key's line; a waiting one keeps its place. A stuck one is never woken: it is attempted from where it waits.
+-- $1 destination, $2 lanes, $3 whether the log's tail has been routed. Only then can a scheduled delivery join its key's
+-- line, at the position that its event got when it came due. A waiting one keeps its place. A stuck one is never woken:
+-- it is attempted from where it waits.
 WITH due AS MATERIALIZED (
-    SELECT id, CASE WHEN state = 'scheduled' THEN nextval('outbox.position') ELSE pos END AS pos
+    SELECT id, CASE WHEN state = 'scheduled' THEN coalesce(placed.pos, nextval('outbox.position')) ELSE earliest.pos END AS pos
     FROM unnest($2::smallint[]) AS held (lane),
     LATERAL (
         SELECT id, pos, state, event_id FROM outbox.open_row
@@ -10,12 +11,14 @@ WITH due AS MATERIALIZED (
         ORDER BY due_at, id
         LIMIT 1000
     ) AS earliest
-    -- It waits for its event's own position, so that whatever a receiver does in answer comes after that.
-    WHERE state = 'waiting' OR (SELECT pos IS NULL FROM outbox.delay WHERE event_id = earliest.event_id) IS NOT TRUE
+    -- One that was due before the upgrade that made this table has no row in it.
+    LEFT JOIN LATERAL (
+        SELECT pos, pos IS NULL AS is_awaited FROM outbox.delay WHERE state = 'scheduled' AND event_id = earliest.event_id LIMIT 1
+    ) AS placed ON true
+    WHERE is_awaited IS NOT TRUE
 ), woken AS (
     UPDATE outbox.open_row
-    SET state = 'ready', due_at = NULL, pos = ((SELECT jsonb_object_agg(id, pos) FROM due) -> id::text)::bigint,
-        first_pos = CASE WHEN state = 'scheduled' THEN (SELECT pos FROM outbox.delay WHERE event_id = open_row.event_id) ELSE first_pos END
+    SET state = 'ready', due_at = NULL, pos = ((SELECT jsonb_object_agg(id, pos) FROM due) -> id::text)::bigint
     WHERE id = ANY (ARRAY(SELECT id FROM due))
     RETURNING lane, pos
 )

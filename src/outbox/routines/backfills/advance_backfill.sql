@@ -61,7 +61,8 @@ BEGIN
         DELETE FROM outbox.skipped
         WHERE event_id = ANY (ARRAY(SELECT event_id FROM past WHERE id IS NOT NULL)) AND (destination_id = target.id) IS TRUE
     ), no_longer_unrouted AS (
-        DELETE FROM outbox.unrouted WHERE event_id = ANY (ARRAY(SELECT event_id FROM past))
+        -- One that is left out stays, or the purge would in time take an event that nobody has had.
+        DELETE FROM outbox.unrouted WHERE event_id = ANY (ARRAY(SELECT event_id FROM past WHERE NOT is_left_out))
     )
     SELECT coalesce(range_agg(int8range(id, id + 1)) FILTER (WHERE id IS NOT NULL), '{}') AS made,
            count(due_at) > 0 AS has_delay, count(*) FILTER (WHERE NOT is_left_out) AS sent, count(*) - count(id) AS left_out,

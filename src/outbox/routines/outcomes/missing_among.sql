@@ -27,7 +27,7 @@ SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET work_mem 
         ) IS NULL
         GROUP BY key
     )
-    SELECT event_id, pos, outbox.is_overtaken(of_destination, event_id, key, pos, created_at, last_sent, up_to)
+    SELECT event_id, pos, outbox.is_overtaken(of_destination, event_id, key, pos, created_at, last_sent, unrecorded)
     FROM line CROSS JOIN unnest(event_ids, positions, times) AS missing (event_id, pos, created_at)
-    LEFT JOIN outbox.unrecorded_purge ON destination_id = of_destination
+    LEFT JOIN outbox.unrecorded_purge AS unrecorded ON destination_id = of_destination
 $$;

@@ -5,7 +5,7 @@ RETURNS TABLE (event_id uuid, pos bigint, is_overtaken boolean) LANGUAGE plpgsql
 SET enable_nestloop = off SET jit = off SET work_mem = '64MB' SET plan_cache_mode = force_custom_plan AS $$
 #variable_conflict use_column
 DECLARE
-    unknown_up_to CONSTANT timestamptz := (SELECT up_to FROM outbox.unrecorded_purge WHERE destination_id = of_destination);
+    unrecorded CONSTANT outbox.unrecorded_purge := (SELECT own FROM outbox.unrecorded_purge AS own WHERE destination_id = of_destination);
 BEGIN
     RETURN QUERY
     WITH had AS MATERIALIZED (
@@ -35,6 +35,6 @@ BEGIN
     ), placed AS (
         SELECT event_id, key, coalesce(delay.pos, missing.pos) AS pos, created_at FROM missing LEFT JOIN outbox.delay USING (event_id)
     )
-    SELECT event_id, pos, outbox.is_overtaken(of_destination, event_id, key, pos, created_at, last_sent, unknown_up_to)
+    SELECT event_id, pos, outbox.is_overtaken(of_destination, event_id, key, pos, created_at, last_sent, unrecorded)
     FROM placed LEFT JOIN newest USING (key);
 END $$;

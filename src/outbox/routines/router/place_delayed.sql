@@ -1,4 +1,4 @@
--- Gives delayed events that have come due their positions, in that order. Backfills go by those.
+-- Gives delayed events that have come due their positions, in that order. Each holds for every destination.
 CREATE OR REPLACE FUNCTION outbox.place_delayed() RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$

@@ -50,7 +50,7 @@ pub(super) fn left_out_panel(name: String, left_out: Memo<LeftOut>) -> AnyView {
                 <div class="stack padded">
                     <p class="hint">
                         "Not sent: " <b>{move || events(left_out.read().count)}</b>
-                        ". A newer event of the same key had already gone here, and an older one could undo it. They are kept for the retention."
+                        ". Each could arrive after a newer event of its key, and undo it. They are listed here for the retention. Those that no destination has had also stay among the unrouted events."
                     </p>
                     <Allowed role=Role::Operator>
                         <button class="button" popovertarget="send-left-out">"Send them anyway…"</button>

@@ -63,7 +63,7 @@ async fn route_events(
         let text = format!("{} on the way{whither}.", format::count(routed.events, "event is", "events are"));
         let Some(first) = routed.left_out_for.first() else { return Ok(Reply::new(Tone::Done, text)) };
         let text = format!(
-            "{text} {} left out for {}, which already has newer events of the same keys.",
+            "{text} {} left out for {}, which may have newer events of the same keys. Send them anyway on its page, or delete them here.",
             format::count(routed.left_out, "was", "were"),
             routed.left_out_for.join(" and ")
         );
