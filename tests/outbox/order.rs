@@ -16,6 +16,7 @@ for_both_kinds! {
     a_delayed_event_joins_the_end_of_its_line,
     events_without_a_key_do_not_block_each_other,
     order_survives_random_failures_and_retries,
+    delayed_events_join_busy_lines_amid_failures,
 }
 
 async fn a_late_commit_is_delivered(kind: Kind) {
@@ -126,8 +127,7 @@ async fn events_without_a_key_do_not_block_each_other(kind: Kind) {
     f.reaches(0, 39, 1).await;
 }
 
-async fn order_survives_random_failures_and_retries(kind: Kind) {
-    let f = Fixture::new(kind).await;
+fn fail_at_random(f: &Fixture) {
     let dice = std::sync::Mutex::new(StdRng::seed_from_u64(7));
     f.script(move |_| match dice.lock().unwrap().random_range(0..100) {
         0..2 => Err(Failure::Reject("no".into())),
@@ -135,19 +135,43 @@ async fn order_survives_random_failures_and_retries(kind: Kind) {
         8..10 => Err(Failure::Unavailable("down".into())),
         _ => Ok(()),
     });
-    let _relays = (f.relay().await, f.relay().await);
-    for half in ["n % 7", "7 + n % 60"] {
-        f.flood(600, &format!("({half})::text")).await;
-    }
+}
+
+async fn all_arrive_in_order_with_retries(f: &Fixture, count: usize) {
     eventually("all have arrived", async || {
         for failed in f.list(Some(Status::Failed)).await {
             outbox::retry(&f.pool, failed.id, &tester()).await.unwrap();
         }
-        f.stats().await.success == 1200
+        f.stats().await.success == count as i64
     })
     .await;
-
     let arrived = f.arrived().await;
-    assert_eq!(arrived.len(), 1200);
+    assert_eq!(arrived.len(), count);
     assert_in_key_order(&arrived);
+}
+
+async fn order_survives_random_failures_and_retries(kind: Kind) {
+    let f = Fixture::new(kind).await;
+    fail_at_random(&f);
+    let _relays = (f.relay().await, f.relay().await);
+    for half in ["n % 7", "7 + n % 60"] {
+        f.flood(600, &format!("({half})::text")).await;
+    }
+    all_arrive_in_order_with_retries(&f, 1200).await;
+}
+
+/// A worker may have read later events of its key by the time that it finds a delayed one due.
+async fn delayed_events_join_busy_lines_amid_failures(kind: Kind) {
+    let f = Fixture::new(kind).await;
+    fail_at_random(&f);
+    let _relays = (f.relay().await, f.relay().await);
+    for n in 0..60 {
+        let enqueue = format!(
+            "SELECT outbox.enqueue('test', key::text, to_json(format('%s %s:{n}', key, delay IS NULL)), delay => delay)
+             FROM generate_series(1, 5) AS key, unnest('{{NULL, 300 ms}}'::interval[]) AS delay"
+        );
+        f.db.execute(&enqueue).await;
+        tokio::time::sleep(Duration::from_millis(15)).await;
+    }
+    all_arrive_in_order_with_retries(&f, 600).await;
 }
