@@ -50,7 +50,7 @@ pub(super) fn left_out_panel(name: String, left_out: Memo<LeftOut>) -> AnyView {
                 <div class="stack padded">
                     <p class="hint">
                         "Not sent: " <b>{move || events(left_out.read().count)}</b>
-                        ". Each could arrive after a newer event of its key, and undo it. They are listed here for the retention. Those that no destination has had also stay among the unrouted events."
+                        ". Each could arrive after a newer event of its key, and undo it. They are listed here for the retention. An unrouted one that went nowhere also stays unrouted."
                     </p>
                     <Allowed role=Role::Operator>
                         <button class="button" popovertarget="send-left-out">"Send them anyway…"</button>
