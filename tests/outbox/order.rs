@@ -106,8 +106,7 @@ async fn a_delayed_event_joins_the_end_of_its_line(kind: Kind) {
     f.reject("K2");
     f.enqueue(&["K2"]).await;
     f.reaches(2, 1, 1).await;
-    let earlier = "SET due_at = due_at - interval '3 hours'";
-    f.db.execute(&format!("UPDATE outbox.delay {earlier}; UPDATE outbox.open_row {earlier}")).await;
+    f.db.execute("UPDATE outbox.open_row SET due_at = due_at - interval '3 hours'").await;
     let blocker = f.find("K2").await.id;
     eventually("it is blocked", async || f.find("K last").await.wait == Some(Wait::Blocked { by: blocker }))
         .await;

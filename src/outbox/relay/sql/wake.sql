@@ -11,9 +11,11 @@ WITH due AS MATERIALIZED (
         ORDER BY due_at, id
         LIMIT 1000
     ) AS earliest
-    -- One that was due before the upgrade that made this table has no row in it.
+    -- One that no position is coming for, as after an upgrade or a change by hand, draws its own.
     LEFT JOIN LATERAL (
-        SELECT pos, pos IS NULL AS is_awaited FROM outbox.delay WHERE state = 'scheduled' AND event_id = earliest.event_id LIMIT 1
+        SELECT pos, pos IS NULL AND due_at <= now() AS is_awaited FROM outbox.delay
+        WHERE state = 'scheduled' AND event_id = earliest.event_id
+        LIMIT 1
     ) AS placed ON true
     WHERE is_awaited IS NOT TRUE
 ), woken AS (
