@@ -6,6 +6,7 @@ use sqlx::{AssertSqlSafe, PgPool, PgTransaction};
 
 use super::Error;
 use super::error::describe;
+use super::error::has_code;
 
 /// These two follow "The database's encoding is NAME".
 const ENCODING_REFUSAL: &str = "and Sendoff needs UTF8 to store any key, payload or error text. Use a \
@@ -109,12 +110,10 @@ impl Schema {
             return Ok(());
         }
         match sqlx::query(AssertSqlSafe(format!("CREATE SCHEMA {name}"))).execute(&mut **tx).await {
-            Err(error) if error.as_database_error().is_some_and(|e| e.code().as_deref() == Some("42501")) => {
-                Err(Error::Forbidden(format!(
-                    "{}. Have its owner run CREATE SCHEMA {name} AUTHORIZATION with this role's name.",
-                    describe(&error)
-                )))
-            }
+            Err(error) if has_code(&error, &["42501"]) => Err(Error::Forbidden(format!(
+                "{}. Have its owner run CREATE SCHEMA {name} AUTHORIZATION with this role's name.",
+                describe(&error)
+            ))),
             created => Ok(created.map(drop)?),
         }
     }
