@@ -13,6 +13,8 @@ pub(super) struct Reading {
     pub open_incidents: i64,
     pub differences: i64,
     pub failed_checks: i64,
+    /// The captured tables that miss changes, each with the cause and how to mend it.
+    pub broken_captures: Vec<String>,
     #[sqlx(skip)]
     pub destinations: Vec<DestinationReading>,
     #[sqlx(skip)]
@@ -68,7 +70,8 @@ pub(super) async fn take(pool: &PgPool, apps: AppsReading) -> sqlx::Result<Readi
         "SELECT now(), count AS unrouted,
                 (SELECT count(*) FROM outbox.incident WHERE resolved_at IS NULL) AS open_incidents,
                 (SELECT coalesce(sum(differences), 0)::bigint FROM outbox.reconciliation_check) AS differences,
-                (SELECT count(error) FROM outbox.reconciliation_check) AS failed_checks
+                (SELECT count(error) FROM outbox.reconciliation_check) AS failed_checks,
+                ARRAY(TABLE outbox.broken_capture) AS broken_captures
          FROM outbox.unrouted_count",
     )
     .fetch_one(&mut *tx)

@@ -8,7 +8,7 @@ use tokio::time::{MissedTickBehavior, timeout};
 use super::database_down::Outage;
 use super::stall::{self, Lasting, Stall};
 use super::{Alerts, AppsReading, incidents, reading};
-use crate::outbox::Error;
+use crate::outbox::{self, Error};
 
 const CHECK_LIMIT: Duration = Duration::from_secs(10);
 const TIDY_EVERY: Duration = Duration::from_secs(3600);
@@ -58,6 +58,7 @@ impl Watch<'_> {
     }
 
     async fn check(&mut self, apps: AppsReading) -> sqlx::Result<()> {
+        outbox::check_captures(self.pool).await?;
         let reading = reading::take(self.pool, apps).await?;
         incidents::apply(self.alerts, self.pool, &reading).await?;
         // The relay stalls if it can get no connection, however well this pool does.

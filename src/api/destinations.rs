@@ -74,5 +74,6 @@ async fn retire_destination(service: Service, Segment(name): Segment<String>) ->
     responses((status = OK, body = Page<CapturedTable>)),
 )]
 async fn list_captures(service: Service) -> Result<Json<Page<CapturedTable>>, Problem> {
+    service.check_captures().await?;
     Ok(Json(Page { items: service.captures().await?, next_cursor: None }))
 }

@@ -13,6 +13,10 @@ pub(crate) struct CapturedTable {
     pub is_outbox: bool,
     /// `None` for all.
     pub columns: Option<Vec<String>>,
+    /// The columns that are never sent.
+    pub without: Vec<String>,
+    /// Those of `insert`, `update` and `delete` that make events.
+    pub operations: Vec<String>,
     pub created_at: DateTime<Utc>,
     pub snapshot_began_at: Option<DateTime<Utc>>,
     pub snapshot_ended_at: Option<DateTime<Utc>>,
@@ -20,6 +24,6 @@ pub(crate) struct CapturedTable {
     pub snapshot_rows: i64,
     /// By PostgreSQL's statistics.
     pub estimated_rows: i64,
-    /// Why some of its changes make no event, or an incomplete one.
+    /// Why it has missed changes, and how to mend that.
     pub problem: Option<String>,
 }

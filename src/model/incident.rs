@@ -48,6 +48,7 @@ pub enum IncidentKind {
     Differences,
     CheckFailed,
     InboxStalled,
+    CaptureBroken,
 }
 
 /// The page to look at for one of an application's kinds of incident.
@@ -87,6 +88,7 @@ impl IncidentKind {
             Self::InboxParked => vec![("See the records", "/inbox".into())],
             Self::InboxStalled => vec![("See the inbox", "/inbox".into())],
             Self::Differences | Self::CheckFailed => vec![("See the checks", "/reconciliation".into())],
+            Self::CaptureBroken => vec![("See the captured tables", "/destinations#captures".into())],
             Self::DatabaseDown => vec![("Open the console", "/".into())],
             _ => {
                 let page = of_apps.iter().find(|page| page.kind == self).map(|page| (page.label, page.path));

@@ -32,6 +32,9 @@ pub struct Overview {
     /// What keeps an instance from doing as it was told, such as a mistake in its file.
     #[serde(default)]
     pub complaints: Vec<String>,
+    /// The captured tables that miss changes, each with the cause and how to mend it.
+    #[serde(default)]
+    pub broken_captures: Vec<String>,
     /// Whether over a hundred events wait for the router, the oldest for over a second. They are counted here, and lists lack them.
     #[serde(default)]
     pub has_routing_backlog: bool,

@@ -73,7 +73,7 @@ pub(crate) use {
     enqueue::MAX_PAYLOAD_LIMIT,
     error::describe,
     inspect::browse::{deliveries_within, ids_within},
-    inspect::captures::captures,
+    inspect::captures::{captures, check_captures},
     inspect::event::{event, event_as_sent, recent_events, turned_down},
     inspect::overview::throughput_of,
     inspect::sightings::{Traced, events_of_traces, events_with},

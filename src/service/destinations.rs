@@ -67,6 +67,12 @@ impl Service {
         outbox::captures(&self.pool).await
     }
 
+    /// Brings the captures' problems up to date, as a server does every few seconds.
+    pub(crate) async fn check_captures(&self) -> Result<(), Error> {
+        self.require_unlimited()?;
+        Ok(outbox::check_captures(&self.pool).await?)
+    }
+
     /// The latest few.
     pub(crate) async fn turned_down(&self, name: &str) -> Result<Vec<SkippedEvent>, Error> {
         self.require_unlimited()?;

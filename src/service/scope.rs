@@ -62,6 +62,7 @@ impl Service {
             oldest_pending_at: destinations.iter().filter_map(|state| state.oldest_pending_at).min(),
             differences: 0,
             complaints: Vec::new(),
+            broken_captures: Vec::new(),
             has_routing_backlog: whole.has_routing_backlog,
             throughput: Vec::new(),
             destinations,

@@ -1,7 +1,7 @@
 use serde_json::json;
 use sqlx::postgres::PgPoolCopyExt;
 
-use super::{captured, events, lines};
+use super::{captured, events, lines, problems, told};
 use crate::support::Database;
 
 #[tokio::test]
@@ -23,7 +23,8 @@ async fn a_writer_with_no_grant_makes_an_event_of_each_change() {
     as_role(&owner, "SELECT outbox.capture('orders'); SELECT outbox.capture('public.orders')").await;
 
     let writes = "INSERT INTO orders VALUES (1, 100000000000000000001.50); UPDATE orders SET total = total;
-                  UPDATE orders SET total = 2; UPDATE orders SET id = 7; DELETE FROM orders; TRUNCATE orders";
+                  UPDATE orders SET total = 2; UPDATE orders SET id = 7; DELETE FROM orders;
+                  INSERT INTO orders VALUES (3, 4); TRUNCATE orders";
     as_role(&writer, writes).await;
     database.execute("BEGIN; INSERT INTO orders VALUES (8, 8); ROLLBACK").await;
     as_role(
@@ -39,7 +40,8 @@ async fn a_writer_with_no_grant_makes_an_event_of_each_change() {
             r#"orders.deleted orders:1 {"before": {"id": 1, "total": 2}, "after": null}"#,
             r#"orders.inserted orders:7 {"before": null, "after": {"id": 7, "total": 2}}"#,
             r#"orders.deleted orders:7 {"before": {"id": 7, "total": 2}, "after": null}"#,
-            r#"orders.truncated orders {"before": null, "after": null}"#,
+            r#"orders.inserted orders:3 {"before": null, "after": {"id": 3, "total": 4}}"#,
+            r#"orders.deleted orders:3 {"before": {"id": 3, "total": 4}, "after": null}"#,
         ]
     );
 }
@@ -61,29 +63,26 @@ async fn partitions_copy_chosen_columns_and_a_composite_key() {
     database
         .execute(
             "SET LOCAL TimeZone = 'Asia/Seoul'; UPDATE stock SET cost = 6; UPDATE old SET count = 2;
-             UPDATE stock SET at = '2026-06-01 00:00Z'; TRUNCATE old",
+             UPDATE stock SET at = '2026-06-01 00:00Z'; TRUNCATE stock",
         )
         .await;
 
     let events = events(&database).await;
-    let told = Vec::from_iter(
-        events.iter().map(|event| format!("{} {}", event.event_type, event.key.as_ref().unwrap())),
-    );
     assert_eq!(
-        told,
+        told(&database).await,
         [
             "stock.inserted stock:2025-06-01T00:00:00+00:00:서울",
             "stock.updated stock:2025-06-01T00:00:00+00:00:서울",
             "stock.deleted stock:2025-06-01T00:00:00+00:00:서울",
             "stock.inserted stock:2026-06-01T00:00:00+00:00:서울",
-            "stock.truncated stock",
+            "stock.deleted stock:2026-06-01T00:00:00+00:00:서울",
         ]
     );
     assert_eq!(
         events[1].json()["after"],
         json!({ "Shop's id": "서울", "at": "2025-06-01T00:00:00+00:00", "count": 2 })
     );
-    assert_eq!(events[4].json()["partition"], "old");
+    assert_eq!(events[4].json()["before"], events[3].json()["after"]);
 }
 
 #[tokio::test]
@@ -110,33 +109,6 @@ async fn a_later_alter_table_never_fails_a_write() {
 }
 
 #[tokio::test]
-async fn what_breaks_an_events_limits_gives_an_event_that_says_so() {
-    let database = captured("(id text PRIMARY KEY, note json)").await;
-    database
-        .execute(
-            r#"INSERT INTO orders VALUES ('big', to_json(repeat('x', 1100000))), ('nul', '"\u0000"'),
-                   (repeat('k', 300) || '1', NULL), (repeat('k', 300) || '2', NULL), (E'two\nlines', NULL)"#,
-        )
-        .await;
-    sendoff::outbox::set_payload_limit(&database.pool, 1).await.unwrap();
-    database.execute("INSERT INTO orders VALUES ('tiny', NULL)").await;
-
-    let events = events(&database).await;
-    assert_eq!(events.len(), 6);
-    for (event, id, cause) in
-        [(&events[0], "big", "the limit is 1000000"), (&events[1], "nul", "cannot be written as JSON")]
-    {
-        assert_eq!(event.json()["after"], json!({ "id": id }));
-        assert!(event.json()["omitted"].as_str().unwrap().contains(cause), "{event:?}");
-        assert_eq!(event.headers["sendoff-omitted"], event.json()["omitted"]);
-    }
-    assert!(events[2..5].iter().all(|event| event.headers["sendoff-key-changed"] == "true"));
-    assert_ne!(events[2].key, events[3].key);
-    assert_eq!(events[4].json()["after"]["id"], "two\nlines");
-    assert!(events[5].headers["sendoff-omitted"].is_string());
-}
-
-#[tokio::test]
 async fn a_table_that_cannot_be_captured_is_refused_with_the_reason() {
     let database = captured("(id int PRIMARY KEY)").await;
     database
@@ -148,6 +120,10 @@ async fn a_table_that_cannot_be_captured_is_refused_with_the_reason() {
         ("capture('outbox.event')", "one of Sendoff's own"),
         ("capture('orders', '{nope}')", "it has no column nope"),
         ("capture('eu.orders')", "another table's events are named orders"),
+        ("capture('orders', without => '{nope}')", "it has no column nope"),
+        ("capture('orders', without => '{id}')", "cannot be left out"),
+        ("capture('orders', operations => '{truncate}')", "some of insert, update and delete"),
+        ("capture('orders', operations => '{}')", "some of insert, update and delete"),
         ("stop_capture('bare')", "bare is not captured"),
     ] {
         let refusal = database.refusal(&format!("SELECT outbox.{call}")).await;
@@ -157,4 +133,53 @@ async fn a_table_that_cannot_be_captured_is_refused_with_the_reason() {
         .execute("SELECT outbox.capture('eu.orders', name => 'eu_orders'); INSERT INTO eu.orders VALUES (1)")
         .await;
     assert_eq!(events(&database).await[0].event_type, "eu_orders.inserted");
+}
+
+#[tokio::test]
+async fn composite_keys_never_collide() {
+    let database = captured("(a text, b text, PRIMARY KEY (a, b))").await;
+    database.execute(r"INSERT INTO orders VALUES ('x:y', 'z'), ('x', 'y:z'), ('x\', 'y:z')").await;
+    assert_eq!(
+        told(&database).await,
+        [r"orders.inserted orders:x\:y:z", "orders.inserted orders:x:y:z", r"orders.inserted orders:x\\:y:z"]
+    );
+}
+
+#[tokio::test]
+async fn a_session_in_the_replica_role_is_captured_too() {
+    let database = captured("(id int PRIMARY KEY)").await;
+    database
+        .execute(
+            "SET LOCAL session_replication_role = replica; INSERT INTO orders VALUES (1); TRUNCATE orders",
+        )
+        .await;
+    assert_eq!(told(&database).await, ["orders.inserted orders:1", "orders.deleted orders:1"]);
+}
+
+#[tokio::test]
+async fn a_transaction_that_is_older_than_the_capture_is_captured() {
+    let database = Database::new().await;
+    database.execute("CREATE TABLE orders (id int PRIMARY KEY)").await;
+    let mut old = database.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1").await.unwrap();
+    database.execute("SELECT outbox.capture('orders')").await;
+    sqlx::query("INSERT INTO orders VALUES (1)").execute(&mut *old).await.unwrap();
+    old.commit().await.unwrap();
+    assert_eq!(told(&database).await, ["orders.inserted orders:1"]);
+    assert_eq!(problems(&database).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_role_that_cannot_write_the_table_cannot_make_its_events() {
+    let database = captured("(id int PRIMARY KEY)").await;
+    let reader = database.new_role().await;
+    database.execute(&format!("GRANT USAGE ON SCHEMA outbox TO {reader}")).await;
+    let call = |table: &str| {
+        format!(
+            r#"SET LOCAL ROLE {reader}; CREATE TEMP TABLE own ON COMMIT DROP AS SELECT 1;
+               SELECT outbox.capture_row('orders', '{{id}}', '{{}}', '{{insert}}', false, '{table}'::regclass, NULL, NULL, NULL, '{{"id": 1}}')"#
+        )
+    };
+    assert!(database.refusal(&call("orders")).await.contains("Only the triggers"));
+    database.execute(&call("own")).await;
+    assert_eq!(told(&database).await, [""; 0]);
 }

@@ -1,4 +1,4 @@
-use super::{events, lines};
+use super::{events, lines, problems};
 use crate::support::Database;
 
 #[tokio::test]
@@ -50,4 +50,54 @@ async fn a_debezium_table_keeps_its_ids_though_its_rows_are_deleted_at_once() {
     }
     assert_eq!(lines(&database).await, ["OrderCreated 42 {}"]);
     assert_eq!(database.texts("SELECT id::text FROM outbox.event").await, [id]);
+}
+
+#[tokio::test]
+async fn a_column_of_the_wrong_type_is_refused() {
+    let database = Database::new().await;
+    database.execute("CREATE TABLE old (no bigint PRIMARY KEY, kind text, body text, lob oid)").await;
+    for (columns, reason) in [
+        ("'body', id => 'no'", "no is of type bigint, and an event's id must be a UUID"),
+        ("'lob'", "lob holds the numbers of large objects"),
+        ("'no'", "a payload must be json, jsonb, text or bytea"),
+        ("'nope'", "it has no column nope"),
+    ] {
+        let refusal =
+            database.refusal(&format!("SELECT outbox.follow('old', 'kind', NULL, {columns})")).await;
+        assert!(refusal.contains(reason), "{refusal}");
+    }
+}
+
+#[tokio::test]
+async fn following_again_sends_only_the_rows_that_were_missed() {
+    for key in ["PRIMARY KEY", ""] {
+        let database = Database::new().await;
+        database
+            .execute(&format!(
+                "CREATE TABLE old (no int {key}, kind text DEFAULT 'ping', body json DEFAULT '1')"
+            ))
+            .await;
+        let add = async |no: usize| {
+            let no = if key.is_empty() { 0 } else { no };
+            database.execute(&format!("INSERT INTO old VALUES ({no})")).await;
+        };
+        let follow = "SELECT outbox.follow('old', 'kind', NULL, 'body', unsent => 'true', order_by => 'no')";
+        add(1).await;
+        add(2).await;
+        assert_eq!(database.count(follow).await, 2);
+        database.execute("SELECT outbox.stop_capture('old')").await;
+        add(3).await;
+        assert_eq!(database.count(follow).await, 1);
+
+        database.execute("ALTER TABLE old DISABLE TRIGGER ALL").await;
+        add(4).await;
+        assert!(problems(&database).await[0].contains("call outbox.follow again"));
+        assert_eq!(database.count(follow).await, 1);
+        assert_eq!(problems(&database).await, [""; 0]);
+
+        // A new row that equals an old one is a new event.
+        database.execute("DELETE FROM old").await;
+        add(1).await;
+        assert_eq!(events(&database).await.len(), 5);
+    }
 }

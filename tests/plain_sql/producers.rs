@@ -93,19 +93,18 @@ async fn captured_tables_are_listed_with_what_is_wrong_with_them() {
     assert_eq!(
         Vec::from_iter(listed["items"].as_array().unwrap().iter().map(told)),
         [
-            "public.off Its trigger is disabled or",
-            "public.parted Truncating a partition tha",
+            "public.dropped The table has been dropped",
+            "public.off The triggers on public.off",
+            "public.parted -",
             "public.renamed It no longer has the colum",
             "public.sound -"
         ]
     );
     assert_eq!(
-        [&listed["items"][3]["snapshot_rows"], &listed["items"][3]["columns"]],
+        [&listed["items"][4]["snapshot_rows"], &listed["items"][4]["columns"]],
         [&json!(1), &json!(["a"])]
     );
-    assert_eq!(
-        serde_json::from_str::<Value>(&sendoff.output(&["captures", "--json"]).await).unwrap(),
-        listed
-    );
-    assert!(sendoff.output(&["captures"]).await.contains("1 done"));
+    let finished = sendoff.run(&["captures", "--json"]).await;
+    assert_eq!(serde_json::from_str::<Value>(&finished.stdout).unwrap(), listed);
+    assert!(finished.stderr.contains("3 captured tables have missed changes"), "{}", finished.stderr);
 }

@@ -7,7 +7,7 @@ use crate::format::{count, number, span};
 use crate::model::{IncidentKind, Timestamp};
 
 /// A chat message has room for only so many.
-const MAX_STALLS_TOLD: usize = 3;
+const MAX_TOLD: usize = 3;
 
 /// Something that is wrong now.
 #[derive(Debug, PartialEq)]
@@ -54,6 +54,9 @@ pub(in crate::alerts) fn title(
         IncidentKind::CheckFailed => {
             format!("{} came to no end", count(n, "reconciliation check", "reconciliation checks"))
         }
+        IncidentKind::CaptureBroken => {
+            format!("{} missed changes", count(n, "captured table", "captured tables"))
+        }
         IncidentKind::DatabaseDown => format!("The database {is} unreachable"),
         _ => return None,
     })
@@ -83,9 +86,10 @@ pub(super) fn find(reading: &Reading, open: &[Open], timings: &Timings) -> Vec<T
         add(IncidentKind::InboxParked, parked, "A parked record waits for a person to retry or discard it.");
     }
     if let Some(stalls @ [_, ..]) = reading.apps.stalls.as_deref() {
-        let more = if stalls.len() > MAX_STALLS_TOLD { " The console lists more." } else { "" };
-        let told = stalls[..stalls.len().min(MAX_STALLS_TOLD)].join(" ");
-        add(IncidentKind::InboxStalled, stalls.len() as i64, &(told + more));
+        add(IncidentKind::InboxStalled, stalls.len() as i64, &first_few(stalls));
+    }
+    if let broken @ [_, ..] = reading.broken_captures.as_slice() {
+        add(IncidentKind::CaptureBroken, broken.len() as i64, &first_few(broken));
     }
     for condition in &reading.apps.conditions {
         let Some((count, detail)) = condition.wrong.clone() else { continue };
@@ -93,6 +97,11 @@ pub(super) fn find(reading: &Reading, open: &[Open], timings: &Timings) -> Vec<T
         troubles.push(Trouble { kind, destination: None, count, title, detail });
     }
     troubles
+}
+
+fn first_few(sentences: &[String]) -> String {
+    let more = if sentences.len() > MAX_TOLD { " The console lists more." } else { "" };
+    sentences[..sentences.len().min(MAX_TOLD)].join(" ") + more
 }
 
 /// One destination, as its rules see it.

@@ -8,6 +8,7 @@ use sqlx::{Connection, PgTransaction};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::memory::Grant;
+use super::omission;
 use super::settle::Report;
 use super::store::{SILENCE_LIMIT, Store};
 use super::tenant::{OTHER_TENANT, is_foreign};
@@ -83,6 +84,9 @@ impl Attempt {
             // Whatever made the delivery, it may be older than a change of tenant.
             _ if self.events.iter().any(|event| is_foreign(event, &store.destination)) => {
                 Ending::Failed(Failure::Reject(OTHER_TENANT.to_owned()))
+            }
+            _ if let Some(refusal) = self.events.iter().find_map(omission::refusal) => {
+                Ending::Failed(Failure::Reject(refusal))
             }
             _ if self.tickets[0].suspicion == Suspicion::OnTrial => Ending::Failed(Failure::Retry(
                 "The relay's process died while it was attempting this event alone.".to_owned(),

@@ -12,6 +12,7 @@ mod launch;
 mod lease;
 mod load;
 mod memory;
+mod omission;
 mod pace;
 mod poll;
 mod settle;

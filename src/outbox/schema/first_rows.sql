@@ -11,3 +11,5 @@ FROM coalesce(
     pg_sequence_last_value('outbox.position'), 0
 ) AS passed
 WHERE NOT EXISTS (SELECT FROM outbox.round);
+-- Captured tables get this release's triggers.
+PERFORM outbox.check_captures();

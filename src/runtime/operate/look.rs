@@ -3,10 +3,12 @@ use clap::Args;
 use serde_json::json;
 
 use super::output::{Output, Paging, or_dash, table, time, word};
+use crate::format::count;
 use crate::model::{Delivery, DeliveryFilter, DeliveryId, DestinationState, EventId, Stats, Step};
 use crate::service::Service;
 
 pub(super) async fn status(service: &Service, output: Output) -> Result<()> {
+    service.check_captures().await?;
     let overview = service.current_overview().await?;
     let Stats { pending, success, failed, discarded, unrouted, .. } = overview.stats;
     let counts = format!(
@@ -28,6 +30,7 @@ pub(super) async fn status(service: &Service, output: Output) -> Result<()> {
     let lines = [counts]
         .into_iter()
         .chain(overview.complaints.clone())
+        .chain(overview.broken_captures.clone())
         .chain([String::new()])
         .chain(table(titles, rows));
     output.print(&json!({ "stats": overview.stats, "destinations": overview.destinations }), lines);
@@ -35,15 +38,31 @@ pub(super) async fn status(service: &Service, output: Output) -> Result<()> {
 }
 
 pub(super) async fn captures(service: &Service, output: Output) -> Result<()> {
+    service.check_captures().await?;
     let tables = service.captures().await?;
     let rows = tables.iter().map(|one| {
         let events = if one.is_outbox { "its rows".to_owned() } else { format!("{}.*", one.name) };
         let state = if one.snapshot_ended_at.is_some() { "done" } else { "so far" };
         let snapshot = one.snapshot_began_at.map(|_| format!("{} {state}", one.snapshot_rows));
-        [one.table.clone(), events, time(one.created_at), or_dash(snapshot), or_dash(one.problem.as_ref())]
+        [
+            one.table.clone(),
+            events,
+            time(one.created_at),
+            or_dash(snapshot),
+            if one.problem.is_some() { "broken" } else { "working" }.to_owned(),
+        ]
     });
-    let lines = table(["TABLE", "EVENTS", "SINCE", "SNAPSHOT", "PROBLEM"], rows);
+    let problems = Vec::from_iter(
+        tables.iter().filter_map(|one| Some(format!("{}: {}", one.table, one.problem.as_ref()?))),
+    );
+    let mut lines = table(["TABLE", "EVENTS", "SINCE", "SNAPSHOT", "STATE"], rows);
+    lines.extend(problems.iter().flat_map(|problem| [String::new(), problem.clone()]));
     output.print(&json!({ "items": tables, "next_cursor": null }), lines);
+    ensure!(
+        problems.is_empty(),
+        "{} missed changes.",
+        count(problems.len() as i64, "captured table has", "captured tables have")
+    );
     Ok(())
 }
 

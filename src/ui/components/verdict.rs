@@ -73,6 +73,15 @@ fn troubles(overview: &Overview, concerns: &Concerns) -> Vec<(String, String)> {
             "Fix the cause, then retry. Nothing is lost.",
         ),
         (
+            counted(
+                overview.broken_captures.len() as i64,
+                "captured table has",
+                "captured tables have",
+                " missed changes",
+            ),
+            "Destinations has the cause, and how to mend it.",
+        ),
+        (
             counted(unrouted, "event", "events", " matched no destination"),
             "They are kept under Failures until you route them.",
         ),

@@ -32,19 +32,21 @@ struct DestinationRow {
 pub async fn overview(pool: &PgPool) -> Result<Overview, Error> {
     let mut tx =
         pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off").await?;
-    let (now, unrouted, retention_secs, differences, complaints, has_routing_backlog) = sqlx::query_as(
-        "SELECT now(), (TABLE outbox.unrouted_count), retention_secs,
+    let (now, unrouted, retention_secs, differences, complaints, broken_captures, has_routing_backlog) =
+        sqlx::query_as(
+            "SELECT now(), (TABLE outbox.unrouted_count), retention_secs,
                 (SELECT coalesce(sum(differences), 0)::bigint FROM outbox.reconciliation_check),
                 ARRAY(
                     SELECT relay || ' ' || unnest(texts) FROM outbox.complaint
                     WHERE seen_at > now() - interval '30 seconds' ORDER BY 1 LIMIT 20
                 ),
+                ARRAY(TABLE outbox.broken_capture),
                 EXISTS (SELECT FROM outbox.tail OFFSET 100)
                     AND (SELECT created_at < now() - interval '1 second' FROM outbox.tail LIMIT 1)
          FROM outbox.setting",
-    )
-    .fetch_one(&mut *tx)
-    .await?;
+        )
+        .fetch_one(&mut *tx)
+        .await?;
     let rows: Vec<DestinationRow> =
         sqlx::query_as(include_str!("destinations.sql")).fetch_all(&mut *tx).await?;
     let throughput = sqlx::query_as(include_str!("throughput.sql"))
@@ -60,6 +62,7 @@ pub async fn overview(pool: &PgPool) -> Result<Overview, Error> {
         retention_secs,
         differences,
         complaints,
+        broken_captures,
         has_routing_backlog,
         stats: Stats {
             pending: total(|row| row.pending),

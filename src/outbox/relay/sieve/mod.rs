@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 use sqlx::types::Json;
 use sqlx::{Connection, PgTransaction};
 
-use super::memory;
 use super::store::{Fence, SILENCE_LIMIT, Store};
+use super::{memory, omission};
 use crate::model::{DeliveryId, EventId, Timestamp};
 use crate::outbox::error::unless_silent;
 use crate::outbox::{Event, Failure, clean_error, lane, log, transition};
@@ -99,6 +99,7 @@ fn judge(filters: Option<&dyn Filters>, candidates: Vec<Candidate>) -> Vec<Verdi
         };
         let verdict = match (candidate.filter.take(), filters) {
             (None, _) => Ok(true),
+            _ if let Some(refusal) = omission::refusal(&event) => Err(refusal),
             (Some(_), None) => {
                 Err("Its destination has a filter, which only `sendoff serve` can apply.".to_owned())
             }

@@ -1,9 +1,10 @@
--- What a delivery sends of its event.
+-- What a delivery sends of its event. An amendment supplies the data that capture had to omit.
 CREATE OR REPLACE FUNCTION outbox.body_of(of_delivery bigint, of_event uuid)
 RETURNS TABLE (payload text, headers jsonb, aggregatetype text) LANGUAGE sql STABLE AS $$
     SELECT coalesce(amended.payload, event.payload)::text,
            CASE WHEN amended.mark IS NULL AND late.mark IS NULL THEN headers
-                ELSE coalesce(headers, '{}') || coalesce(amended.mark, '{}') || coalesce(late.mark, '{}')
+                ELSE coalesce(headers, '{}') - CASE WHEN amended.mark IS NULL THEN '' ELSE 'sendoff-omitted' END
+                     || coalesce(amended.mark, '{}') || coalesce(late.mark, '{}')
            END,
            aggregatetype
     FROM outbox.event

@@ -9,7 +9,7 @@ pub(super) fn captures_panel(tables: Memo<Vec<CapturedTable>>) -> AnyView {
     view! {
         <Show when=move || !tables.read().is_empty()>
             <Panel title="Captured tables">
-                <ul class="entries">{move || tables.get().into_iter().map(row).collect_view()}</ul>
+                <ul class="entries" id="captures">{move || tables.get().into_iter().map(row).collect_view()}</ul>
             </Panel>
         </Show>
     }
@@ -17,11 +17,8 @@ pub(super) fn captures_panel(tables: Memo<Vec<CapturedTable>>) -> AnyView {
 }
 
 fn row(table: CapturedTable) -> AnyView {
-    let makes = match (&table.columns, table.is_outbox) {
-        (_, true) => "An outbox: each new row is an event".to_owned(),
-        (Some(columns), _) => format!("Makes {}.* from {}", table.name, columns.join(", ")),
-        (None, _) => format!("Makes {}.*", table.name),
-    };
+    let makes =
+        if table.is_outbox { "An outbox: each new row is an event".to_owned() } else { events(&table) };
     let snapshot = table.snapshot_began_at.map(|_| {
         let (done, rows) = (table.snapshot_rows, format::count(table.snapshot_rows, "row", "rows"));
         let (share, text) = match table.snapshot_ended_at {
@@ -39,4 +36,18 @@ fn row(table: CapturedTable) -> AnyView {
         </li>
     }
     .into_any()
+}
+
+/// Such as "Makes users.* without password_hash, on insert and update".
+fn events(table: &CapturedTable) -> String {
+    let mut text = format!("Makes {}.*", table.name);
+    if let Some(columns) = &table.columns {
+        text += &format!(" from {}", columns.join(", "));
+    } else if !table.without.is_empty() {
+        text += &format!(" without {}", table.without.join(", "));
+    }
+    if table.operations.len() < 3 {
+        text += &format!(", on {}", table.operations.join(" and "));
+    }
+    text
 }

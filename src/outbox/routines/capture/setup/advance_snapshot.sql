@@ -8,6 +8,7 @@ SET TimeZone = 'UTC' SET DateStyle = 'ISO' SET IntervalStyle = 'iso_8601' SET ex
 DECLARE
     job outbox.captured_table;
     keys text[] := outbox.primary_key_of(of_source);
+    relation text := concat(outbox.without_heirs(of_source), ' ', of_source);
     list text;
     bound text;
     past_start text;
@@ -19,7 +20,7 @@ BEGIN
     IF NOT FOUND THEN
         RETURN false;
     ELSIF keys IS NULL OR NOT job.snapshot_reached ?& keys THEN
-        RAISE invalid_parameter_value USING MESSAGE = format('The primary key of %s has changed. Stop its capture, and start again.', of_source);
+        RAISE invalid_parameter_value USING MESSAGE = format('The primary key of %s has changed. Call outbox.snapshot again.', of_source);
     END IF;
     SELECT string_agg(quote_ident(name), ', ' ORDER BY number),
            string_agg(format('%I %s', name, format_type(atttypid, atttypmod)), ', ' ORDER BY number)
@@ -32,22 +33,29 @@ BEGIN
         -- The end is found first, since a row that is being locked may get another key.
         EXECUTE format(
             'SELECT to_jsonb(last.*) FROM (SELECT %1$s FROM %2$s WHERE %3$s ORDER BY %1$s LIMIT $2) AS last ORDER BY (%1$s) DESC LIMIT 1',
-            list, of_source, past_start
+            list, relation, past_start
         ) INTO last USING job.snapshot_reached, size;
         IF last IS NULL THEN
-            UPDATE outbox.captured_table SET snapshot_ended_at = now() WHERE source = of_source;
+            UPDATE outbox.captured_table
+            SET snapshot_ended_at = now(), fault = CASE WHEN NOT is_mending THEN fault END, is_mending = false
+            WHERE source = of_source;
             RETURN false;
         END IF;
         BEGIN
             EXECUTE format(
-                'SELECT count(outbox.enqueue_change($3, ''snapshot'', $4, NULL, outbox.row_as_json(the_row, $5, $6))::text)
+                'SELECT count(outbox.enqueue_rows($3 || ''.snapshot'', outbox.key_of_row($3, $4, $5, after), $4, NULL, after)::text)
                  FROM (
-                     SELECT locked.*::%2$s AS the_row FROM %2$s AS locked
-                     WHERE %3$s AND (%1$s) <= (SELECT * FROM jsonb_to_record($2) AS bound (%4$s))
-                     ORDER BY %1$s FOR SHARE %5$s
-                 ) AS chunk',
-                list, of_source, past_start, bound, CASE WHEN size > 1 THEN 'NOWAIT' END
-            ) INTO taken USING job.snapshot_reached, last, job.name, keys, of_source, CASE WHEN job.columns IS NOT NULL THEN keys || job.columns END;
+                     SELECT outbox.row_as_json(the_row, $6, $7, $8) AS after
+                     FROM (
+                         SELECT locked.*::%2$s AS the_row FROM %6$s AS locked
+                         WHERE %3$s AND (%1$s) <= (SELECT * FROM jsonb_to_record($2) AS bound (%4$s))
+                         ORDER BY %1$s FOR SHARE %5$s
+                     ) AS chunk
+                     OFFSET 0
+                 ) AS converted',
+                list, of_source, past_start, bound, CASE WHEN size > 1 THEN 'NOWAIT' END, relation
+            ) INTO taken
+            USING job.snapshot_reached, last, job.name, keys, outbox.escaped_key_parts(of_source), job.sent, job.unsent, job.columns IS NULL;
             UPDATE outbox.captured_table SET snapshot_reached = last, snapshot_rows = snapshot_rows + taken WHERE source = of_source;
             RETURN true;
         EXCEPTION WHEN lock_not_available THEN

@@ -1,0 +1,203 @@
+//! A capture that misses changes says so, until it is mended.
+
+use super::{assert_copy_is_equal, captured, problems};
+use crate::alerts::QUICK;
+use crate::support::{Database, Hook, Sendoff, eventually};
+
+const PLAIN: &str = "CREATE TYPE state AS ENUM ('new'); CREATE TABLE t (id int PRIMARY KEY, a int, s state DEFAULT 'new', v varchar(9))";
+const PARTED: &str = "CREATE TABLE t (id int PRIMARY KEY, a int) PARTITION BY RANGE (id);
+    CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (2); CREATE TABLE mid PARTITION OF t FOR VALUES FROM (2) TO (10)";
+const HIGH: &str = "FOR VALUES FROM (10) TO (20)";
+
+/// Makes the table anew with rows, and runs the statements. No check comes between.
+async fn arrange(database: &Database, table: &str, statements: &str) {
+    database
+        .execute(&format!(
+            "SELECT outbox.stop_capture(table_name) FROM outbox.captured_table; TRUNCATE outbox.event, outbox.log;
+             DROP SCHEMA public CASCADE; CREATE SCHEMA public; {table}; SELECT outbox.capture('t')"
+        ))
+        .await;
+    database.execute("INSERT INTO t (id, a) VALUES (1, 1), (2, 2)").await;
+    for statement in statements.split(" | ") {
+        database.execute(statement).await;
+    }
+}
+
+#[tokio::test]
+async fn each_way_to_miss_changes_is_told_and_a_snapshot_mends_it() {
+    let database = Database::new().await;
+    let cases = [
+        (PLAIN, "ALTER TABLE t DISABLE TRIGGER ALL; DELETE FROM t WHERE id = 1", "disabled or dropped"),
+        (
+            PLAIN,
+            "ALTER TABLE t DISABLE TRIGGER ALL; UPDATE t SET a = 7; ALTER TABLE t ENABLE TRIGGER ALL",
+            "disabled",
+        ),
+        (PLAIN, "DROP TRIGGER _sendoff_capture_insert ON t; INSERT INTO t VALUES (3)", "disabled or dropped"),
+        (PLAIN, "DROP TRIGGER _sendoff_capture_truncation ON t; TRUNCATE t", "no trigger for TRUNCATE"),
+        (PLAIN, "ALTER TABLE t ALTER a TYPE bigint USING a * 100", "another type"),
+        (PLAIN, "ALTER TABLE t ALTER a TYPE int USING a * 100", "has been rewritten"),
+        (PLAIN, "ALTER TABLE t RENAME a TO b", "renamed to b"),
+        (PLAIN, "ALTER TABLE t ADD b int DEFAULT 1", "values in the new column b"),
+        (PLAIN, "ALTER TABLE t ADD b serial", "values in the new column b"),
+        (PLAIN, "ALTER TABLE t DROP a, ADD a int", "dropped and added again"),
+        (PLAIN, "ALTER TYPE state RENAME VALUE 'new' TO 'open'", "has been renamed"),
+        (PLAIN, "ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (id, a)", "primary key has changed"),
+        (
+            PLAIN,
+            "CREATE TABLE n (LIKE t INCLUDING ALL); DROP TABLE t; ALTER TABLE n RENAME TO t",
+            "taken its place",
+        ),
+        (
+            PLAIN,
+            "ALTER TABLE t RENAME TO old; CREATE TABLE t (LIKE old INCLUDING ALL); INSERT INTO t VALUES (5)",
+            "taken its place",
+        ),
+        (PLAIN, "BEGIN ISOLATION LEVEL REPEATABLE READ; TRUNCATE t; COMMIT", "A TRUNCATE made no events"),
+        (PARTED, "ALTER TABLE t DETACH PARTITION low", "public.low has been detached or dropped"),
+        (PARTED, "DROP TABLE low", "detached or dropped"),
+        (PARTED, "ALTER TABLE low DISABLE TRIGGER ALL; UPDATE t SET a = 7", "public.low have been disabled"),
+        (
+            PARTED,
+            &format!(
+                "CREATE TABLE n (LIKE t); INSERT INTO n VALUES (11); ALTER TABLE t ATTACH PARTITION n {HIGH}"
+            ),
+            "attached with rows",
+        ),
+        (
+            PARTED,
+            &format!("CREATE TABLE n PARTITION OF t {HIGH} | INSERT INTO t VALUES (11) | DROP TABLE n"),
+            "dropped with rows",
+        ),
+        (
+            PARTED,
+            &format!("CREATE TABLE n PARTITION OF t {HIGH} | INSERT INTO t VALUES (11) | TRUNCATE n"),
+            "no trigger for TRUNCATE",
+        ),
+    ];
+    for (table, statements, cause) in cases {
+        arrange(&database, table, statements).await;
+        for _ in 0..2 {
+            let told = problems(&database).await.concat();
+            assert!(
+                told.contains(cause) && told.contains("CALL outbox.snapshot('public.t')"),
+                "{statements}: {told}"
+            );
+        }
+        database.execute("CALL outbox.snapshot('public.t')").await;
+        database.execute("INSERT INTO t VALUES (8, 8)").await;
+        assert_eq!(problems(&database).await, [""; 0], "{statements}");
+        assert_copy_is_equal(&database, "t", statements).await;
+    }
+}
+
+#[tokio::test]
+async fn what_changes_no_row_is_no_problem() {
+    let database = Database::new().await;
+    let cases = [
+        (PLAIN, "VACUUM FULL t | CLUSTER t USING t_pkey | ANALYZE t"),
+        (
+            PLAIN,
+            "ALTER TABLE t ADD b int, DROP s, ALTER v TYPE text, ALTER a SET NOT NULL, ALTER a SET DEFAULT 1",
+        ),
+        (PLAIN, "ALTER TYPE state ADD VALUE 'old' | CREATE INDEX ON t (a) | REINDEX TABLE t"),
+        (PLAIN, "ALTER TABLE t RENAME TO u | SELECT outbox.check_captures() | ALTER TABLE u RENAME TO t"),
+        (PLAIN, "TRUNCATE t | INSERT INTO t VALUES (3)"),
+        (PARTED, "VACUUM FULL t"),
+        (
+            PARTED,
+            "TRUNCATE low | ALTER TABLE t DETACH PARTITION low | INSERT INTO low VALUES (1) | TRUNCATE low",
+        ),
+        (
+            PARTED,
+            &format!(
+                "CREATE TABLE n (LIKE t); ALTER TABLE t ATTACH PARTITION n {HIGH} | INSERT INTO t VALUES (11)"
+            ),
+        ),
+        (
+            PARTED,
+            &format!(
+                "CREATE TABLE n PARTITION OF t {HIGH} | BEGIN; INSERT INTO t VALUES (11); ROLLBACK | INSERT INTO t VALUES (12)"
+            ),
+        ),
+    ];
+    for (table, statements) in cases {
+        arrange(&database, table, statements).await;
+        assert_eq!(problems(&database).await, [""; 0], "{statements}");
+        assert_copy_is_equal(&database, "t", statements).await;
+    }
+}
+
+#[tokio::test]
+async fn what_a_snapshot_alone_cannot_mend_says_what_does() {
+    let database = captured("(id int PRIMARY KEY, status text)").await;
+    let cases = [
+        (
+            "SELECT outbox.capture('orders', '{status}'); ALTER TABLE orders RENAME status TO state",
+            "It no longer has the column status. To mend that, call outbox.capture with its present columns, and then CALL",
+            "SELECT outbox.capture('orders', '{state}') | CALL outbox.snapshot('orders')",
+        ),
+        (
+            "CREATE TABLE orders_2027 (PRIMARY KEY (id)) INHERITS (orders)",
+            "public.orders_2027 inherits from it, and makes no events. Capture and snapshot that table too",
+            "SELECT outbox.capture('orders_2027')",
+        ),
+        (
+            "DROP TABLE orders_2027",
+            "SELECT outbox.stop_capture('public.orders_2027')",
+            "SELECT outbox.stop_capture('orders_2027')",
+        ),
+    ];
+    for (harm, advice, mend) in cases {
+        database.execute(harm).await;
+        let told = problems(&database).await.concat();
+        assert!(told.contains(advice), "{told}");
+        for statement in mend.split(" | ") {
+            database.execute(statement).await;
+        }
+        assert_eq!(problems(&database).await, [""; 0], "{mend}");
+    }
+}
+
+#[tokio::test]
+async fn a_locked_table_holds_up_no_check() {
+    let database = captured("(id int PRIMARY KEY)").await;
+    database
+        .execute("CREATE TABLE users (id int PRIMARY KEY); SELECT outbox.capture('users'); DROP TABLE users")
+        .await;
+    let _migration = database.pool.begin_with("BEGIN; LOCK orders").await.unwrap();
+    assert!(problems(&database).await.concat().starts_with("public.users: The table has been dropped."));
+}
+
+#[tokio::test]
+async fn people_hear_of_a_broken_capture_and_of_its_mending() {
+    let (database, hook) = (captured("(id int PRIMARY KEY)").await, Hook::start(200).await);
+    let config = format!(
+        "{QUICK}[[alerts]]\nkind = 'webhook'\nurl = '{}'\n[[destinations]]\nname = 'all'\nkind = 'sql'\ntypes = ['*']\nstatement = 'SELECT 1'",
+        hook.url
+    );
+    let sendoff = Sendoff::on(&database).config(&config);
+    let server = sendoff.serve(&[]).await;
+    assert!(sendoff.output(&["captures"]).await.contains("working"));
+
+    database.execute("ALTER TABLE orders DISABLE TRIGGER ALL; INSERT INTO orders VALUES (1)").await;
+    let opening = hook.accepts(1).await[0].json();
+    assert_eq!(opening["incident_kind"], "capture_broken");
+    assert!(
+        opening["detail"].as_str().unwrap().contains("CALL outbox.snapshot('public.orders')"),
+        "{opening}"
+    );
+    assert_eq!(sendoff.run(&["captures"]).await.status.code(), Some(1));
+    eventually("the verdict is red", async || {
+        let page = reqwest::get(&server.url).await.unwrap().text().await.unwrap();
+        page.contains("verdict failed") && page.contains("1 captured table has missed changes")
+    })
+    .await;
+
+    database.execute("CALL outbox.snapshot('orders')").await;
+    eventually("the recovery is told", async || {
+        hook.accepted().iter().any(|one| one.json()["type"] == "alert.recovery")
+    })
+    .await;
+    assert!(sendoff.output(&["captures"]).await.contains("1 done"));
+}
