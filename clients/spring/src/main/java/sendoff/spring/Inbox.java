@@ -12,10 +12,9 @@ public final class Inbox {
 
     /** Records the event in the caller's transaction. It is true the first time, and only then should it be applied. */
     public boolean receive(String consumer, UUID eventId) {
-        return transaction
-                .sql("The inbox", "SELECT outbox.receive(?, ?)")
+        return transaction.write("The inbox", jdbc -> jdbc.sql("SELECT outbox.receive(?, ?)")
                 .params(consumer, eventId)
                 .query(Boolean.class)
-                .single();
+                .single());
     }
 }

@@ -9,6 +9,8 @@ import java.lang.annotation.Target;
 /**
  * Marks an event for the outbox. Publishing one through Spring's {@code ApplicationEventPublisher} enqueues it, as JSON,
  * in the caller's transaction. Outside a transaction that throws.
+ *
+ * <p>Each attribute but the type is a SpEL expression on the event. One that gives null leaves its part out.
  */
 @Documented
 @Target(ElementType.TYPE)
@@ -17,6 +19,18 @@ public @interface Outbox {
     /** Such as {@code order.placed}. */
     String type();
 
-    /** A SpEL expression on the event, such as {@code 'order-' + orderId}. Events that share a key keep their order. */
+    /** Such as {@code 'order-' + orderId}. Events that share a key keep their order. */
     String key() default "";
+
+    /** Such as {@code shopId}. A destination with a tenant gets only that tenant's events. */
+    String tenant() default "";
+
+    /** A map, such as <code>{region: region, origin: 'web'}</code>. */
+    String headers() default "";
+
+    /** A {@code Duration}, or text such as {@code '10m'}. */
+    String delay() default "";
+
+    /** Such as {@code paymentId}. A later event with the same type and idempotency key is not stored. */
+    String idempotencyKey() default "";
 }

@@ -1,44 +1,32 @@
 package sendoff.spring;
 
+import java.util.function.Supplier;
+import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.PayloadApplicationEvent;
-import tools.jackson.databind.json.JsonMapper;
 
-/** Enqueues each published object that is marked with {@link Outbox}. */
-final class OutboxListener implements ApplicationListener<PayloadApplicationEvent<?>> {
-    private static final String INSERT =
-            "INSERT INTO outbox.event (type, key, payload, headers) VALUES (?, ?, cast(? as json), cast(? as jsonb))";
+/** Enqueues each published object that is marked with {@link Outbox}, or is a {@link NewEvent}. */
+final class OutboxListener implements ApplicationListener<ApplicationEvent> {
+    /** This listener also hears the events of start-up, when the data source may not be ready. */
+    private final Supplier<Sendoff> sendoff;
 
-    private final CallersTransaction transaction;
-    private final JsonMapper json;
-    private final TraceHeaders trace;
-
-    OutboxListener(CallersTransaction transaction, JsonMapper json, TraceHeaders trace) {
-        this.transaction = transaction;
-        this.json = json;
-        this.trace = trace;
+    OutboxListener(Supplier<Sendoff> sendoff) {
+        this.sendoff = sendoff;
     }
 
     @Override
-    public void onApplicationEvent(PayloadApplicationEvent<?> published) {
-        Object event = published.getPayload();
-        Marking.of(event).ifPresent(marking -> enqueue(marking, event));
+    public void onApplicationEvent(ApplicationEvent published) {
+        Object event = published instanceof PayloadApplicationEvent<?> wrapper && !Marking.isOn(wrapper)
+                ? wrapper.getPayload()
+                : published;
+        if (event instanceof NewEvent || Marking.isOn(event)) {
+            sendoff.get().enqueue(event);
+        }
     }
 
     /** The transaction belongs to the publisher's thread, even where other listeners get an executor's. */
     @Override
     public boolean supportsAsyncExecution() {
         return false;
-    }
-
-    private void enqueue(Marking marking, Object event) {
-        var headers = trace.current();
-        transaction
-                .sql("Publishing " + marking.type(), INSERT)
-                .param(marking.type())
-                .param(marking.keyOf(event))
-                .param(json.writeValueAsString(event))
-                .param(headers.isEmpty() ? null : JsonMapper.shared().writeValueAsString(headers))
-                .update();
     }
 }

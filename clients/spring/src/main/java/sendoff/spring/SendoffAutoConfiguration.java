@@ -6,11 +6,13 @@ import java.util.HashMap;
 import java.util.Map;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import tools.jackson.databind.json.JsonMapper;
+import org.springframework.core.env.Environment;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Uses the application's primary data source and its JSON mapper. */
 @AutoConfiguration
@@ -18,8 +20,23 @@ public final class SendoffAutoConfiguration {
     SendoffAutoConfiguration() {}
 
     @Bean
-    OutboxListener sendoffOutboxListener(DataSource source, JsonMapper json, ObjectProvider<TraceHeaders> trace) {
-        return new OutboxListener(new CallersTransaction(source), json, trace.getIfAvailable(() -> Map::of));
+    static TransactionWatcher sendoffTransactionWatcher() {
+        return new TransactionWatcher();
+    }
+
+    @Bean
+    Json sendoffJson(ConfigurableListableBeanFactory beans, Environment settings) {
+        return new MapperChoice(beans, settings).choose();
+    }
+
+    @Bean
+    Sendoff sendoffOutbox(DataSource source, Json json, ObjectProvider<TraceHeaders> trace) {
+        return new Sendoff(new CallersTransaction(source), json, trace.getIfAvailable(() -> Map::of));
+    }
+
+    @Bean
+    OutboxListener sendoffOutboxListener(ObjectProvider<Sendoff> sendoff) {
+        return new OutboxListener(SingletonSupplier.of(sendoff::getObject));
     }
 
     @Bean
@@ -28,7 +45,7 @@ public final class SendoffAutoConfiguration {
     }
 
     @Bean
-    Enqueued sendoffEnqueued(DataSource source, JsonMapper json) {
+    Enqueued sendoffEnqueued(DataSource source, Json json) {
         return new Enqueued(new CallersTransaction(source), json);
     }
 
