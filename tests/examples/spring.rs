@@ -1,4 +1,5 @@
 use std::process::Command;
+use std::sync::{Mutex, Once, PoisonError};
 use std::time::Duration;
 
 use reqwest::StatusCode;
@@ -9,21 +10,32 @@ use crate::support::{Database, Folder, Kafka, Tethered, steady_port, unique};
 
 const PROJECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/spring");
 const STARTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/clients/spring");
+const STARTER_TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/clients/spring/tests");
+const SETUP: &str = include_str!("../../examples/spring/setup.sql");
 const TOPIC: &str = "orders";
 
+fn jdbc_url(database: &Database) -> String {
+    format!("jdbc:postgresql://127.0.0.1:{}/{}", database.port, database.name)
+}
+
+fn maven(project: &str, arguments: &[&str], variables: &[(&str, &str)]) {
+    // Maven does not lock its local repository.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut maven = Command::new("mvn");
+    maven.args(["--batch-mode", "--quiet"]).args(arguments).current_dir(project);
+    let output = maven.envs(variables.iter().copied()).output().expect("Maven is installed");
+    assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stdout));
+}
+
+fn install_starter() {
+    static INSTALL: Once = Once::new();
+    INSTALL.call_once_force(|_| maven(STARTER, &["install"], &[]));
+}
+
 fn start_shop(database: &Database, password: &str, kafka: &Kafka, port: u16, folder: &Folder) -> Tethered {
-    // Installing the starter runs its tests, which roll back whatever they write.
-    let url = format!("jdbc:postgresql://127.0.0.1:{}/{}", database.port, database.name);
-    for (project, goal) in [(STARTER, "install"), (PROJECT, "package")] {
-        let mut maven = Command::new("mvn");
-        maven.args(["--batch-mode", "--quiet", goal]).current_dir(project).env("SPRING_DATASOURCE_URL", &url);
-        let built = maven
-            .env("SPRING_DATASOURCE_USERNAME", "shop")
-            .env("SPRING_DATASOURCE_PASSWORD", password)
-            .output();
-        let built = built.expect("Maven is installed");
-        assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stdout));
-    }
+    install_starter();
+    maven(PROJECT, &["package"], &[]);
 
     let java = ["java", "-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"].map(String::from);
     let arguments = [
@@ -31,7 +43,7 @@ fn start_shop(database: &Database, password: &str, kafka: &Kafka, port: u16, fol
         "-jar".to_owned(),
         format!("{PROJECT}/target/shop.jar"),
         format!("--server.port={port}"),
-        format!("--spring.datasource.url={url}"),
+        format!("--spring.datasource.url={}", jdbc_url(database)),
         format!("--spring.datasource.password={password}"),
         format!("--spring.kafka.bootstrap-servers={}", kafka.brokers),
     ];
@@ -39,11 +51,28 @@ fn start_shop(database: &Database, password: &str, kafka: &Kafka, port: u16, fol
 }
 
 #[tokio::test]
+async fn starter_passes_its_own_tests_on_spring_boot_3_and_4() {
+    let database = Database::new().await;
+    let (url, role) = (jdbc_url(&database), database.new_role().await);
+    database.execute(&SETUP.replace("TO shop", &format!("TO {role}"))).await;
+    database.execute(&format!("GRANT SELECT ON outbox.event TO {role}")).await;
+    let login = [
+        ("SPRING_DATASOURCE_URL", url.as_str()),
+        ("SPRING_DATASOURCE_USERNAME", role.as_str()),
+        ("SPRING_DATASOURCE_PASSWORD", role.as_str()),
+    ];
+    install_starter();
+    for profile in ["-Pboot3", "-Pboot4"] {
+        maven(STARTER_TESTS, &[profile, "test"], &login);
+    }
+}
+
+#[tokio::test]
 async fn spring_service_produces_and_consumes_once_with_the_minimal_grants() {
     let (database, kafka) = (Database::new().await, Kafka::shared().await);
     let (folder, port, password) = (Folder::new(), steady_port(), unique("password"));
     database.execute(&format!("CREATE ROLE shop LOGIN PASSWORD '{password}'")).await;
-    database.execute(include_str!("../../examples/spring/setup.sql")).await;
+    database.execute(SETUP).await;
     // With one partition, a later order's shipment shows that all before it was consumed.
     kafka.create_topic(TOPIC, 1, &[]).await;
     let mut config = KafkaConfig::new(&kafka.brokers);
