@@ -64,3 +64,26 @@ tests:
     alert_rule_test:
       - { eval_time: 2m, alertname: SendoffAbsent }
       - { eval_time: 5m, alertname: SendoffAbsent }
+  - name: a Helm release named shop is missed in one namespace, and answers in another
+    interval: 1m
+    input_series:
+      - { series: 'up{job="sendoff/shop", namespace="production", instance="a"}', values: 1x4 0x6 }
+      - { series: 'up{job="sendoff/shop", namespace="staging", instance="b"}', values: 1x10 }
+    alert_rule_test:
+      - { eval_time: 4m, alertname: SendoffAbsent }
+      - eval_time: 7m
+        alertname: SendoffAbsent
+        exp_alerts:
+          - exp_labels: { job: sendoff/shop, namespace: production, severity: critical }
+            exp_annotations: *silence
+  - name: a pause in one namespace does not hide another's backlog
+    interval: 1m
+    input_series:
+      - { series: 'sendoff_oldest_wait_seconds{job="sendoff", namespace="production", destination="orders"}', values: 660 }
+      - { series: 'sendoff_destination_paused{job="sendoff", namespace="staging", destination="orders"}', values: 1 }
+    alert_rule_test:
+      - eval_time: 0m
+        alertname: SendoffBacklogOld
+        exp_alerts:
+          - exp_labels: { job: sendoff, namespace: production, destination: orders, severity: warning }
+            exp_annotations: { summary: A delivery to orders has waited 11m 0s }
