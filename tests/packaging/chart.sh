@@ -76,8 +76,36 @@ release() {
     done
 }
 
+# Prints one template of the release that is named first. More flags go to Helm.
+render() { helm template "$1" deploy/helm/sendoff --set secret.name=shop --show-only "templates/$2.yaml" "${@:3}"; }
+
+# Prints the lines of sendoff.toml that set trusted_proxies, once Sendoff has accepted the file.
+trusted_proxies() {
+    render shop config "$@" | sed -n 's/^  sendoff.toml: //p' | jq --raw-output . >"$scratch/rendered.toml"
+    sendoff config check "$scratch/rendered.toml" >/dev/null || echo refused
+    sed -n '/^trusted_proxies/p' "$scratch/rendered.toml"
+}
+
+check_chart_defaults() {
+    local name long ingress=(--set 'ingress.enabled=true,ingress.host=sendoff.example.com')
+    [[ -z $(trusted_proxies) ]] || fail "Without an ingress, no proxy may be trusted."
+    expect "$(trusted_proxies "${ingress[@]}" --set 'config=# trusted_proxies = []')" 'trusted_proxies = ["10.0.0.0/8", '
+    [[ $(trusted_proxies "${ingress[@]}" --set 'config=trusted_proxies = []') == 'trusted_proxies = []' ]] ||
+        fail "The configuration's own trusted_proxies must replace the chart's."
+
+    [[ $(render shop deployment) != *'path: /readyz'* ]] || fail "A read-only database would remove the console."
+
+    long=$(printf 'a%.0s' {1..53})
+    for name in shop shop-sendoff 2027 "$long"; do
+        expect "$(render "$name" service-monitor --set serviceMonitor.enabled=true)" "replacement: \"sendoff/$name\""
+    done
+    [[ $(render sendoff-shop service-monitor --set serviceMonitor.enabled=true) != *relabelings* ]] ||
+        fail "A job that begins with sendoff must keep its name."
+}
+
 check_chart() {
     local token host
+    check_chart_defaults
     new_database chart
     start_api_server
     kubectl create namespace ops >/dev/null

@@ -38,6 +38,7 @@ migration:
 service:
   port: 80
 
+# With an ingress, `trusted_proxies` is the private address ranges, unless `config` sets it.
 ingress:
   enabled: false
   host: ""

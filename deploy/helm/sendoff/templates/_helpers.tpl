@@ -27,7 +27,15 @@ app.kubernetes.io/component: server
 {{- $own := list $service (printf "%s.svc" $service) (printf "%s.svc.%s" $service .Values.clusterDomain) }}
 {{- with include "sendoff.publicUrl" . }}public_url = {{ toJson . }}
 {{ end }}allowed_hosts = {{ concat $own .Values.allowedHosts | toJson }}
+{{ if and .Values.ingress.enabled (not (regexMatch `(?m)^\s*["']?trusted_proxies["']?\s*=` .Values.config)) -}}
+trusted_proxies = {{ include "sendoff.privateRanges" . }}
+{{ end -}}
 {{ .Values.config }}
+{{- end }}
+
+{{/* A cluster's pods and nodes have addresses in these, and nobody on the internet has. */}}
+{{- define "sendoff.privateRanges" -}}
+["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "fc00::/7"]
 {{- end }}
 
 {{/* What the server's pod and the job's share. */}}

@@ -53,12 +53,13 @@ spec:
             httpGet: { path: /healthz, port: http }
             periodSeconds: 2
             failureThreshold: 150
-          # A restart does not help while the database is down, so only readiness asks it.
+          # No probe asks /readyz. All pods share the database, so all would leave the Service together, just when the
+          # console has the cause to show. A pod that cannot use the database as it starts never answers /healthz.
           livenessProbe:
             httpGet: { path: /healthz, port: http }
             timeoutSeconds: 5
           readinessProbe:
-            httpGet: { path: /readyz, port: http }
+            httpGet: { path: /healthz, port: http }
             periodSeconds: 5
             timeoutSeconds: 5
           volumeMounts:

@@ -14,6 +14,11 @@ spec:
     - port: http
       path: /metrics
       interval: {{ .Values.serviceMonitor.interval }}
+      {{- if not (hasPrefix "sendoff" (include "sendoff.name" .)) }}
+      # The job is otherwise the Service's name, and the alert rules look for jobs that begin with "sendoff".
+      relabelings:
+        - { action: replace, targetLabel: job, replacement: {{ printf "sendoff/%s" .Release.Name | quote }} }
+      {{- end }}
       authorization:
         credentials:
           name: {{ include "sendoff.secretName" . | quote }}
