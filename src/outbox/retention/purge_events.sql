@@ -11,6 +11,8 @@ WITH gone AS (
     DELETE FROM outbox.purged WHERE event_id = ANY (ARRAY(SELECT id FROM gone))
 ), delays AS (
     DELETE FROM outbox.delay WHERE event_id = ANY (ARRAY(SELECT id FROM gone WHERE deliver_at IS NOT NULL))
+), withheld AS (
+    DELETE FROM outbox.withheld WHERE event_id = ANY (ARRAY(SELECT id FROM gone))
 ), marks AS (
     DELETE FROM outbox.out_of_order WHERE event_id = ANY (ARRAY(SELECT id FROM gone))
 )

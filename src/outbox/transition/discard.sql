@@ -8,6 +8,11 @@ WITH gone AS (
     SELECT id, event_id, destination_id, lane, type, key, created_at, retry_count, last_attempt_at, last_error,
            cause, statement_timestamp(), $2, first_at, coalesce(first_pos, nullif(pos, id))
     FROM gone
+), withheld AS (
+    INSERT INTO outbox.withheld (event_id, destination_id)
+    SELECT event_id, destination_id FROM gone
+    WHERE awaits_filter OR (SELECT true FROM outbox.unsifted WHERE id = gone.id)
+    ON CONFLICT DO NOTHING
 ), nudged AS (
     INSERT INTO outbox.nudge (destination_id) SELECT DISTINCT destination_id FROM gone
 ), per_lane AS MATERIALIZED (

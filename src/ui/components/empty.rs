@@ -20,6 +20,20 @@ pub fn Empty(glyph: Glyph, title: &'static str, children: Children) -> impl Into
     .into_any()
 }
 
+/// Stands in for deliveries that are in a limited caller's counts, but not in their lists.
+#[component]
+pub fn Withheld() -> impl IntoView {
+    view! {
+        <Empty glyph=Glyph::Search title="Not shown to you">
+            <p>
+                "These deliveries have not passed their destination’s filter, or were an earlier tenant’s. "
+                "If one is FAILED, ask an admin to mend it."
+            </p>
+        </Empty>
+    }
+    .into_any()
+}
+
 /// Stands in for a page that has no data.
 #[component]
 pub fn ProblemPanel() -> impl IntoView {

@@ -39,7 +39,7 @@ pub use self::confirmation::{Confirmation, fixed_while};
 pub use self::delivery_table::DeliveryTable;
 pub use self::demo::FaultSwitches;
 pub use self::destinations::{Condition, Destinations, PauseButton};
-pub use self::empty::{Empty, ProblemPanel};
+pub use self::empty::{Empty, ProblemPanel, Withheld};
 pub use self::entrance::entrance_page;
 pub use self::field::{Field, Hidden, Select, TextArea};
 pub use self::form::Form;

@@ -4,7 +4,7 @@ use crate::model::{Delivery, Overview, Page, Stats, Status};
 use crate::ui::base::local;
 use crate::ui::components::{
     BulkActions, DeliveryTable, Empty, EraseLink, Glyph, Icon, PageHeader, Pager, RoutingBacklog, Search,
-    count_of, status_class, status_glyph,
+    Withheld, count_of, is_limited, status_class, status_glyph,
 };
 use crate::ui::format;
 use crate::ui::live::{Live, Snapshot};
@@ -53,14 +53,19 @@ fn Deliveries(page: Memo<Found>) -> impl IntoView {
         let (typed, found) = (listing.get().key, rows.read().first().and_then(|row| row.key.clone()));
         found.filter(|_| !typed.is_empty()).unwrap_or(typed)
     });
+    let (site, is_limited) = (Live::get().site, is_limited());
+    let are_withheld = Memo::new(move |_| {
+        is_limited
+            && site.read().overview.as_ref().and_then(|all| rows_listed(all, &listing.read())) > Some(0)
+    });
     let no_rows = move || match refusal.get() {
         Some(why) => {
             view! { <Empty glyph=Glyph::Search title="This search gave no answer"><p>{why}</p></Empty> }
                 .into_any()
         }
+        None if are_withheld.get() => view! { <Withheld /> }.into_any(),
         None => view! { <NoRows listing key /> }.into_any(),
     };
-    let site = Live::get().site;
     let retention = move || {
         let secs = site.read().overview.as_ref()?.retention_secs;
         Some(format!(
@@ -70,7 +75,10 @@ fn Deliveries(page: Memo<Found>) -> impl IntoView {
     };
     view! {
         <PageHeader title="Deliveries">
-            <p class="subtitle">{retention}</p>
+            <p class="subtitle">
+                {retention}
+                {is_limited.then_some(" You see a delivery once it has passed its destination’s filter.")}
+            </p>
         </PageHeader>
         <RoutingBacklog />
         <div class="with-rail">

@@ -3,7 +3,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Concerns, Delivery, Overview, Status};
 use crate::ui::apps::{self, AppPages};
-use crate::ui::components::{DeliveryTable, Destinations, Empty, Glyph, LiveSummary, Panel, is_limited};
+use crate::ui::components::{
+    DeliveryTable, Destinations, Empty, Glyph, LiveSummary, Panel, Withheld, is_limited,
+};
 use crate::ui::live::{Live, Snapshot, when_known};
 use crate::ui::page::live_page;
 use crate::ui::paths::Listing;
@@ -44,6 +46,8 @@ fn Dashboard(overview: Memo<Overview>, recent: Memo<Recent>) -> impl IntoView {
         let of_demo = apps::all().filter(|_| is_demo).find_map(AppPages::demo_guide);
         of_demo.unwrap_or_else(|| ProducerGuide().into_any())
     };
+    let is_whole = !is_limited();
+    let are_withheld = move || !is_whole && overview.read().stats.failed > 0 && failures.read().is_empty();
     let all_failures =
         || if is_limited() { Listing::of_status(Status::Failed).href() } else { "/failures".to_owned() };
     let panels = || apps::all().filter(|_| is_demo).filter_map(AppPages::demo_panel).collect_view();
@@ -57,7 +61,10 @@ fn Dashboard(overview: Memo<Overview>, recent: Memo<Recent>) -> impl IntoView {
                         <DeliveryTable rows=failures />
                     </Panel>
                 </Show>
-                <Show when=move || !deliveries.read().is_empty() fallback=guide>
+                <Show when=are_withheld>
+                    <Panel title="Recent failures"><Withheld /></Panel>
+                </Show>
+                <Show when=move || !deliveries.read().is_empty() fallback=move || (!are_withheld()).then(guide)>
                     <Panel title="Latest deliveries" more=("All deliveries", Listing::default().href())>
                         <DeliveryTable rows=deliveries />
                     </Panel>

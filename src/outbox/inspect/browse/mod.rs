@@ -118,10 +118,12 @@ pub(crate) async fn ids_within(
 ) -> Result<Vec<DeliveryId>, Error> {
     let mut tx = search::begin_routed(pool).await?;
     search::look_up(&mut tx).await?;
-    let mut query = QueryBuilder::new("SELECT id FROM unnest(");
+    // One in the log's tail is not yet marked for its filter, and may be routed before the caller reads it.
+    let mut query = QueryBuilder::new("SELECT d.id FROM unnest(");
     query.push_bind(ids).push(
         "::bigint[]) AS wanted (id),
-         LATERAL (SELECT destination_id, event_id FROM outbox.delivery WHERE id = wanted.id LIMIT 1) AS d WHERE true",
+         LATERAL (SELECT id, destination_id, event_id FROM outbox.delivery WHERE id = wanted.id AND state <> 'new' LIMIT 1) AS d
+         WHERE true",
     );
     search::push_scope(&mut query, scope);
     let ids = query.build_query_scalar().persistent(false).fetch_all(&mut *tx).await?;

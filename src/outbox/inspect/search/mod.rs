@@ -131,8 +131,19 @@ impl<'a> Search<'a> {
     }
 }
 
-/// A destination may have had another tenant before, so the event must name this one too.
+/// Keeps a limited caller to what is meant for their destinations. That is no event which a filter has not taken yet,
+/// or could not judge. A destination may have had another tenant before, so the event must name this one too.
 pub(super) fn push_scope(query: &mut QueryBuilder<Postgres>, scope: &Scope) {
+    if scope.is_limited() {
+        query.push(
+            " AND NOT EXISTS (
+                SELECT FROM outbox.unsifted WHERE id = d.id
+                UNION ALL SELECT FROM outbox.open_row WHERE id = d.id AND awaits_filter
+                UNION ALL SELECT FROM outbox.withheld WHERE event_id = d.event_id AND destination_id = d.destination_id
+                OFFSET 0
+            )",
+        );
+    }
     if let Some(names) = &scope.destinations {
         query.push(" AND destination_id = ANY (ARRAY(SELECT id FROM outbox.destination WHERE name = ANY (");
         query.push_bind(names).push(")))");
