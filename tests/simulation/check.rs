@@ -19,6 +19,7 @@ pub enum Kind {
     OutOfOrder,
     WrongMark,
     WrongStatus,
+    WrongView,
     WrongCount,
     NotReconciled,
     Stalled,
@@ -38,6 +39,7 @@ pub fn check(model: &Model, name: Name, seen: &Seen) -> Vec<Finding> {
     checker.check_arrivals();
     checker.check_order();
     checker.check_statuses();
+    checker.check_limited_view();
     if seen.is_idle {
         checker.check_nothing_is_missing();
         checker.check_left_out();
@@ -148,6 +150,26 @@ impl Checker<'_> {
         }
     }
 
+    fn check_limited_view(&mut self) {
+        let destination = self.destination;
+        for &(number, status) in &self.seen.deliveries {
+            let event = &self.model.events[number];
+            let failing = destination.versions.iter().filter(|it| it.fails_on(event)).count();
+            let is_unjudged = destination.unjudged.contains(&number) || failing == destination.versions.len();
+            let is_taken =
+                status == Status::Success && failing == 0 && !destination.discarded.contains_key(&number);
+            match self.seen.shown_to_limited.contains(&number) {
+                true if is_unjudged => {
+                    self.find(Kind::WrongView, number, "is shown, though the filter fails on it")
+                }
+                false if is_taken && self.seen.is_idle => {
+                    self.find(Kind::WrongView, number, "is hidden for no reason")
+                }
+                _ => {}
+            }
+        }
+    }
+
     fn check_nothing_is_missing(&mut self) {
         let (destination, arrived) = (self.destination, self.seen.arrived());
         let backfilled = destination.backfills.iter().flat_map(|backfill| &backfill.must);
@@ -234,6 +256,22 @@ mod tests {
         let model = &mut after(&[define(Sql, strict), Step::Write { row: 0, deletes: false }]);
         assert_eq!(kinds(model, Sql, &idle(&[])), [Kind::Missing]);
         assert_eq!(kinds(model, Sql, &idle(&[0])), [Kind::NotOwed]);
+    }
+
+    #[test]
+    fn limited_operator_must_see_just_what_the_filter_took() {
+        let strict = Definition { types: &Type::ALL, filter: Some(2), is_strict: true, ..ORDERS };
+        let model = &mut after(&[define(Sql, strict), Step::Write { row: 0, deletes: false }]);
+        let mut seen = Seen { deliveries: vec![(0, Status::Failed)], ..Seen::default() };
+        assert_eq!(kinds(model, Sql, &seen), []);
+        seen.shown_to_limited.insert(0);
+        assert_eq!(kinds(model, Sql, &seen), [Kind::WrongView]);
+
+        let model = &mut after(&[define(Sql, ORDERS), orders(1, 1)]);
+        let mut seen = Seen { deliveries: vec![(0, Status::Success)], ..idle(&[0]) };
+        assert_eq!(kinds(model, Sql, &seen), [Kind::WrongView]);
+        seen.shown_to_limited.insert(0);
+        assert_eq!(kinds(model, Sql, &seen), []);
     }
 
     #[test]

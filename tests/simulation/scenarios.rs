@@ -3,7 +3,7 @@
 use crate::step::Name::{ApiHook, FileHook, OtherSql, Sql};
 use crate::step::Step::{Define, Enqueue, Outage, Pause, Purge, Recover, Retention, Settle, Stop};
 use crate::step::Type::{Order, Refund, Row};
-use crate::step::{Batch, Definition, Name, Past, Step};
+use crate::step::{Batch, Definition, Name, Past, Remedy, Step};
 
 pub const ORDERS: Definition =
     Definition { types: &[Order], tenant: None, filter: None, is_strict: false, from_earliest: false };
@@ -160,6 +160,21 @@ async fn routed_event_stays_behind_a_waiting_one_that_came_due_with_it() {
         Pause(ApiHook),
         Step::Delay(Batch { count: 1, types: &[Order, Refund], keys: 1, tenant: None }),
         Step::Route { only: None, to: Some(ApiHook), out_of_order: false },
+    ])
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn event_that_the_filter_fails_on_stays_hidden_from_a_limited_operator() {
+    let strict = Definition { types: &[Order, Row], filter: Some(2), is_strict: true, ..ORDERS };
+    agrees_with_the_model(&[
+        define(ApiHook, strict),
+        define(Sql, strict),
+        orders(4, 2),
+        Step::Write { row: 0, deletes: false },
+        Settle,
+        Step::Repair(ApiHook, Remedy::Amend),
+        Step::Repair(Sql, Remedy::Discard),
     ])
     .await;
 }

@@ -33,6 +33,8 @@ pub struct Seen {
     pub arrivals: Vec<Arrival>,
     pub rejected: Events,
     pub deliveries: Vec<(usize, Status)>,
+    /// The events whose deliveries a limited operator could list just before.
+    pub shown_to_limited: Events,
     /// The `left_out` of the latest backfills, by id.
     pub left_out: BTreeMap<i64, usize>,
     /// Nothing is PENDING or FAILED, and its backfills and replays are done.

@@ -101,8 +101,10 @@ impl Driver {
     async fn look(&self, api: &Api, name: Name, is_idle: bool) -> Result<Seen> {
         let left_out = |it: &Value| Some((it["id"].as_i64()?, it["left_out"].as_u64()? as usize));
         let left_out = backfills(api, name).await?.iter().filter_map(left_out).collect();
+        let limited = api.with_token(Some(&self.system.limited_token));
+        let shown_to_limited = self.deliveries(&limited, name).await?.into_iter().map(|it| it.0).collect();
         let deliveries = self.deliveries(api, name).await?;
-        Ok(Seen { deliveries, left_out, is_idle, ..self.receipts(name).await? })
+        Ok(Seen { deliveries, shown_to_limited, left_out, is_idle, ..self.receipts(name).await? })
     }
 
     async fn deliveries(&self, api: &Api, name: Name) -> Result<Vec<(usize, Status)>> {

@@ -25,6 +25,8 @@ pub struct System {
     pub database: Database,
     pub receiver: Receiver,
     token: String,
+    /// An operator's, who is limited to the destinations by their names.
+    pub limited_token: String,
     /// What the config file says.
     pub file: BTreeMap<Name, Definition>,
     pub has_short_retention: bool,
@@ -39,10 +41,22 @@ impl System {
         }
         sendoff.output(&["migrate"]).await;
         let token = sendoff.output(&["tokens", "create", "simulation", "--role", "admin"]).await;
+        let limit = Name::ALL.map(|name| format!("--destination={name:?}"));
+        let mut create = vec!["tokens", "create", "limited", "--role", "operator"];
+        create.extend(limit.iter().map(String::as_str));
+        let limited_token = sendoff.output(&create).await.trim().to_owned();
         database.execute(TABLES).await;
         let (relays, token, file) = (Vec::new(), token.trim().to_owned(), BTreeMap::new());
-        let mut system =
-            Self { relays, sendoff, database, receiver, token, file, has_short_retention: false };
+        let mut system = Self {
+            relays,
+            sendoff,
+            database,
+            receiver,
+            token,
+            limited_token,
+            file,
+            has_short_retention: false,
+        };
         system.write_file();
         system.start_relay().await;
         system
