@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use sqlx::{PgPool, PgTransaction};
 
 use super::credential::{Credential, Digest};
-use crate::model::Caller;
+use crate::model::{Caller, Scope};
 use crate::outbox::Error;
 
 /// The longest that another instance's revocation takes to hold here.
@@ -43,6 +43,15 @@ struct Row {
     digest: Digest,
     #[sqlx(flatten)]
     caller: Caller,
+    #[sqlx(json(nullable))]
+    group_limit: Option<Scope>,
+}
+
+impl Row {
+    fn into_caller(self) -> Caller {
+        let scope = self.caller.scope.in_force(self.caller.role, self.group_limit.as_ref());
+        Caller { scope, ..self.caller }
+    }
 }
 
 impl Access {
@@ -114,7 +123,7 @@ impl Access {
         let rows = sqlx::query_as(include_str!("callers.sql")).bind(digests).fetch_all(&self.pool);
         let rows: Vec<Row> =
             tokio::time::timeout(READ_LIMIT, rows).await.map_err(|_| unreachable_database())??;
-        Ok(rows.into_iter().map(|row| (row.digest, row.caller)).collect())
+        Ok(rows.into_iter().map(|row| (row.digest, row.into_caller())).collect())
     }
 
     /// Records a token's use in the background, so that a database which takes no writes still lets it in.

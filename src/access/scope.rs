@@ -4,7 +4,7 @@ use crate::outbox::Error;
 const MAX_NAMES: usize = 1000;
 
 /// A limit that is empty by mistake must not be taken for none. Its destinations and databases need not exist yet.
-pub(super) fn check(grant: Grant, scope: &Scope) -> Result<(), Error> {
+pub(crate) fn check(grant: Grant, scope: &Scope) -> Result<(), Error> {
     let is_sound =
         |text: &String| (1..=255).contains(&text.chars().count()) && !text.contains(char::is_control);
     let are_sound =

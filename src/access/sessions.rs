@@ -51,6 +51,16 @@ impl Access {
         self.commit(tx).await
     }
 
+    /// Logs a user out everywhere, and gives how many sessions they had.
+    pub(crate) async fn end_sessions(&self, name: &str, by: &Actor) -> Result<i64, Error> {
+        let name = name::of_user(name)?;
+        let mut tx = users::lock(&self.pool).await?;
+        let user = users::find(&mut tx, &name).await?;
+        let ended = end_all(&mut tx, user.id).await?;
+        audit(&mut tx, by, "user.end_sessions", &users::target(&name)).await?;
+        self.commit(tx).await.map(|()| ended)
+    }
+
     /// Ends all of the user's sessions and gives a new one, or `None` if `current` is wrong.
     pub(crate) async fn change_password(
         &self,
@@ -97,6 +107,15 @@ impl Access {
         count.clear(&mut *tx).await?;
         Ok(Some(tx))
     }
+}
+
+/// Gives how many of them had not expired.
+pub(super) async fn end_all(tx: &mut PgTransaction<'_>, user_id: i64) -> Result<i64, Error> {
+    let end = sqlx::query_scalar(
+        "WITH ended AS (DELETE FROM outbox.session WHERE user_id = $1 RETURNING expires_at)
+         SELECT count(*) FROM ended WHERE expires_at > now()",
+    );
+    Ok(end.bind(user_id).fetch_one(&mut **tx).await?)
 }
 
 /// Starts a session, notes the login, and sweeps away the user's expired ones.

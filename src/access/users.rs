@@ -1,7 +1,7 @@
 use sqlx::{PgExecutor, PgPool, PgTransaction};
 
 use super::callers::Access;
-use super::{name, password, scope};
+use super::{name, password, scope, sessions};
 use crate::model::{Grant, Page, PageRequest, Role, Scope, User};
 use crate::outbox::{Actor, Error, Keyset, audit};
 use crate::secret::Secret;
@@ -49,10 +49,16 @@ impl Access {
         } else {
             spare_last_admin(&mut tx, &name).await?;
         }
-        let before = sqlx::query_as("SELECT * FROM outbox.console_user WHERE name = $1").bind(&name);
-        let before = before.fetch_optional(&mut *tx).await?.ok_or_else(|| unknown(&name))?;
-        let scope = limit(before);
+        let before = find(&mut tx, &name).await?;
+        let scope = limit(before.scope);
         scope::check(grant, &scope)?;
+        if let Some(of_groups) = &before.group_limit
+            && (grant.role == Role::Admin || scope.in_force(grant.role, Some(of_groups)).is_empty())
+        {
+            return Err(Error::Conflict(format!(
+                "The groups of {name} limit them to the deliveries{of_groups}. You can only narrow that limit here."
+            )));
+        }
         let user = sqlx::query_as(
             "UPDATE outbox.console_user SET role = $2, sees_data = $3, tenant = $4, destinations = $5, databases = $6
              WHERE name = $1 RETURNING *",
@@ -64,8 +70,8 @@ impl Access {
             .bind(&scope.tenant)
             .bind(&scope.destinations)
             .bind(&scope.databases);
-        let user = user.fetch_one(&mut *tx).await?;
-        audit(&mut tx, by, "user.set_role", &format!("{} as {grant}{scope}", target(&name))).await?;
+        let user: User = user.fetch_one(&mut *tx).await?;
+        audit(&mut tx, by, "user.set_role", &format!("{} as {grant}{}", target(&name), user.limit())).await?;
         self.commit(tx).await?;
         Ok(user)
     }
@@ -89,10 +95,17 @@ impl Access {
         let name = name::of_user(name)?;
         let mut tx = lock(&self.pool).await?;
         spare_last_admin(&mut tx, &name).await?;
-        let removed = sqlx::query("DELETE FROM outbox.console_user WHERE name = $1").bind(&name);
-        if removed.execute(&mut *tx).await?.rows_affected() == 0 {
-            return Err(unknown(&name));
-        }
+        let user = find(&mut tx, &name).await?;
+        // Whoever comes by single sign-on can come again, and must not be rid of their limit then.
+        let remove = sqlx::query(
+            "WITH removed AS (DELETE FROM outbox.console_user WHERE id = $1 RETURNING *)
+             INSERT INTO outbox.kept_limit (issuer, subject, tenant, destinations, databases)
+             SELECT issuer, subject, tenant, destinations, databases FROM removed
+             WHERE issuer IS NOT NULL AND num_nonnulls(tenant, destinations, databases) > 0
+             ON CONFLICT (issuer, subject) DO UPDATE
+             SET tenant = excluded.tenant, destinations = excluded.destinations, databases = excluded.databases",
+        );
+        remove.bind(user.id).execute(&mut *tx).await?;
         audit(&mut tx, by, "user.remove", &target(&name)).await?;
         self.commit(tx).await
     }
@@ -111,6 +124,11 @@ pub(super) async fn lock(pool: &PgPool) -> Result<PgTransaction<'static>, Error>
                  SET LOCAL idle_in_transaction_session_timeout = '10s';
                  LOCK outbox.console_user IN EXCLUSIVE MODE";
     Ok(pool.begin_with(begin).await?)
+}
+
+pub(super) async fn find(tx: &mut PgTransaction<'_>, name: &str) -> Result<User, Error> {
+    let user = sqlx::query_as("SELECT * FROM outbox.console_user WHERE name = $1");
+    user.bind(name).fetch_optional(&mut **tx).await?.ok_or_else(|| unknown(name))
 }
 
 pub(super) async fn insert(
@@ -143,8 +161,7 @@ pub(super) async fn store_password(tx: &mut PgTransaction<'_>, name: &str, hash:
     let id =
         sqlx::query_scalar("UPDATE outbox.console_user SET password_hash = $2 WHERE name = $1 RETURNING id");
     let id: i64 = id.bind(name).bind(hash).fetch_optional(&mut **tx).await?.ok_or_else(|| unknown(name))?;
-    sqlx::query("DELETE FROM outbox.session WHERE user_id = $1").bind(id).execute(&mut **tx).await?;
-    Ok(())
+    sessions::end_all(tx, id).await.map(drop)
 }
 
 pub(super) async fn void_setup_links(tx: &mut PgTransaction<'_>) -> Result<(), Error> {

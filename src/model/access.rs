@@ -52,6 +52,37 @@ impl Scope {
     }
 }
 
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+impl Scope {
+    /// What both this limit and that of a user's groups cover. No limit holds while its user is an admin.
+    pub(crate) fn in_force(&self, role: Role, of_groups: Option<&Self>) -> Self {
+        let other = match (role, of_groups) {
+            (Role::Admin, _) => return Self::default(),
+            (_, None) => return self.clone(),
+            (_, Some(other)) => other,
+        };
+        let shared = |own: &Option<Vec<String>>, other: &Option<Vec<String>>| match (own, other) {
+            (Some(own), Some(other)) => {
+                Some(own.iter().filter(|name| other.contains(name)).cloned().collect())
+            }
+            _ => own.clone().or(other.clone()),
+        };
+        let destinations = match (&self.tenant, &other.tenant) {
+            // No destination has two tenants.
+            (Some(own), Some(other)) if own != other => Some(Vec::new()),
+            _ => shared(&self.destinations, &other.destinations),
+        };
+        let tenant = self.tenant.clone().or(other.tenant.clone());
+        Self { tenant, destinations, databases: shared(&self.databases, &other.databases) }
+    }
+
+    /// Whether it covers nothing.
+    #[cfg(feature = "ssr")]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.destinations.iter().chain(&self.databases).any(Vec::is_empty)
+    }
+}
+
 /// Nothing, or the limit after a space.
 impl std::fmt::Display for Scope {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -104,6 +135,10 @@ pub struct User {
     #[serde(flatten)]
     #[cfg_attr(feature = "engine", sqlx(flatten))]
     pub scope: Scope,
+    /// The limit that their groups gave at their last single sign-on. It holds together with their own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "engine", sqlx(json(nullable)))]
+    pub group_limit: Option<Scope>,
     pub created_at: DateTime<Utc>,
     pub last_login_at: Option<DateTime<Utc>>,
 }
@@ -112,6 +147,11 @@ pub struct User {
 impl User {
     /// Begins the name of each user who logs in through a provider.
     pub(crate) const SINGLE_SIGN_ON: &str = "sso:";
+
+    /// The limit that they act under.
+    pub(crate) fn limit(&self) -> Scope {
+        self.scope.in_force(self.grant.role, self.group_limit.as_ref())
+    }
 }
 
 /// A program's key to the API, without its secret.

@@ -281,6 +281,25 @@ async fn mistaken_single_sign_on_is_refused_at_start() {
         ("https://login.example", "roles = {}", "line 4: `roles` names no group"),
         ("https://login.example", "roles = { admins = ['a'] }", "unknown key `admins`"),
         ("https://login.example", "", "missing key `roles`"),
+        (
+            "https://login.example",
+            "roles.viewer = ['a']\nlimits.b = { tenant = 't' }",
+            "line 5: the limit of `b`: `roles` does not",
+        ),
+        ("https://login.example", "roles.viewer = ['a']\nlimits.a.tenants = 't'", "unknown key `tenants`"),
+        ("https://login.example", "roles.viewer = ['a']\n[oidc.limits.a]", "a limit needs"),
+        ("https://login.example", "roles.viewer = ['a']\nlimits.a.destinations = []", "must list 1 to"),
+        ("https://login.example", "roles.admin = ['a']\nlimits.a.tenant = 't'", "An admin cannot be limited"),
+        (
+            "https://login.example",
+            "roles.admin = ['a']\nca_file = 'none.pem'",
+            "line 5: `ca_file` none.pem cannot be read",
+        ),
+        (
+            "https://login.example",
+            "roles.admin = ['a']\ntoken_endpoint_auth_method = 'post'",
+            "client_secret_post",
+        ),
     ] {
         let config = format!("[oidc]\nclient_id = 'sendoff'\nissuer = '{issuer}'\n{rest}");
         let line = Sendoff::new().config(&config).complaint(&["serve"]).await;

@@ -1,15 +1,20 @@
 //! Single sign-on by OpenID Connect.
 
+mod claims;
+mod groups;
 mod provider;
+mod refusal;
 mod users;
 
+use reqwest::Certificate;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
+pub(crate) use self::groups::Groups;
+pub(crate) use self::provider::AuthMethod;
 use self::provider::Provider;
+pub(crate) use self::refusal::Refusal;
 use super::callers::Access;
 use super::credential::{digest, random_secret};
-use crate::model::Grant;
 use crate::outbox::{Error, clean_error};
 use crate::secret::Secret;
 
@@ -18,10 +23,13 @@ pub(crate) struct Oidc {
     pub issuer: String,
     pub client_id: String,
     pub client_secret: Option<Secret>,
+    /// Without it, the provider's metadata decides.
+    pub auth_method: Option<AuthMethod>,
+    /// Trusted beside the system's.
+    pub certificates: Vec<Certificate>,
     pub scopes: Vec<String>,
     pub groups_claim: String,
-    /// The groups that earn each grant, the widest first.
-    pub grants: [(Grant, Vec<String>); 4],
+    pub groups: Groups,
     /// Whether local users may still log in.
     pub passwords: bool,
     pub redirect_url: String,
@@ -37,31 +45,7 @@ pub(crate) struct Attempt {
     pub next: String,
 }
 
-/// Why a login through the provider did not happen. The log has the details.
-pub(crate) enum Refusal {
-    Unreachable,
-    Stale,
-    Rejected,
-    NoGroup,
-    Database,
-}
-
 impl Oidc {
-    /// A claim's name may have dots of its own. Otherwise they lead into nested objects.
-    fn groups_in<'a>(&self, claims: &'a Value) -> Option<Vec<&'a str>> {
-        let nested = || self.groups_claim.split('.').try_fold(claims, |value, name| value.get(name));
-        match claims.get(&self.groups_claim).or_else(nested)? {
-            Value::Array(groups) => Some(groups.iter().filter_map(Value::as_str).collect()),
-            one => Some(vec![one.as_str()?]),
-        }
-    }
-
-    fn grant_for(&self, groups: &[&str]) -> Option<Grant> {
-        let earned =
-            self.grants.iter().find(|(_, wanted)| wanted.iter().any(|group| groups.contains(&&**group)));
-        earned.map(|(grant, _)| *grant)
-    }
-
     /// Gives the provider's address for a new login, and what the browser must bring back.
     pub(crate) async fn begin(&self, next: String) -> Result<(String, Attempt), Refusal> {
         let provider = Provider::discover(self).await.map_err(logged(Refusal::Unreachable))?;
@@ -85,14 +69,18 @@ impl Oidc {
             code.map_err(|error| logged(Refusal::Rejected)(anyhow::anyhow!("the provider says {error}")))?;
         let provider = Provider::discover(self).await.map_err(logged(Refusal::Unreachable))?;
         let claims = provider.claims(attempt, code).await.map_err(logged(Refusal::Rejected))?;
-        let groups = self.groups_in(&claims);
-        let grant = self.grant_for(groups.as_deref().unwrap_or_default());
-        if grant.is_none() {
-            let (claim, subject) = (&self.groups_claim, &claims["sub"]);
-            tracing::warn!(%subject, claim, groups = clean_error(&format!("{groups:?}")), "single sign-on: in no mapped group");
-        }
-        let session = users::admit(access, &self.issuer, &claims, grant).await;
-        session.map_err(|error: Error| logged(Refusal::Database)(error.into()))?.ok_or(Refusal::NoGroup)
+        let groups = claims.groups(&self.groups_claim);
+        let earned = groups.clone().and_then(|groups| self.groups.earned_by(&groups));
+        let admitted = users::admit(access, &self.issuer, &claims, earned).await;
+        admitted.map_err(|error: Error| logged(Refusal::Database)(error.into()))?.inspect_err(|refusal| {
+            tracing::warn!(
+                subject = clean_error(claims.subject()),
+                claim = self.groups_claim,
+                groups = clean_error(&format!("{:?}", groups.unwrap_or_default())),
+                claims = clean_error(&format!("{:?}", Vec::from_iter(claims.0.keys()))),
+                "single sign-on: {refusal}"
+            );
+        })
     }
 }
 

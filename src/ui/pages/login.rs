@@ -69,6 +69,18 @@ fn single_sign_on() -> AnyView {
         "no-group" => Some(
             "Your account is in none of the groups that may use Sendoff. Ask to be added to one, and then log in again.",
         ),
+        "no-groups-claim" => Some(
+            "The provider sent no groups for your account. Either you are in none, or it does not send them: Google never does. Ask an admin, who will find more in Sendoff’s log.",
+        ),
+        "too-many-groups" => Some(
+            "Your account is in too many groups for the provider to send them. Entra calls this group overage. Ask an admin, who will find what to do in Sendoff’s log.",
+        ),
+        "unverified-address" => Some(
+            "The provider does not say that your email address is verified. Verify it there, and then log in again.",
+        ),
+        "limits-conflict" => Some(
+            "Your account has limits that do not fit together, such as to two tenants. Ask an admin to correct your groups or your limit.",
+        ),
         "unreachable" => {
             Some("The login provider cannot be reached. Try again in a moment. Sendoff’s log has the cause.")
         }

@@ -65,6 +65,10 @@ fn back_to_the_login(refusal: &Refusal, next: &str) -> Redirect {
         Refusal::Stale => "stale",
         Refusal::Rejected => "rejected",
         Refusal::NoGroup => "no-group",
+        Refusal::NoGroupsClaim => "no-groups-claim",
+        Refusal::TooManyGroups => "too-many-groups",
+        Refusal::UnverifiedAddress => "unverified-address",
+        Refusal::LimitsConflict => "limits-conflict",
         Refusal::Database => "database",
     };
     Redirect::to(&paths::with_query(&paths::login(next), &[("refused", word)]))

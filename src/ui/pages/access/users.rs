@@ -100,7 +100,7 @@ fn user_row(user: Memo<User>) -> AnyView {
         <tr>
             <td>
                 <span class="subject">{name.clone()}</span>
-                <span class="hint">{move || user.read().scope.to_string()}</span>
+                <span class="hint">{move || user.read().limit().to_string()}</span>
                 <span class="second">"Added " <Time at=move || Some(created_at) /></span>
             </td>
             <td class="role">
