@@ -21,6 +21,7 @@ pub(super) fn routes() -> OpenApiRouter {
         .routes(routes!(remove_user))
         .routes(routes!(set_role))
         .routes(routes!(reset_password))
+        .routes(routes!(end_sessions))
         .routes(routes!(list_tokens, create_token))
         .routes(routes!(revoke_token))
         .routes(routes!(list_audit_log))
@@ -173,6 +174,18 @@ async fn reset_password(
     Body(NewPassword { password }): Body<NewPassword>,
 ) -> Result<StatusCode, Problem> {
     service.reset_password(&name, &password).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// End all of a user's sessions
+///
+/// They can log in again. The tokens that they made go on working.
+#[utoipa::path(
+    delete, path = "/api/v1/users/{name}/sessions", tag = "access",
+    params(("name" = String, Path)), responses((status = NO_CONTENT)),
+)]
+async fn end_sessions(service: Service, Segment(name): Segment<String>) -> Result<StatusCode, Problem> {
+    service.end_sessions(&name).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

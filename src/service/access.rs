@@ -37,6 +37,10 @@ impl Service {
         self.access.reset_password(name, password, &self.admin()?).await
     }
 
+    pub(crate) async fn end_sessions(&self, name: &str) -> Result<i64, Error> {
+        self.access.end_sessions(name, &self.admin()?).await
+    }
+
     pub(crate) async fn remove_user(&self, name: &str) -> Result<(), Error> {
         self.access.remove_user(name, &self.admin()?).await
     }

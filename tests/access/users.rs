@@ -2,7 +2,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::fixture::{Browser, PASSWORD, add_token, add_user};
-use crate::support::{Answer, Api, Database, Server, eventually};
+use crate::support::{Answer, Api, Database, Sendoff, Server, eventually};
 
 async fn set_role(api: &Api, name: &str, grant: Value) -> Answer {
     Answer::to(api.request(Method::PUT, &format!("users/{name}/role")).json(&grant)).await
@@ -73,6 +73,37 @@ async fn last_admin_stays_even_when_two_go_at_once() {
         release
     );
     assert!(matches!((removed.status, demoted.status), (204, 409) | (409, 200)), "{removed:?} {demoted:?}");
+}
+
+#[tokio::test]
+async fn only_admins_sessions_end_from_the_console_the_api_and_the_command_line() {
+    let database = Database::empty().await;
+    let (server, sendoff) = (Server::mileage(&database).await, Sendoff::on(&database));
+    add_user(&server, "ada", "admin").await;
+    add_user(&server, "bob", "viewer").await;
+    let bystander = Browser::logged_in(&server, "bob").await;
+    for way in ["console", "api", "command"] {
+        let (mut own, stolen) =
+            (Browser::logged_in(&server, "ada").await, Browser::logged_in(&server, "ada").await);
+        assert!(stolen.is_logged_in().await);
+        match way {
+            "console" => {
+                assert_eq!(own.submit("end-sessions", &[("name", "ada")]).await.json()["next"], "/login")
+            }
+            "api" => assert_eq!(delete(&server, "users/ada/sessions").await.status, 204),
+            _ => {
+                assert!(sendoff.output(&["users", "end-sessions", "ada"]).await.contains("ended: 2"));
+                eventually("the server has heard", async || !stolen.is_logged_in().await).await;
+            }
+        }
+        assert!(!stolen.is_logged_in().await && !own.is_logged_in().await, "{way}");
+    }
+    assert!(bystander.is_logged_in().await);
+    delete(&server, "users/nobody/sessions").await.problem(404);
+    assert_eq!(
+        database.count("SELECT count(*) FROM outbox.audit WHERE action = 'user.end_sessions'").await,
+        3
+    );
 }
 
 #[tokio::test]

@@ -20,6 +20,8 @@ pub(in crate::runtime) enum Users {
     SetRole(With<NewRole>),
     /// Print a new password for a user, and end their sessions
     ResetPassword(With<NewPassword>),
+    /// Log a user out everywhere
+    EndSessions(With<Named>),
     /// Remove a user, unless they are the last admin
     Remove(With<Named>),
 }
@@ -41,6 +43,7 @@ impl Users {
             Self::Add(command) => command.run(add_user).await,
             Self::SetRole(command) => command.run(set_role).await,
             Self::ResetPassword(command) => command.run(reset_password).await,
+            Self::EndSessions(command) => command.run(end_sessions).await,
             Self::Remove(command) => command.run(remove_user).await,
         }
     }
@@ -172,7 +175,7 @@ async fn list_users(service: &Service, output: Output) -> Result<()> {
     let items = service.all_users().await?;
     let rows = items
         .iter()
-        .map(|user| [user.name.clone(), format!("{}{}", user.grant, user.scope), time(user.last_login_at)]);
+        .map(|user| [user.name.clone(), format!("{}{}", user.grant, user.limit()), time(user.last_login_at)]);
     let lines = table(["NAME", "ROLE", "LAST LOGIN"], rows);
     output.print(&Page { items, next_cursor: None }, lines);
     Ok(())
@@ -197,7 +200,7 @@ async fn set_role(service: &Service, output: Output, NewRole { holder, unlimited
         Scope { databases, ..if given.is_limited() { given } else { before } }
     };
     let user = service.set_role(&holder.name, holder.grant(), limit).await?;
-    output.print(&user, [format!("The role of {} is now {}{}.", user.name, user.grant, user.scope)]);
+    output.print(&user, [format!("The role of {} is now {}{}.", user.name, user.grant, user.limit())]);
     Ok(())
 }
 
@@ -210,6 +213,13 @@ async fn reset_password(
     service.reset_password(&name, &password).await?;
     let line = format!("{name} has a new password, and is logged out everywhere.");
     source.report(output, json!({ "name": name }), line, &password);
+    Ok(())
+}
+
+async fn end_sessions(service: &Service, output: Output, Named { name }: Named) -> Result<()> {
+    let ended = service.end_sessions(&name).await?;
+    let line = format!("{name} is logged out everywhere. Sessions ended: {ended}.");
+    output.print(&json!({ "name": name, "ended": ended }), [line]);
     Ok(())
 }
 

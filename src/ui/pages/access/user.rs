@@ -33,7 +33,7 @@ async fn set_role(
     server::act(|service| async move {
         let scope = super::grant::scope(&tenant, &destinations, &databases);
         let user = service.set_role(&name, super::grant::chosen(&role)?, |_| scope).await?;
-        Ok(back_to_the_list(format!("The role of {} is now {}{}.", user.name, user.grant, user.scope)))
+        Ok(back_to_the_list(format!("The role of {} is now {}{}.", user.name, user.grant, user.limit())))
     })
     .await
 }
@@ -46,6 +46,16 @@ async fn reset_password(name: String, password: String) -> Result<Reply, Problem
         }
         service.reset_password(&name, &password.into()).await?;
         Ok(back_to_the_list(format!("{name} has a new password, and is logged out everywhere.")))
+    })
+    .await
+}
+
+#[server(prefix = "/console", endpoint = "end-sessions")]
+async fn end_sessions(name: String) -> Result<Reply, Problem> {
+    server::act(|service| async move {
+        service.end_sessions(&name).await?;
+        let reply = back_to_the_list(format!("{name} is logged out everywhere."));
+        Ok(if name == service.caller.name { Reply { next: Some("/login".into()), ..reply } } else { reply })
     })
     .await
 }
@@ -81,8 +91,15 @@ fn Manage(user: Memo<User>) -> impl IntoView {
         ],
         false => [
             "It holds at once. At their next login, their groups set the role again, and a limit stays.",
-            "They are logged out, and lose any limit. They can log in again for as long as their groups allow it.",
+            "They are logged out. They can log in again for as long as their groups allow it, and then have the same limit.",
         ],
+    };
+    let group_limit = move || {
+        let limit = user.get().group_limit?;
+        let text = format!(
+            "Their groups limit them to the deliveries{limit}. A limit that you set here narrows that."
+        );
+        Some(view! { <p class="hint">{text}</p> })
     };
     let reset = move || {
         view! {
@@ -106,11 +123,19 @@ fn Manage(user: Memo<User>) -> impl IntoView {
                     <p class="hint">{on_role}</p>
                     <Hidden name="name" value=name />
                     <RoleField id="role" first=user.read_untracked().grant />
+                    {group_limit}
                     <ScopeFields names=["tenant", "destinations", "databases"] first=user.get_untracked().scope />
                     <button class="button">"Set the role"</button>
                 </Form>
             </Panel>
             {is_local.then(reset)}
+            <Panel title="End their sessions">
+                <Form action=EndSessions::PATH class="stack padded">
+                    <p class="hint">"This logs them out in every browser, so a stolen cookie stops working. They can log in again."</p>
+                    <Hidden name="name" value=name />
+                    <button class="button">"Log out everywhere"</button>
+                </Form>
+            </Panel>
             <Panel title="Remove the user">
                 <div class="stack padded">
                     <p class="hint">"Their actions stay in the audit log, and the tokens that they made go on working."</p>
