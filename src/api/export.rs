@@ -41,10 +41,12 @@ pub(super) async fn as_csv(State(document): State<Arc<Document>>, request: Reque
         let why = "Some events are still to be routed, and the file would lack them. Try again in a moment.";
         return Problem::new(StatusCode::SERVICE_UNAVAILABLE, why).into_response();
     }
-    let columns: Vec<String> = match first.items.first() {
-        Some(row) => row.0.iter().map(|(name, _)| name.clone()).collect(),
-        None => route.and_then(|route| document.item_fields(route.as_str())).unwrap_or_default(),
-    };
+    let mut columns =
+        Vec::from_iter(first.items.iter().take(1).flat_map(|row| &row.0).map(|(name, _)| name.clone()));
+    // The first row may lack a field that others have, such as a user's limit.
+    let mut others = route.and_then(|route| document.item_fields(route.as_str())).unwrap_or_default();
+    others.retain(|name| !columns.contains(name));
+    columns.extend(others);
     let header = lines([columns.clone()].into_iter());
     let rows = move |page: &RoutedPage<Row>| lines(page.items.iter().map(|row| row.cells(&columns)));
     // Without the byte order mark, Excel would not read the file as UTF-8.

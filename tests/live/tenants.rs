@@ -98,6 +98,9 @@ async fn limit_is_never_lifted_by_a_slip() {
     )
     .await;
     assert_eq!(site.put("users/ann/role", json!({ "role": "operator" })).await.json["tenant"], "a");
+    site.post("users", json!({ "name": "bob", "role": "viewer", "password": "long enough to pass" })).await;
+    let export = text_of(&site, "users?format=csv").await;
+    assert!(export.contains(r#","a","#) && export.contains("group_limit"), "it lacks the limits: {export}");
     site.put("users/ann/role", json!({ "role": "admin" })).await.problem(422);
     assert_eq!(
         site.put("users/ann/role", json!({ "role": "admin", "tenant": null })).await.json["role"],
