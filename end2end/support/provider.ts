@@ -1,12 +1,27 @@
+import { execFileSync } from "node:child_process";
 import { generateKeyPairSync, randomUUID, sign } from "node:crypto";
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { readFileSync } from "node:fs";
+import { type Server, createServer } from "node:http";
+import { createServer as createTlsServer } from "node:https";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import Provider from "oidc-provider";
 
 type Claims = Record<string, unknown>;
 
 export const newKey = () => generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey;
+
+/** Makes a private CA, `ca.pem` in this folder, and gives a certificate for localhost that it has signed. */
+function certify(folder: string) {
+  const make = (name: string, more: string) => {
+    const request = `req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=${name} -keyout ${name}.key -out ${name}.pem ${more}`;
+    execFileSync("openssl", request.trim().split(" "), { cwd: folder, stdio: "pipe" });
+  };
+  make("ca", "");
+  make("localhost", "-CA ca.pem -CAkey ca.key -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE");
+  return { cert: readFileSync(join(folder, "localhost.pem")), key: readFileSync(join(folder, "localhost.key")) };
+}
 
 /** A real OpenID Connect provider on loopback, whose login page asks only for a subject. */
 export class IdentityProvider {
@@ -16,13 +31,21 @@ export class IdentityProvider {
   forgery: { claims?: Claims; key?: ReturnType<typeof newKey> } | undefined;
   /** Whether claims are in the ID token too, and not only in the user info. */
   fillsIdToken = false;
+  /** Whether it refuses a secret in the Authorization header, although its metadata lists that way too. */
+  wantsSecretInBody = false;
   issuer = "";
-  private readonly server = createServer();
+  private readonly server: Server;
+
+  /** With a folder, it speaks HTTPS under a private CA that it leaves there. */
+  constructor(private readonly caFolder?: string) {
+    this.server = caFolder === undefined ? createServer() : createTlsServer(certify(caFolder));
+  }
 
   async listen() {
     await once(this.server.listen(0, "127.0.0.1"), "listening");
     // By another name than Sendoff's, so that it is another site to the browser.
-    this.issuer = `http://localhost:${String((this.server.address() as AddressInfo).port)}`;
+    const scheme = this.caFolder === undefined ? "http" : "https";
+    this.issuer = `${scheme}://localhost:${String((this.server.address() as AddressInfo).port)}`;
   }
 
   /** Starts to answer, each time under a new signing key. */
@@ -34,7 +57,7 @@ export class IdentityProvider {
       cookies: { keys: [randomUUID()] },
       pkce: { required: () => true },
       conformIdTokenClaims: !this.fillsIdToken,
-      claims: { profile: ["preferred_username", "groups", "realm"], email: ["email"] },
+      claims: { profile: ["preferred_username", "groups", "realm"], email: ["email", "email_verified"] },
       features: { devInteractions: { enabled: false } },
       ttl: { AccessToken: 60, Grant: 60, IdToken: 60, Interaction: 60, Session: 60 },
       findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ ...this.people[sub], sub }) }),
@@ -52,7 +75,9 @@ export class IdentityProvider {
     this.server.removeAllListeners("request").on("request", (request, response) => {
       const url = new URL(request.url ?? "", this.issuer);
       const accountId = url.searchParams.get("subject");
-      if (!url.pathname.startsWith("/interaction/")) {
+      if (url.pathname === "/token" && this.wantsSecretInBody && request.headers.authorization !== undefined) {
+        response.writeHead(401, { "content-type": "application/json" }).end(`{"error": "invalid_client"}`);
+      } else if (!url.pathname.startsWith("/interaction/")) {
         void answer(request, response);
       } else if (accountId === null) {
         response.setHeader("content-type", "text/html; charset=utf-8");
