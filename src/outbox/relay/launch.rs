@@ -257,7 +257,7 @@ impl Launcher {
             if history.is_singled_out() {
                 self.breaker.note_partial(now);
             }
-            self.breaker.note_miss(failure, now);
+            self.breaker.note_miss(ticket.id, failure, now);
             if ticket.detour.is_none() {
                 self.breaker.spend_miss(now);
             }

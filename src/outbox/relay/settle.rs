@@ -266,17 +266,13 @@ impl Store {
     /// Shows people that the destination is down, or that it is up.
     pub async fn report_outage(&self, outage: Option<&Outage>) -> sqlx::Result<()> {
         let mut tx = lane::begin(&self.pool, self.idle_limit()).await?;
-        sqlx::query(
-            "UPDATE outbox.destination
-             SET outage_error = $2,
-                 outage_since = CASE WHEN $2 IS NOT NULL THEN coalesce(outage_since, now() - make_interval(secs => $3)) END
-             WHERE id = $1",
-        )
-        .bind(self.destination_id)
-        .bind(outage.map(|outage| self.shared.storable(&outage.error)))
-        .bind(outage.map(|outage| outage.age.as_secs_f64()))
-        .execute(&mut *tx)
-        .await?;
+        sqlx::query(include_str!("sql/report_outage.sql"))
+            .bind(self.destination_id)
+            .bind(outage.map(|outage| self.shared.storable(&outage.error)))
+            .bind(outage.map(|outage| outage.age.as_secs_f64()))
+            .bind(outage.and_then(|outage| outage.delivery))
+            .execute(&mut *tx)
+            .await?;
         tx.commit().await
     }
 }

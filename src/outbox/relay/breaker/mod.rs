@@ -8,6 +8,7 @@ mod tests;
 use std::time::{Duration, Instant};
 
 use super::decision::MAX_THROTTLE;
+use crate::model::DeliveryId;
 use crate::outbox::{Failure, RetryPolicy, clean_error};
 
 /// Misses in a row before the breaker opens.
@@ -41,6 +42,8 @@ pub(super) enum Mode {
 pub(super) struct Outage {
     pub error: String,
     pub age: Duration,
+    /// The delivery whose error it is, which may quote its payload.
+    pub delivery: Option<DeliveryId>,
 }
 
 pub(super) struct Breaker {
@@ -64,6 +67,7 @@ pub(super) struct Breaker {
     slow_answer: Duration,
     is_shown_hanging: bool,
     error: String,
+    error_of: Option<DeliveryId>,
     /// Whether anything has been learnt since the outage was last reported.
     pub has_news: bool,
 }
@@ -85,6 +89,7 @@ impl Breaker {
             slow_answer: Duration::ZERO,
             is_shown_hanging: false,
             error: String::new(),
+            error_of: None,
             has_news: false,
         }
     }
@@ -133,9 +138,10 @@ impl Breaker {
         }
     }
 
-    pub fn note_miss(&mut self, failure: &Failure, now: Instant) {
+    pub fn note_miss(&mut self, delivery: DeliveryId, failure: &Failure, now: Instant) {
         (self.misses, self.last_miss) = (self.misses.saturating_add(1), Some(now));
-        (self.error, self.has_news) = (clean_error(&failure.to_string()), true);
+        (self.error, self.error_of, self.has_news) =
+            (clean_error(&failure.to_string()), Some(delivery), true);
         if let Failure::Throttled { retry_after, .. } = failure {
             self.throttled_until = self.throttled_until.max(Some(now + MAX_THROTTLE.min(*retry_after)));
         }
@@ -182,8 +188,10 @@ impl Breaker {
         let is_down = mode == Mode::Open || is_hanging || self.throttled_until > Some(now);
         let is_sure = is_down || self.misses == 0 || mode == Mode::Partial;
         let outage = || match self.misses {
-            0 if is_hanging => Outage { error: "Its attempts hang, with no answer.".to_owned(), age },
-            _ => Outage { error: self.error.clone(), age },
+            0 if is_hanging => {
+                Outage { error: "Its attempts hang, with no answer.".to_owned(), age, delivery: None }
+            }
+            _ => Outage { error: self.error.clone(), age, delivery: self.error_of },
         };
         let news = (self.has_news && is_sure).then(|| is_down.then(outage));
         self.has_news = false;

@@ -80,7 +80,7 @@ proptest! {
                     if is_singled_out {
                         breaker.note_partial(now);
                     }
-                    breaker.note_miss(&miss(retry_after_secs), now);
+                    breaker.note_miss(DeliveryId(1), &miss(retry_after_secs), now);
                 }
                 Input::Probe if breaker.is_probe_due(now) => breaker.note_probe(now),
                 Input::Probe => continue,

@@ -52,7 +52,7 @@ impl Worker {
         let (first, _) = *self.refusals.insert((self.refusals.map_or(now, |(first, _)| first), now));
         if now - first >= REFUSAL_LIMIT {
             let error = clean_error(&format!("The database refuses its relay's work: {}", describe(error)));
-            self.store.report_outage(Some(&Outage { error, age: now - first })).await?;
+            self.store.report_outage(Some(&Outage { error, age: now - first, delivery: None })).await?;
         }
         if refusal.is_some_and(|refusal| refusal.constraint() == Some("finished_delivery_pkey")) {
             sweep::renumber(&self.store.pool).await?;
@@ -88,7 +88,7 @@ impl Worker {
             "{} has another tenant for it, and sends nothing until its config file is reloaded.",
             self.store.relay
         );
-        self.store.report_outage(Some(&Outage { error, age })).await
+        self.store.report_outage(Some(&Outage { error, age, delivery: None })).await
     }
 
     /// Takes back what [`Self::answer_refusal`] has shown, once the refusals have stopped.
