@@ -2,7 +2,7 @@
 
 use chrono::{Datelike, TimeDelta, Timelike};
 
-use crate::model::{PastEvents, Timestamp, Wait};
+use crate::model::{ErasurePreview, PastEvents, Timestamp, Wait};
 
 /// `1,234,567`
 pub fn number(value: i64) -> String {
@@ -25,6 +25,16 @@ pub fn total(value: i128) -> String {
 /// `1 delivery`, `2 deliveries`
 pub fn count(value: i64, one: &str, many: &str) -> String {
     format!("{} {}", number(value), if value == 1 { one } else { many })
+}
+
+/// What an erasure would find. The key is quoted and escaped, so that a space or an invisible character shows.
+pub(crate) fn erasable(preview: &ErasurePreview) -> String {
+    let (key, events) = (&preview.key, count(preview.events, "event", "events"));
+    match (preview.is_empty(), preview.is_person) {
+        (true, _) => format!("Nothing to erase is stored under the key {key:?}."),
+        (false, true) => format!("The key {key:?} has {events} to erase, and a person's records."),
+        (false, false) => format!("The key {key:?} has {events} to erase."),
+    }
 }
 
 /// `1 point`, `1,000 points`

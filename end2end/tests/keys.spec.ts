@@ -37,6 +37,22 @@ for (const javaScriptEnabled of [true, false]) {
       expect(await sql(database.url, "SELECT key FROM outbox.event WHERE erased_at IS NOT NULL")).toEqual([{ key: "a%20b" }]);
     });
 
+    test("an erasure counts first, and a stray space is plain to see", async ({ page, database }) => {
+      await sql(database.url, "SELECT outbox.enqueue('note', key, '1') FROM unnest($1::text[]) AS key", [["mina", "mina", "jun "]]);
+      for (const [typed, stored, events] of [["mina ", "mina", "2 events"], ["jun", "jun ", "1 event"]] as const) {
+        await (javaScriptEnabled ? open(page, "/erase") : page.goto("/erase"));
+        await page.getByLabel("The key of their events").fill(typed);
+        await page.getByRole("button", { name: "See what would be erased" }).click();
+        await expect(page.locator(".erasable")).toContainText(`Nothing to erase is stored under the key "${typed}".`);
+        await expect(page.getByLabel("Reason")).toHaveCount(0);
+        await page.getByRole("link", { name: `"${stored}"` }).click();
+        await page.getByLabel("Reason").fill("Request 7");
+        await page.getByRole("button", { name: `Erase ${events}` }).click();
+        await expect(notice(page)).toContainText(events);
+      }
+      expect(await sql(database.url, "SELECT key FROM outbox.event WHERE erased_at IS NULL")).toEqual([]);
+    });
+
     test("a member's id leads to that member", async ({ page, request, database }) => {
       const ids = ["a%20b", "a b", "a%2Fb", "a/b", "...", "-", "a?b#c"];
       const data = { name: "Visits", event_type: "visited", member_field: "member_id", points: 1, once_per: "event" };

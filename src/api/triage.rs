@@ -7,8 +7,8 @@ use utoipa_axum::routes;
 use super::problem::{Body, Problem};
 use super::query::Parameters;
 use crate::model::{
-    BlockedKey, DatabaseHealth, ErasureScope, FailureGroup, Page, PageRequest, RelayState, RoutedPage,
-    UnroutedGroup,
+    BlockedKey, DatabaseHealth, ErasurePreview, ErasureScope, FailureGroup, Page, PageRequest, RelayState,
+    RoutedPage, UnroutedGroup,
 };
 use crate::service::{self, Order, Service};
 
@@ -21,6 +21,7 @@ pub(super) fn routes() -> OpenApiRouter {
         .routes(routes!(discard_unrouted))
         .routes(routes!(list_relays))
         .routes(routes!(show_database_health))
+        .routes(routes!(preview_erasure))
         .routes(routes!(erase_key))
 }
 
@@ -147,6 +148,24 @@ async fn list_relays(service: Service) -> Result<Json<Page<RelayState>>, Problem
 #[utoipa::path(get, path = "/api/v1/database", tag = "triage", responses((status = OK, body = DatabaseHealth)))]
 async fn show_database_health(service: Service) -> Result<Json<DatabaseHealth>, Problem> {
     Ok(Json(service.database_health().await?))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct ErasureKey {
+    key: String,
+}
+
+/// Count what is stored under a key, and erase nothing (admin)
+#[utoipa::path(
+    post, path = "/api/v1/erasures/preview", tag = "triage",
+    request_body = ErasureKey, responses((status = OK, body = ErasurePreview)),
+)]
+async fn preview_erasure(
+    service: Service,
+    Body(ErasureKey { key }): Body<ErasureKey>,
+) -> Result<Json<ErasurePreview>, Problem> {
+    Ok(Json(service.preview_erasure(&key).await?))
 }
 
 #[derive(Deserialize, ToSchema)]

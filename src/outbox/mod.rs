@@ -36,7 +36,10 @@ pub use destination::{Destination, declare};
 pub use enqueue::{DEFAULT_PAYLOAD_LIMIT, NewEvent, enqueue, enqueue_all, set_payload_limit};
 pub use erasure::erase;
 #[cfg(feature = "ssr")]
-pub(crate) use erasure::{begin_erasure, finish_erasure};
+pub(crate) use erasure::{
+    begin_erasure, finish_erasure,
+    preview::{count_erasable, lookalikes, prepare_count},
+};
 pub use error::Error;
 pub(crate) use error::refuse_nul;
 pub use event::Event;

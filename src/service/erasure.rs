@@ -3,7 +3,8 @@
 use sqlx::PgConnection;
 
 use super::Service;
-use crate::model::{ErasureScope, Role};
+use crate::format;
+use crate::model::{ErasurePreview, ErasureScope, Role};
 use crate::outbox::{self, Error};
 
 pub(crate) struct Erased {
@@ -14,14 +15,25 @@ pub(crate) struct Erased {
 }
 
 impl Service {
-    pub(crate) async fn erasure_scope(&self, key: &str) -> Result<ErasureScope, Error> {
+    pub(crate) async fn preview_erasure(&self, key: &str) -> Result<ErasurePreview, Error> {
         self.require(Role::Admin)?;
-        Ok(self.scope(&mut *self.pool.acquire().await?, key).await?.0)
+        outbox::prepare_count(&self.pool, key).await?;
+        let database = &mut *self.pool.acquire().await?;
+        let mut preview = self.erasable(database, key).await?;
+        for other in outbox::lookalikes(key) {
+            if !self.erasable(database, &other).await?.is_empty() {
+                preview.similar_keys.push(other);
+            }
+        }
+        Ok(preview)
     }
 
-    /// Erases all or nothing.
+    /// Erases all or nothing. A key that matches nothing is refused if it seems to be a slip for one that does.
     pub(crate) async fn erase(&self, key: &str, reason: &str) -> Result<Erased, Error> {
-        self.require(Role::Admin)?;
+        let preview = self.preview_erasure(key).await?;
+        if let Some(other) = preview.similar_keys.first().filter(|_| preview.is_empty()) {
+            return Err(Error::Invalid(format!("{} Did you mean {other:?}?", format::erasable(&preview))));
+        }
         let by = self.actor().because(reason);
         let mut tx = outbox::begin_erasure(&self.pool, key, &by).await?;
         for app in &self.apps {
@@ -31,9 +43,22 @@ impl Service {
         Ok(Erased { events: outbox::finish_erasure(tx, key, &by).await?, is_person, scope })
     }
 
+    async fn erasable(&self, database: &mut PgConnection, key: &str) -> Result<ErasurePreview, Error> {
+        let (events, unfinished) = outbox::count_erasable(database, key).await?;
+        let (scope, is_person) = self.scope(database, key).await?;
+        Ok(ErasurePreview {
+            key: key.to_owned(),
+            events,
+            unfinished,
+            is_person,
+            similar_keys: Vec::new(),
+            scope,
+        })
+    }
+
     async fn scope(&self, database: &mut PgConnection, key: &str) -> Result<(ErasureScope, bool), Error> {
         let erased = [
-            "The payloads, headers, idempotency keys and errors of its events.",
+            "The payloads, headers, idempotency keys and errors of its events, also where an outage shows one.",
             "Its unrouted events, and its parked records in this database.",
         ];
         let stays = [

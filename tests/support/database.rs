@@ -101,6 +101,23 @@ impl Database {
         format!("postgres://{role}:{role}@127.0.0.1:{}/{}", self.port, self.name)
     }
 
+    /// Every table of every schema in which `text` stands, in any letter case or as bytes.
+    pub async fn tables_holding(&self, text: &str) -> Vec<String> {
+        let tables = "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables
+                      WHERE schemaname NOT IN ('pg_catalog', 'information_schema') ORDER BY 1";
+        let mut holding = Vec::new();
+        for table in self.texts(tables).await {
+            let search = format!(
+                "SELECT EXISTS (SELECT FROM {table} AS t
+                 WHERE strpos(lower(t::text), lower($1)) + strpos(t::text, encode(convert_to($1, 'UTF8'), 'hex')) > 0)"
+            );
+            if sqlx::query_scalar(AssertSqlSafe(search)).bind(text).fetch_one(&self.pool).await.unwrap() {
+                holding.push(table.replace('"', ""));
+            }
+        }
+        holding
+    }
+
     pub async fn waiting_for_locks(&self) -> i64 {
         self.count("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'").await
     }

@@ -1,7 +1,14 @@
 -- $1 key, $2 its finished deliveries, $3 their events. An unrouted event is given up and a parked record discarded,
 -- since nothing is left of either to deliver. A trigger clears the payload's stored start.
 WITH deliveries AS (
-    UPDATE outbox.finished_delivery SET last_error = '[erased]' WHERE id = ANY ($2) AND last_error IS NOT NULL
+    UPDATE outbox.finished_delivery SET last_error = '[erased]', cause = NULL
+    WHERE id = ANY ($2) AND last_error IS NOT NULL
+), outages AS (
+    -- An outage shows the error of its latest attempt. One that an open delivery has too is that of another key.
+    UPDATE outbox.destination SET outage_error = '[erased]'
+    WHERE outage_error IS NOT NULL
+      AND id IN (SELECT destination_id FROM outbox.finished_delivery WHERE id = ANY ($2))
+      AND NOT EXISTS (SELECT FROM outbox.open_row WHERE destination_id = destination.id AND last_error = outage_error)
 ), attempts AS (
     UPDATE outbox.attempt SET error = '[erased]' WHERE delivery_id = ANY ($2) AND error IS NOT NULL
 ), amendments AS (

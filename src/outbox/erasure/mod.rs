@@ -1,5 +1,8 @@
 //! Erasing what must not be kept.
 
+#[cfg(feature = "ssr")]
+pub(super) mod preview;
+
 use sqlx::{PgPool, PgTransaction};
 
 use super::error::refuse_nul;
@@ -20,16 +23,22 @@ pub(crate) async fn begin_erasure(
     key: &str,
     by: &Actor,
 ) -> Result<PgTransaction<'static>, Error> {
-    if key.is_empty() {
-        return Err(Error::Invalid("Give the key whose data is to be erased.".to_owned()));
-    }
+    check_key(key)?;
     by.required_reason()?;
-    refuse_nul([Some(key)])?;
     log::catch_up(pool).await?;
     Ok(pool.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '5min'").await?)
 }
 
+fn check_key(key: &str) -> Result<(), Error> {
+    if key.is_empty() {
+        return Err(Error::Invalid("Give the key whose data is to be erased.".to_owned()));
+    }
+    refuse_nul([Some(key)])
+}
+
 pub(crate) async fn finish_erasure(mut tx: PgTransaction<'_>, key: &str, by: &Actor) -> Result<u64, Error> {
+    // A change to a destination holds its row while it waits for the history, and an outage's error is in that row.
+    sqlx::query("SELECT pg_advisory_xact_lock(hashtext('sendoff destinations'))").execute(&mut *tx).await?;
     // This keeps resends, backfills and the purge out.
     sqlx::query("SELECT pg_advisory_xact_lock(hashtext('sendoff history'))").execute(&mut *tx).await?;
     let (open, finished, events): (i64, Vec<DeliveryId>, Vec<EventId>) = sqlx::query_as(

@@ -5,7 +5,8 @@ mod source;
 
 use sqlx::{PgConnection, PgPool, PgTransaction, Postgres, QueryBuilder};
 
-use self::payload::{Field, unquoted};
+use self::payload::Field;
+pub(in crate::outbox) use self::payload::unquoted;
 pub(super) use self::source::Source;
 use crate::model::{DeliveryFilter, ReceiptStatus, Scope};
 use crate::outbox::error::is_timeout;

@@ -60,7 +60,7 @@ impl Field {
 }
 
 /// Takes off the spaces and the quotes round a text.
-pub(super) fn unquoted(text: &str) -> String {
+pub(in crate::outbox) fn unquoted(text: &str) -> String {
     let text = text.trim();
     let between = |(open, close)| text.strip_prefix(open)?.strip_suffix(close);
     let bare = || [('"', '"'), ('\'', '\''), ('“', '”')].into_iter().find_map(between).unwrap_or(text);

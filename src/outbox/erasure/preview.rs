@@ -1,0 +1,27 @@
+//! What an erasure would find.
+
+use sqlx::{PgConnection, PgPool};
+
+use super::check_key;
+use crate::outbox::inspect::search::unquoted;
+use crate::outbox::{Error, log};
+
+/// Checks the key, and has the latest events routed so that [`count_erasable`] finds them.
+pub(crate) async fn prepare_count(pool: &PgPool, key: &str) -> Result<(), Error> {
+    check_key(key)?;
+    log::catch_up(pool).await
+}
+
+/// The number of events that erasing a key would cover, and that of its unfinished deliveries.
+pub(crate) async fn count_erasable(database: &mut PgConnection, key: &str) -> Result<(i64, i64), Error> {
+    Ok(sqlx::query_as(include_str!("count.sql")).bind(key).persistent(false).fetch_one(database).await?)
+}
+
+/// The keys that differ from this one only by spaces, quotes or invisible characters round it.
+pub(crate) fn lookalikes(key: &str) -> Vec<String> {
+    let is_invisible = |c: char| c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}');
+    let bare = unquoted(key.trim_matches(is_invisible));
+    let mut keys = vec![bare.clone(), format!("{bare} "), format!(" {bare}")];
+    keys.retain(|other| other != key && check_key(other).is_ok());
+    keys
+}
