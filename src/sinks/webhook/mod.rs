@@ -18,7 +18,7 @@ use answer::Answers;
 pub use config::WebhookConfig;
 use connections::{Connections, start_of_body};
 use headers::Headers;
-use hidden::Hidden;
+pub(crate) use hidden::Hidden;
 pub use identity::ClientCertificate;
 pub use oauth2::OAuth2;
 use oauth2::{Token, Tokens};

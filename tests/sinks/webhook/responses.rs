@@ -186,8 +186,10 @@ async fn secrets_stay_hidden_however_a_page_spells_them() {
     script.sink = WebhookSink::new(&config, PATIENT).unwrap();
 
     let utf16: Vec<_> = "hush-password".bytes().flat_map(|byte| [byte, 0]).collect();
-    let cases: [(&str, &[u8], &str); 6] = [
-        ("X: json", br#""\/hook\/hush-path""#, r#""\/hook\/[hidden]""#),
+    let cases: [(&str, &[u8], &str); 8] = [
+        ("X: json", br#""\/hook\/hush-path""#, r#""\/[hidden]\/[hidden]""#),
+        ("X: short", b"No hook at /hook or %2Fhook%3Fa=1", "No hook at /[hidden] or %2F[hidden]%3F[hidden]"),
+        ("X: longer word", b"See /hooks?a=12", "See /hooks?a=12"),
         ("Content-Type: text/html", b"<p>a=1&amp;key=hush+query</p>", "[hidden]"),
         ("Content-Type: text/plain; charset=utf-16le", &utf16, "[hidden]"),
         ("X: login", b"Basic YW5uOmh1c2gtcGFzc3dvcmQ=", "Basic [hidden]"),
