@@ -8,13 +8,13 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use sqlx::{PgPool, PgTransaction};
 
-use super::{Keyring, Settings, Stored, confine, secrets};
+use super::secrets::{self, SIGNING_KEYS};
+use super::{Keyring, Reader, Settings, Stored, confine};
 use crate::model::{Source, Timestamp};
 use crate::outbox::{self, Actor, Error, RetryPolicy};
 
 /// As a webhook's `secret`, this asks for a new one.
 pub(crate) const GENERATE: &str = "generate";
-const SIGNING_KEYS: [&str; 3] = ["secret", "previous_secrets", "previous_secrets_until"];
 const LONGEST_OVERLAP: Duration = Duration::from_secs(30 * 86_400);
 const MAX_PREVIOUS_SECRETS: usize = 4;
 
@@ -72,19 +72,18 @@ impl Definitions {
         Ok(Saved { secret, ..self.save(edit, name, &content, by).await? })
     }
 
-    /// Makes a new version of an old one. Receivers may have dropped an old signing secret, so that stays as it is now.
+    /// Makes a new version of an old one. An old signing secret may have been revoked, so signing stays as it is now.
     pub(crate) async fn restore(&self, name: &str, version: i32, by: &Actor) -> Result<Saved, Error> {
         let mut edit = self.begin(name, by).await?;
         let old = Stored::read(&mut *edit.tx, name, Some(version)).await?;
         let old =
             old.ok_or_else(|| Error::NotFound(format!("There is no version {version} of {name:?}.")))?;
-        let mut content = confine::admit(name, old.whole(&self.keyring)?)?;
-        if let Some(Ok(current)) = edit.current.as_ref().map(|current| current.whole(&self.keyring))
-            && secrets::address(&current) == secrets::address(&content)
-            && current["secret"].is_string()
-            && content["secret"].is_string()
-        {
-            SIGNING_KEYS.iter().for_each(|&key| content[key] = current[key].clone());
+        let mut content = old.whole(&self.keyring)?;
+        if content["kind"] == "webhook" {
+            let latest = Stored::latest_webhook(&mut *edit.tx, old.destination_id).await?;
+            let is_signed = SIGNING_KEYS.iter().any(|key| latest.content.get(key).is_some());
+            let signing = if is_signed { latest.whole(&self.keyring)? } else { Value::Null };
+            SIGNING_KEYS.iter().for_each(|&key| content[key] = signing[key].clone());
         }
         // A file's secrets were never stored, which this refuses.
         let content = secrets::keep(confine::admit(name, content)?, &Value::Null)?;
@@ -119,26 +118,6 @@ impl Definitions {
             secret: Some(secret),
             ..self.save(edit, name, &confine::admit(name, content)?, by).await?
         })
-    }
-
-    /// Encrypts the secrets of every version under the current key, and gives the number of versions.
-    pub(crate) async fn reseal(&self, by: &Actor) -> Result<usize, Error> {
-        let mut tx = outbox::begin_declaring(&self.pool, by.name()).await?;
-        let all = sqlx::query_as(
-            "SELECT name, definition.* FROM outbox.destination JOIN outbox.definition ON destination_id = id
-             WHERE secrets IS NOT NULL",
-        );
-        let all: Vec<Stored> = all.fetch_all(&mut *tx).await?;
-        for Stored { destination_id, name, version, secrets, .. } in &all {
-            let sealed = self.keyring.seal(name, &self.keyring.open(name, secrets.as_deref())?)?;
-            let update = sqlx::query(
-                "UPDATE outbox.definition SET secrets = $3 WHERE destination_id = $1 AND version = $2",
-            );
-            update.bind(destination_id).bind(version).bind(sealed).execute(&mut *tx).await?;
-        }
-        outbox::audit(&mut tx, by, "secrets.reencrypt", &format!("{} versions", all.len())).await?;
-        tx.commit().await?;
-        Ok(all.len())
     }
 
     /// Puts in the stored secrets that `content` asks to keep, and a signing secret if it asks for one. Gives that too.
@@ -182,12 +161,11 @@ impl Definitions {
     async fn save(&self, edit: Edit, name: &str, content: &Value, by: &Actor) -> Result<Saved, Error> {
         let Edit { mut tx, current, is_retired } = edit;
         let settings = Settings::read(content, Source::Api)?;
-        let (definition, secrets) = secrets::split(content, Source::Api);
+        let definition = secrets::split(content, Reader::Editor).0;
         // A mistake in the definition is told before the want of a key.
-        let sealed = self.keyring.seal(name, &secrets);
-        let mut destination =
-            settings.build(RetryPolicy::default(), sealed.as_ref().ok().cloned().flatten())?;
-        sealed?;
+        let at_rest = self.keyring.protect(name, content);
+        let mut destination = settings.build(RetryPolicy::default(), at_rest.as_ref().ok().cloned())?;
+        at_rest?;
         let is_same = |current: &Stored| {
             current.source == Source::Api && current.whole(&self.keyring).is_ok_and(|whole| whole == *content)
         };

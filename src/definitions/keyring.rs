@@ -4,14 +4,23 @@ use anyhow::{Context, Result};
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use openssl::symm::{Cipher, decrypt_aead, encrypt_aead};
+use serde_json::Value;
 
-use super::secrets::Secrets;
+use super::address::Reader;
+use super::secrets::{self, Secrets};
 use crate::outbox::Error;
 
 const KEY: &str = "SENDOFF_SECRET_KEY";
 const PREVIOUS_KEYS: &str = "SENDOFF_PREVIOUS_SECRET_KEYS";
 const NONCE_BYTES: usize = 12;
 const TAG_BYTES: usize = 16;
+
+/// A definition as its row holds it.
+#[derive(Clone)]
+pub(crate) struct AtRest {
+    pub(super) content: Value,
+    pub(super) secrets: Option<Vec<u8>>,
+}
 
 #[derive(Default)]
 pub(crate) struct Keyring {
@@ -47,14 +56,25 @@ impl Keyring {
         self.current.is_some()
     }
 
+    /// Encrypts the secrets of a whole definition. Without a key a plain address stays as it is, since every instance
+    /// must be able to read it and they share nothing but the database.
+    pub(super) fn protect(&self, name: &str, whole: &Value) -> Result<AtRest, Error> {
+        let (content, secrets) = secrets::split(whole, Reader::Anyone);
+        if !self.can_seal() && secrets.iter().all(|(place, value)| secrets::is_plain_address(place, value)) {
+            return Ok(AtRest { content: whole.clone(), secrets: None });
+        }
+        Ok(AtRest { content, secrets: self.seal(name, &secrets)? })
+    }
+
     /// Gives the nonce, the tag and the encrypted text, or `None` for no secrets. They open only under this `name`.
-    pub(super) fn seal(&self, name: &str, secrets: &Secrets) -> Result<Option<Vec<u8>>, Error> {
-        let Some(place) = secrets.keys().next() else { return Ok(None) };
+    fn seal(&self, name: &str, secrets: &Secrets) -> Result<Option<Vec<u8>>, Error> {
+        let needing_key = secrets.iter().find(|(place, value)| !secrets::is_plain_address(place, value));
+        let Some((place, _)) = needing_key.or(secrets.first_key_value()) else { return Ok(None) };
         let key = self.current.ok_or_else(|| {
             Error::Invalid(format!(
                 "`{}` holds a secret, and there is no key to encrypt it with. Give every instance the same {KEY}: make \
                  one with openssl rand -base64 32. Or define this destination in the config file.",
-                place[1..].replace('/', ".")
+                secrets::key_at(place)
             ))
         })?;
         let (nonce, mut tag): ([u8; NONCE_BYTES], _) = (rand::random(), [0; TAG_BYTES]);

@@ -3,18 +3,22 @@
 //! Both have the same keys, and are read into the same [`Settings`]. What came by API is also [confined](confine), and
 //! its secrets are kept in the database, under a [`Keyring`].
 
+mod address;
 mod changes;
 mod confine;
 mod edit;
+mod encrypt;
 mod fault;
 mod keyring;
 mod notation;
+mod old_errors;
 mod secrets;
 mod settings;
 mod shape;
 mod stored;
 mod trial;
 
+pub(crate) use self::address::Reader;
 pub(crate) use self::changes::changes;
 pub(crate) use self::edit::{Definitions, GENERATE, Saved};
 pub(crate) use self::fault::{Fault, key_at_fault};

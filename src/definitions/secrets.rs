@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use reqwest::Url;
 use serde_json::{Value, json};
 
+use super::address::{self, HIDDEN, Reader};
 use super::confine::OPEN_PROPERTIES;
-use crate::model::Source;
+use crate::model::JsonChange;
 use crate::outbox::Error;
 
-const HIDDEN: &str = "[hidden]";
 const SECRET_PLACES: [&str; 4] =
     ["/secret", "/oauth2/client_secret", "/client_certificate/key", "/sasl/password"];
 const ADDRESS_PLACES: [&str; 2] = ["/url", "/oauth2/token_url"];
-const TELLING_WORDS: [&str; 8] = ["auth", "code", "cred", "key", "pass", "secret", "sig", "token"];
+/// A webhook's keys for signing. Their secrets are never sent.
+pub(super) const SIGNING_KEYS: [&str; 3] = ["secret", "previous_secrets", "previous_secrets_until"];
 
 /// The secret values, by their JSON pointers.
 pub(super) type Secrets = BTreeMap<String, Value>;
@@ -31,13 +31,18 @@ fn places(content: &Value) -> Vec<String> {
     fixed.chain(previous).chain(within("headers")).chain(within("properties")).collect()
 }
 
-/// Gives what may be shown of a definition, and the rest.
-pub(super) fn split(content: &Value, source: Source) -> (Value, Secrets) {
+/// The key at a pointer, as messages name it.
+pub(super) fn key_at(place: &str) -> String {
+    place[1..].replace('/', ".")
+}
+
+/// Gives what `reader` may see of a definition, and the rest.
+pub(super) fn split(content: &Value, reader: Reader) -> (Value, Secrets) {
     let (mut shown, mut secrets) = (content.clone(), Secrets::new());
     for place in places(content) {
         let Some(value) = shown.pointer_mut(&place) else { continue };
         let mask = match value.as_str() {
-            Some(url) if ADDRESS_PLACES.contains(&place.as_str()) => masked_url(url, source),
+            Some(url) if ADDRESS_PLACES.contains(&place.as_str()) => address::masked(url, reader),
             _ => Some(HIDDEN.to_owned()),
         };
         if let Some(mask) = mask {
@@ -47,9 +52,15 @@ pub(super) fn split(content: &Value, source: Source) -> (Value, Secrets) {
     (shown, secrets)
 }
 
-/// Whether a definition holds a secret itself, and not `[hidden]` in its place.
+/// Whether a definition holds a secret itself, and not `[hidden]` in its place. A plain address does not count.
 pub(crate) fn has_secrets(content: &Value) -> bool {
-    split(content, Source::Api).1.values().any(|value| !is_mask(value))
+    let secrets = split(content, Reader::Anyone).1;
+    secrets.iter().any(|(place, value)| !is_mask(value) && !is_plain_address(place, value))
+}
+
+/// Whether a secret is only a URL that holds no evident credential.
+pub(super) fn is_plain_address(place: &str, value: &Value) -> bool {
+    ADDRESS_PLACES.contains(&place) && value.as_str().is_some_and(|url| !address::has_credential(url))
 }
 
 pub(super) fn join(shown: &Value, secrets: &Secrets) -> Value {
@@ -62,39 +73,19 @@ pub(super) fn join(shown: &Value, secrets: &Secrets) -> Value {
     content
 }
 
-/// `None` if it holds no secret. A file's author has not been told what counts as one, so there all of the path does.
-fn masked_url(text: &str, source: Source) -> Option<String> {
-    let Some(url) = Url::parse(text).ok().filter(Url::has_host) else { return Some(HIDDEN.to_owned()) };
-    let is_file = source == Source::File;
-    let login = match (url.username(), url.password()) {
-        ("", None) => String::new(),
-        (user, Some(_)) if !is_file => format!("{user}:{HIDDEN}@"),
-        _ => format!("{HIDDEN}@"),
+/// The parts of their URLs in which two whole definitions differ, and which `reader` does not see.
+pub(super) fn hidden_changes(before: &Value, after: &Value, reader: Reader) -> Vec<JsonChange> {
+    let at = |place| {
+        let (old, new) = (before.pointer(place)?.as_str()?, after.pointer(place)?.as_str()?);
+        let hidden = || Some(json!(HIDDEN).to_string());
+        let change = move |part| JsonChange {
+            path: format!("{}.{part}", key_at(place)),
+            before: hidden(),
+            after: hidden(),
+        };
+        Some(address::hidden_differences(old, new, reader).into_iter().map(change))
     };
-    let is_random = |part: &str| part.len() >= 20 && part.contains(|c: char| c.is_ascii_digit());
-    let path = match url.path() {
-        path if is_file && path.len() > 1 => format!("/{HIDDEN}"),
-        path => path
-            .split('/')
-            .map(|part| if is_random(part) { HIDDEN } else { part })
-            .collect::<Vec<_>>()
-            .join("/"),
-    };
-    let is_telling = |text: &str| TELLING_WORDS.iter().any(|word| text.to_ascii_lowercase().contains(word));
-    let query = match url.query() {
-        None => String::new(),
-        Some(_)
-            if is_file
-                || url
-                    .query_pairs()
-                    .any(|(name, value)| is_telling(&name) || is_random(&value) || is_random(&name)) =>
-        {
-            format!("?{HIDDEN}")
-        }
-        Some(query) => format!("?{query}"),
-    };
-    let host = url.authority().rsplit('@').next().unwrap_or_default();
-    Some(format!("{}://{login}{host}{path}{query}", url.scheme())).filter(|masked| masked.contains(HIDDEN))
+    ADDRESS_PLACES.into_iter().filter_map(at).flatten().collect()
 }
 
 /// All that decides who gets to see a definition's secrets.
@@ -120,51 +111,27 @@ pub(super) fn masks(content: &Value) -> Vec<String> {
 
 /// Puts the secrets of `stored`, a whole definition, where `content` has `[hidden]`.
 pub(super) fn keep(mut content: Value, stored: &Value) -> Result<Value, Error> {
-    let (shown, secrets) = split(stored, Source::Api);
+    let ((for_anyone, secrets), (for_editor, _)) =
+        (split(stored, Reader::Anyone), split(stored, Reader::Editor));
     let masks = masks(&content);
-    let key = |place: &str| place[1..].replace('/', ".");
     for place in &masks {
-        let is_unchanged = content.pointer(place) == shown.pointer(place);
+        let is_unchanged =
+            [&for_anyone, &for_editor].iter().any(|shown| shown.pointer(place) == content.pointer(place));
         match (secrets.get(place), content.pointer_mut(place)) {
             (Some(secret), Some(value)) if is_unchanged && !is_mask(secret) => value.clone_from(secret),
             _ => {
                 let advice = "A stored secret is kept only where it was, so give the whole value.";
-                return Err(Error::Invalid(format!("`{}` has {HIDDEN} in it. {advice}", key(place))));
+                return Err(Error::Invalid(format!("`{}` has {HIDDEN} in it. {advice}", key_at(place))));
             }
         }
     }
-    match masks.iter().find(|place| !ADDRESS_PLACES.contains(&place.as_str())).or(masks.first()) {
+    let only_signs = |place: &&String| place.split('/').nth(1).is_some_and(|key| SIGNING_KEYS.contains(&key));
+    let sent = masks.iter().filter(|place| !only_signs(place));
+    match sent.min_by_key(|place| ADDRESS_PLACES.contains(&place.as_str())) {
         Some(place) if address(&content) != address(stored) => Err(Error::Invalid(format!(
             "`{}` has to be given again, since a stored secret is never sent to a new address.",
-            key(place)
+            key_at(place)
         ))),
         _ => Ok(content),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_address_shows_all_but_its_secrets() {
-        for (url, expected) in [
-            ("https://shop.example/v2/orders?page=2", None),
-            ("https://ada:hunter2@shop.example:8443/in", Some("https://ada:[hidden]@shop.example:8443/in")),
-            ("https://hunter2@shop.example", Some("https://[hidden]@shop.example/")),
-            ("https://shop.example/in?a=1&API_Key=hunter2", Some("https://shop.example/in?[hidden]")),
-            (
-                "https://chat.example/hooks/T1/x8Jq2LmN4pR7sV0wY3zA6bC9",
-                Some("https://chat.example/hooks/T1/[hidden]"),
-            ),
-            ("amqps://app:hunter2@[::1]/%2f", Some("amqps://app:[hidden]@[::1]/%2f")),
-            ("hunter2", Some("[hidden]")),
-        ] {
-            assert_eq!(masked_url(url, Source::Api).as_deref(), expected);
-        }
-        assert_eq!(
-            masked_url("https://a:b@shop.example/in?x", Source::File).unwrap(),
-            "https://[hidden]@shop.example/[hidden]?[hidden]"
-        );
     }
 }

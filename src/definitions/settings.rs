@@ -6,7 +6,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+use super::address::Reader;
 use super::fault::{Fault, parse};
+use super::keyring::AtRest;
 use super::secrets;
 use super::shape::{Filter, Shaped, Template};
 use crate::model::{Source, Timestamp, read_time};
@@ -158,8 +160,8 @@ impl<'a> Settings<'a> {
         })
     }
 
-    /// `retry` has the defaults, and `sealed` the encrypted secrets.
-    pub(crate) fn build(mut self, retry: RetryPolicy, sealed: Option<Vec<u8>>) -> Result<Destination, Fault> {
+    /// `retry` has the defaults, and `at_rest` is what to store. Without that, its secrets are not stored.
+    pub(crate) fn build(mut self, retry: RetryPolicy, at_rest: Option<AtRest>) -> Result<Destination, Fault> {
         let (common, timeout) = (&self.common, self.common.timeout.unwrap_or(SINK_TIMEOUT));
         let shaped = self.template.take();
         let destination = match &self.own {
@@ -176,7 +178,7 @@ impl<'a> Settings<'a> {
                 sinks::RabbitMqSink::new(config, timeout).map(|sink| common.around(sink, shaped))
             }
         };
-        self.complete(destination.map_err(Fault::of_whole)?, retry, sealed)
+        self.complete(destination.map_err(Fault::of_whole)?, retry, at_rest)
     }
 
     pub(crate) fn sql_keys(&self) -> Option<&SqlKeys> {
@@ -202,7 +204,7 @@ impl<'a> Settings<'a> {
         &self,
         destination: Destination,
         retry: RetryPolicy,
-        sealed: Option<Vec<u8>>,
+        at_rest: Option<AtRest>,
     ) -> Result<Destination, Fault> {
         let common = &self.common;
         let mut destination = destination.retry(RetryPolicy {
@@ -221,15 +223,13 @@ impl<'a> Settings<'a> {
             let key = fault.split(' ').find(|word| COMMON_KEYS.contains(word)).unwrap_or("name");
             return Err(Fault::at("name", fault.replacen(key, &format!("`{key}`"), 1)));
         }
-        let (content, address) =
-            (secrets::split(self.content, self.source).0, secrets::address(self.content));
-        let definition = Definition {
-            source: self.source,
-            content,
-            secrets: sealed,
-            start_from: self.start_from,
-            address,
-        };
+        let AtRest { content, secrets } = at_rest.unwrap_or_else(|| AtRest {
+            content: secrets::split(self.content, Reader::Anyone).0,
+            secrets: None,
+        });
+        let address = secrets::address(self.content);
+        let definition =
+            Definition { source: self.source, content, secrets, start_from: self.start_from, address };
         destination.definition = Some(definition.into());
         Ok(destination)
     }

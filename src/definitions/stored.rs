@@ -3,8 +3,8 @@
 use serde_json::Value;
 use sqlx::{PgExecutor, PgPool};
 
-use super::{Keyring, Settings, changes, secrets};
-use crate::model::{Page, PageRequest, Source, Version};
+use super::{Keyring, Reader, Settings, changes, secrets};
+use crate::model::{Page, PageRequest, Source, Timestamp, Version};
 use crate::outbox::{Destination, Error, Keyset, RetryPolicy, refuse_nul};
 
 #[derive(sqlx::FromRow)]
@@ -13,7 +13,7 @@ pub(crate) struct Stored {
     pub name: String,
     pub version: i32,
     pub source: Source,
-    /// Without its secrets.
+    /// Without its secrets, except for an address that was saved without a key. Readers get [`Self::shown`].
     pub content: Value,
     pub(super) secrets: Option<Vec<u8>>,
 }
@@ -43,6 +43,33 @@ impl Stored {
         Ok(stored.bind(names).fetch_all(pool).await?)
     }
 
+    /// The latest version in which a destination was a webhook. There must be one.
+    pub(super) async fn latest_webhook(
+        database: impl PgExecutor<'_>,
+        destination_id: i32,
+    ) -> Result<Self, Error> {
+        let stored = sqlx::query_as(
+            "SELECT name, definition.* FROM outbox.destination JOIN outbox.definition ON destination_id = id
+             WHERE id = $1 AND content ->> 'kind' = 'webhook' ORDER BY definition.version DESC LIMIT 1",
+        );
+        Ok(stored.bind(destination_id).fetch_one(database).await?)
+    }
+
+    /// With `[hidden]` in place of what `reader` may not see, and of what this keyring cannot open.
+    pub(crate) fn shown(&self, keyring: &Keyring, reader: Reader) -> Value {
+        secrets::split(&self.known(keyring), reader).0
+    }
+
+    /// With those of its secrets that can be had.
+    pub(super) fn known(&self, keyring: &Keyring) -> Value {
+        self.whole(keyring).unwrap_or_else(|_| self.content.clone())
+    }
+
+    /// Whether its row holds more than the host of an address unencrypted.
+    pub(crate) fn is_exposed(&self) -> bool {
+        secrets::split(&self.content, Reader::Anyone).0 != self.content
+    }
+
     /// With its secrets, unless it is a file's.
     pub(super) fn whole(&self, keyring: &Keyring) -> Result<Value, Error> {
         Ok(secrets::join(&self.content, &keyring.open(&self.name, self.secrets.as_deref())?))
@@ -66,22 +93,48 @@ pub(crate) async fn current_versions(pool: &PgPool) -> Result<Vec<(String, i32)>
     Ok(current.fetch_all(pool).await?)
 }
 
-/// A destination's versions, newest first.
-pub(crate) async fn versions(pool: &PgPool, name: &str, page: &PageRequest) -> Result<Page<Version>, Error> {
+#[derive(sqlx::FromRow)]
+struct VersionRow {
+    #[sqlx(flatten)]
+    stored: Stored,
+    created_at: Timestamp,
+    actor: String,
+}
+
+/// A destination's versions as `reader` may see them, newest first.
+pub(crate) async fn versions(
+    pool: &PgPool,
+    keyring: &Keyring,
+    name: &str,
+    reader: Reader,
+    page: &PageRequest,
+) -> Result<Page<Version>, Error> {
     let keyset = Keyset::new(page)?;
-    let versions = sqlx::query_as(
-        "SELECT *, content AS definition FROM outbox.definition
-         WHERE destination_id = (SELECT id FROM outbox.destination WHERE name = $1) AND version < $2
-         ORDER BY version DESC LIMIT $3",
+    let rows = sqlx::query_as(
+        "SELECT name, definition.* FROM outbox.destination JOIN outbox.definition ON destination_id = id
+         WHERE name = $1 AND definition.version < $2
+         ORDER BY definition.version DESC LIMIT $3",
     );
-    let mut versions: Vec<Version> =
-        versions.bind(name).bind(keyset.before).bind(keyset.limit + 1).fetch_all(pool).await?;
-    let mut before = "{}".to_owned();
-    for version in versions.iter_mut().rev() {
-        let after = version.definition.to_string();
-        version.changes = changes(&before, &after);
-        before = after;
+    let rows: Vec<VersionRow> =
+        rows.bind(name).bind(keyset.before).bind(keyset.limit + 1).fetch_all(pool).await?;
+    let (mut versions, mut known_before, mut shown_before) = (Vec::new(), Value::Null, "{}".to_owned());
+    for VersionRow { stored, created_at, actor } in rows.into_iter().rev() {
+        let known = stored.known(keyring);
+        let definition = secrets::split(&known, reader).0;
+        let shown = definition.to_string();
+        let changes =
+            [changes(&shown_before, &shown), secrets::hidden_changes(&known_before, &known, reader)].concat();
+        versions.push(Version {
+            version: stored.version,
+            created_at,
+            actor,
+            source: stored.source,
+            definition,
+            changes,
+        });
+        (known_before, shown_before) = (known, shown);
     }
+    versions.reverse();
     Ok(keyset.page(versions, |version| version.version.into()))
 }
 

@@ -6,7 +6,7 @@ use super::{EventId, PastEvents, Source};
 
 /// One version of a destination's definition.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema, sqlx::FromRow))]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
 pub(crate) struct Version {
     pub version: i32,
     pub created_at: DateTime<Utc>,
@@ -15,8 +15,8 @@ pub(crate) struct Version {
     /// With `[hidden]` in place of each secret.
     #[cfg_attr(feature = "ssr", schema(value_type = Object))]
     pub definition: Value,
-    /// How it differs from the version before. A changed secret does not show.
-    #[cfg_attr(feature = "ssr", sqlx(skip))]
+    /// How it differs from the version before. A hidden part of an address is named, such as `url.path`. Any other
+    /// changed secret does not show.
     pub changes: Vec<JsonChange>,
 }
 

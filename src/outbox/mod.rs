@@ -39,6 +39,7 @@ pub use erasure::erase;
 pub(crate) use erasure::{
     begin_erasure, finish_erasure,
     preview::{count_erasable, lookalikes, prepare_count},
+    rewrite::rewrite_errors,
 };
 pub use error::Error;
 pub(crate) use error::refuse_nul;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Service;
 use super::caller::HIDDEN;
-use crate::definitions::{self, Definitions, Saved, Stored};
+use crate::definitions::{self, Definitions, Reader, Saved, Stored};
 use crate::model::{Page, PageRequest, Role, Trial, Version};
 use crate::outbox::Error;
 
@@ -14,12 +14,11 @@ use crate::outbox::Error;
 const KEYS_WITH_DATA: [&str; 3] = ["filter", "body", "statement"];
 
 impl Service {
-    /// Without its secrets. A destination that a program declares has none.
+    /// Without the secrets that the caller may not see. A destination that a program declares has none.
     pub(crate) async fn definition(&self, name: &str) -> Result<Option<Value>, Error> {
         self.require_destination(name).await?;
-        let Some(Stored { mut content, .. }) = Stored::read(&self.pool, name, None).await? else {
-            return Ok(None);
-        };
+        let Some(stored) = Stored::read(&self.pool, name, None).await? else { return Ok(None) };
+        let mut content = stored.shown(&self.keyring, self.reader());
         for key in KEYS_WITH_DATA.into_iter().filter(|_| !self.caller.sees_data) {
             content.get_mut(key).into_iter().for_each(|text| *text = HIDDEN.into());
         }
@@ -30,7 +29,7 @@ impl Service {
     pub(crate) async fn versions(&self, name: &str, page: &PageRequest) -> Result<Page<Version>, Error> {
         self.require_unlimited().and(self.require_data())?;
         self.destination(name).await?;
-        definitions::versions(&self.pool, name, page).await
+        definitions::versions(&self.pool, &self.keyring, name, self.reader(), page).await
     }
 
     /// `based_on` is the version that the author started from, or 0 for a new destination. Another is a conflict.
@@ -53,7 +52,7 @@ impl Service {
 
     /// Gives the number of versions that have secrets.
     pub(crate) async fn reencrypt_secrets(&self) -> Result<usize, Error> {
-        self.definitions().reseal(&self.admin()?).await
+        self.definitions().reencrypt(&self.admin()?).await
     }
 
     pub(crate) fn can_store_secrets(&self) -> bool {
@@ -73,6 +72,10 @@ impl Service {
     ) -> Result<Result<String, String>, Error> {
         self.require(Role::Admin)?;
         self.definitions().test(name, content).await
+    }
+
+    fn reader(&self) -> Reader {
+        if self.admin().is_ok() { Reader::Editor } else { Reader::Anyone }
     }
 
     fn definitions(&self) -> Definitions {

@@ -20,6 +20,8 @@ mod webhook;
 pub use kafka::{KafkaConfig, KafkaSasl, KafkaSink, SaslMechanism};
 #[cfg(feature = "rabbitmq")]
 pub use rabbitmq::{RabbitMqConfig, RabbitMqSink};
+#[cfg(feature = "ssr")]
+pub(crate) use webhook::Hidden;
 #[cfg(feature = "webhook")]
 pub use webhook::{AnswerClass, ClientCertificate, OAuth2, WebhookConfig, WebhookSink};
 

@@ -1,5 +1,6 @@
 //! Destinations that are added and changed while the servers run, through the real binary.
 
+mod addresses;
 mod amend;
 mod backfill;
 #[cfg(all(feature = "kafka", feature = "rabbitmq"))]

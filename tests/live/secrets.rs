@@ -43,11 +43,13 @@ async fn secret_is_used_and_never_comes_back() {
 #[tokio::test]
 async fn stored_secret_goes_to_no_new_address_and_no_other_place() {
     let (site, stranger) = (Site::new().await, Hook::start(200).await);
-    site.define("partner", json!({ "headers": { "authorization": "Bearer hunter2" } })).await;
+    site.define("partner", json!({ "headers": { "authorization": "Bearer hunter2" }, "secret": "generate" }))
+        .await;
     let kept = json!({ "authorization": "[hidden]" });
     for (name, more) in [
         ("partner", json!({ "headers": kept, "url": stranger.url })),
         ("partner", json!({ "headers": kept, "url": format!("{}/elsewhere", site.hook.url) })),
+        ("partner", json!({ "headers": kept, "secret": "[hidden]", "url": stranger.url })),
         ("partner", json!({ "headers": { "x-copy": "[hidden]" } })),
         ("other", json!({ "headers": kept })),
     ] {
@@ -96,6 +98,50 @@ async fn rotation_signs_with_both_secrets_until_the_overlap_ends() {
     site.probe(|request| request.method == "PUT").await;
     site.act("destinations/partner/versions/1/restore").await;
     assert!(is_signed_by(&site.probe(|request| request.method == "POST").await, &third));
+}
+
+#[tokio::test]
+async fn signing_secret_follows_a_new_address_and_going_back_leaves_it_as_it_is() {
+    let site = Site::new().await;
+    let back_to = async |version: i32, path: &str| {
+        assert_eq!(site.act(&format!("destinations/partner/versions/{version}/restore")).await.status, 200);
+        site.probe(|request| request.uri.path() == path).await
+    };
+    let at = |path| format!("{}{path}", site.hook.url);
+    site.define("partner", json!({ "url": at("/unsigned") })).await;
+    let revoked =
+        site.define("partner", json!({ "url": at("/old"), "secret": "generate" })).await["secret"].clone();
+    let rotated = site.post("destinations/partner/rotate-secret", json!({ "overlap": "0s" })).await;
+    let current = &rotated.json["secret"];
+    site.define("partner", json!({ "url": at("/new"), "secret": "[hidden]" })).await;
+    assert!(is_signed_by(&site.probe(|request| request.uri == "/new").await, current));
+
+    for (version, path) in [(2, "/old"), (1, "/unsigned")] {
+        let request = back_to(version, path).await;
+        assert!(is_signed_by(&request, current) && !is_signed_by(&request, &revoked), "{path}");
+    }
+
+    // A secret that is being phased out moves too.
+    site.post("destinations/partner/rotate-secret", json!({ "overlap": "1h" })).await;
+    let mut shown = site.get("destinations/partner").await.json["definition"].clone();
+    shown["url"] = json!(at("/moved"));
+    assert_eq!(site.put("destinations/partner", shown).await.status, 200);
+    assert!(is_signed_by(&site.probe(|request| request.uri == "/moved").await, current));
+
+    site.define("partner", json!({})).await;
+    assert!(!back_to(2, "/old").await.headers.contains_key("webhook-signature"));
+}
+
+#[cfg(feature = "rabbitmq")]
+#[tokio::test]
+async fn going_back_from_another_kind_signs_with_the_latest_secret() {
+    let site = Site::new().await;
+    let revoked = site.define("partner", json!({ "secret": "generate" })).await["secret"].clone();
+    let latest = site.define("partner", json!({ "secret": "generate" })).await["secret"].clone();
+    site.define("partner", json!({ "kind": "rabbitmq", "url": "amqp://127.0.0.1:1", "exchange": "" })).await;
+    site.act("destinations/partner/versions/1/restore").await;
+    let request = site.probe(|_| true).await;
+    assert!(is_signed_by(&request, &latest) && !is_signed_by(&request, &revoked));
 }
 
 #[tokio::test]

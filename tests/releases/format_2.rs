@@ -48,6 +48,31 @@ async fn stored_secrets_still_sign() {
 }
 
 #[tokio::test]
+async fn stored_paths_leave_definitions_and_errors() {
+    let quoted = "UPDATE outbox.attempt SET error = 'The webhook answered 404 Not Found: No /even or /partner'
+                  WHERE error IS NOT NULL AND delivery_id IN (SELECT id FROM outbox.delivery WHERE destination_id = 5)";
+    let opened = Opened::after(2, &[quoted], &[]).await;
+    let listed = "SELECT count(*) FROM outbox.unredacted_destination";
+    eventually("errors are redacted", async || opened.database.count(listed).await == 0).await;
+    for path in ["/partner", "/shop", "/archive", "/mirror"] {
+        assert_eq!(opened.database.tables_holding(path).await, [""; 0], "{path}");
+    }
+    // `/even` is another destination's path, and only text here.
+    let errors =
+        opened.database.texts("SELECT DISTINCT error FROM outbox.attempt WHERE error LIKE '%No /%'").await;
+    assert_eq!(errors, ["The webhook answered 404 Not Found: No /even or [hidden]"]);
+}
+
+#[tokio::test]
+async fn an_outage_error_that_an_earlier_erasure_left_is_erased() {
+    let left = "UPDATE outbox.destination SET outage_since = now(), outage_error = 'No mina@example.com' WHERE id = 5;
+                INSERT INTO outbox.audit (actor, action, target) VALUES ('ada', 'key.erase', '1 events')";
+    let opened = Opened::after(2, &[left], &["--only", "console"]).await;
+    eventually("it has started", async || opened.api.get("destinations/partner").await.status == 200).await;
+    assert_eq!(opened.api.get("destinations/partner").await.json["outage"]["error"], "[erased]");
+}
+
+#[tokio::test]
 async fn an_earlier_version_can_be_restored() {
     let opened = Opened::new(2, &[]).await;
     let restored = opened.api.act("destinations/partner/versions/1/restore").await.json;

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "ssr")]
 pub(super) mod preview;
+#[cfg(feature = "ssr")]
+pub(super) mod rewrite;
 
 use sqlx::{PgPool, PgTransaction};
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use ipnet::IpNet;
 
 use super::{Staff, Watched};
-use crate::definitions::{Keyring, Stored, current_versions};
+use crate::definitions::{Definitions, Keyring, Stored, current_versions};
 use crate::outbox::RetryPolicy;
 use crate::sinks::egress;
 
@@ -57,6 +57,7 @@ impl Served {
     async fn serve(&mut self, staff: &Staff, names: &[&str]) -> Result<()> {
         let (stored, keyring, retry) =
             (Stored::latest_of(&staff.pool, names).await?, self.keyring.clone(), self.retry);
+        let is_any_exposed = stored.iter().any(Stored::is_exposed);
         let build = move |stored: Stored| (stored.build(&keyring, retry), stored.name, stored.version);
         let (mut destinations, mut versions) = (Vec::new(), Vec::new());
         for (built, name, version) in
@@ -80,6 +81,12 @@ impl Served {
         }
         staff.serve(destinations).await?;
         self.versions.extend(versions);
+        // A command that lacks the key may have saved one.
+        if is_any_exposed {
+            Definitions { pool: staff.pool.clone(), keyring: self.keyring.clone() }
+                .encrypt_addresses()
+                .await?;
+        }
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ use super::Part;
 use crate::access::{Access, Oidc};
 use crate::alerts::stall::{Board, Probe, Stall};
 use crate::alerts::{Alerts, Console};
-use crate::definitions::{FilterCache, Keyring};
+use crate::definitions::{Definitions, FilterCache, Keyring};
 use crate::demo::Demo;
 use crate::model::Place;
 use crate::outbox::{self, Relay, RunningRelay};
@@ -161,6 +161,8 @@ impl Station {
         for app in &config.apps {
             app.prepare(pool).await?;
         }
+        let definitions = Definitions { pool: pool.clone(), keyring: manner.keyring.clone() };
+        definitions.encrypt_addresses().await.context("Cannot encrypt the destinations' addresses")?;
         let has_logins = self.is_first && !manner.is_demo && manner.only != Some(Part::Relay);
         let setup_code = match has_logins && service.entrance().takes_passwords() {
             true => {
@@ -186,6 +188,8 @@ impl Station {
         if let Some(age) = config.inbox_retention {
             self.spawn(purge::inbox(self.check_pool.clone(), age));
         }
+        let of_file = config.document["destinations"].as_array().cloned().unwrap_or_default();
+        self.spawn(redact_old_errors(Definitions { pool: self.check_pool.clone(), ..definitions }, of_file));
         self.spawn(run_checks(service.clone(), config.reconcile_every));
         Ok(Started { relay, live, setup_code })
     }
@@ -257,6 +261,13 @@ impl Station {
 
     pub async fn close(self) {
         self.database.close().await;
+    }
+}
+
+async fn redact_old_errors(definitions: Definitions, of_file: Vec<serde_json::Value>) {
+    while let Err(error) = definitions.redact_old_errors(&of_file).await {
+        tracing::warn!(%error, "cannot take addresses out of stored errors; trying again");
+        tokio::time::sleep(Duration::from_secs(60)).await;
     }
 }
 

@@ -116,6 +116,11 @@ pub(super) fn versions_panel(state: Memo<DestinationState>, versions: Memo<Page<
     };
     view! {
         <Panel title="Versions">
+            <Allowed role=Role::Admin>
+                <p class="hint padded" hidden=move || state.with(|state| state.kind != "webhook" || state.source != Some(Source::Api))>
+                    "Going back leaves the signing secret as it is now."
+                </p>
+            </Allowed>
             <ul class="entries"><For each=move || versions.get().items key=|version| version.version children=row /></ul>
             <Pager
                 next_cursor=Signal::derive(move || versions.get().next_cursor)

@@ -162,7 +162,7 @@ fn form(Start { draft, version, is_new, can_store_secrets }: Start) -> AnyView {
                         <div class="for-rabbitmq"><Field name="draft[exchange]" label="Exchange" first=exchange /></div>
                         <div class="for-webhook wide">
                             <Select name="draft[signing]" label="Signature" options={if is_new { NEW_SIGNING } else { OLD_SIGNING }} first=signing />
-                            <p class="hint" hidden=can_store_secrets>"A secret can be stored once SENDOFF_SECRET_KEY is set."</p>
+                            <p class="hint" hidden=can_store_secrets>"Until SENDOFF_SECRET_KEY is set, no secret can be stored, and a dump of the database shows the address."</p>
                         </div>
                     </div>
                 </Panel>
