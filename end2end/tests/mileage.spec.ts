@@ -55,7 +55,7 @@ for (const javaScriptEnabled of [true, false]) {
 
     test("a timed version shows what it will pay, and is saved at the second click", async ({ page }) => {
       await visit(page, "/mileage/policies/1");
-      await fill(page, { Points: "3000", From: "2100-01-01T00:00", Until: "2100-02-01T00:00" });
+      await fill(page, { Points: "3000", "From (UTC)": "2100-01-01T00:00", "Until (UTC)": "2100-02-01T00:00" });
       await click(page, "Save a new version");
       await expect(page.locator(".forecast")).toContainText("From 2100-02-01 00:00 UTC: member.signed_up earns nothing.");
       await expect(rows(page)).toHaveCount(1);

@@ -1,6 +1,7 @@
-use chrono::{DateTime, TimeDelta, Timelike, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
+use super::time::implied_span;
 use super::{EventId, ReceiptStatus, Status, read_time};
 
 /// Which deliveries to list. All the fields that are set must match.
@@ -51,13 +52,8 @@ impl DeliveryFilter {
     #[cfg_attr(not(feature = "engine"), allow(dead_code))]
     pub(crate) fn end(&self) -> Option<DateTime<Utc>> {
         let to = self.to?;
-        let length = match to.num_seconds_from_midnight() {
-            _ if self.from != self.to => 0,
-            0 => 86_400,
-            seconds if seconds % 60 == 0 => 60,
-            _ => 1,
-        };
-        to.checked_add_signed(TimeDelta::seconds(length)).or(self.to)
+        let span = if self.from == self.to { implied_span(to.naive_utc()) } else { TimeDelta::zero() };
+        to.checked_add_signed(span).or(self.to)
     }
 
     /// Sets one of [`Self::PARAMETERS`] from what a person typed. Empty text leaves it as it is.

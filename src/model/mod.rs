@@ -31,6 +31,8 @@ mod receipt;
 mod reconciliation;
 mod replay;
 mod time;
+#[cfg(any(feature = "ssr", feature = "hydrate"))]
+mod time_zone;
 mod timeline;
 mod triage;
 
@@ -65,7 +67,7 @@ pub use reconciliation::{CheckState, Difference, DifferenceState, Reconciliation
 pub use replay::{Replay, ReplayAction, ReplayPreview, ReplayRequest, ReplayState};
 pub(crate) use time::read_time;
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
-pub(crate) use time::read_time_in;
+pub(crate) use time_zone::TimeZone;
 pub use timeline::{Moment, Step};
 pub use triage::{BlockedKey, FailureGroup, UnroutedGroup};
 #[cfg(any(feature = "ssr", feature = "hydrate"))]

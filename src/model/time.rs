@@ -1,28 +1,43 @@
-use chrono::{DateTime, NaiveDateTime, Utc};
+use chrono::{DateTime, NaiveDateTime, TimeDelta, Timelike, Utc};
 
 /// Reads RFC 3339, or a shorter form as UTC.
 pub(crate) fn read_time(name: &str, text: &str) -> Result<DateTime<Utc>, String> {
-    read_time_in(name, text, &|time| time.and_utc())
+    let iso = in_iso(text);
+    // PostgreSQL writes an offset without its minutes.
+    let zoned = |form| DateTime::parse_from_str(&iso, form).ok().map(|time| time.to_utc());
+    let time = iso.parse().ok().or_else(|| ["%FT%T%.f%#z", "%FT%R%#z"].into_iter().find_map(zoned));
+    time.filter(is_in_range)
+        .or_else(|| Some(read_clock(text)?.and_utc()))
+        .ok_or_else(|| format!("{name} must be a time such as 2026-03-01T09:30:00Z"))
 }
 
-/// Reads a time, which `place` turns into a moment if it names no zone.
-pub(crate) fn read_time_in(
-    name: &str,
-    text: &str,
-    place: &dyn Fn(NaiveDateTime) -> DateTime<Utc>,
-) -> Result<DateTime<Utc>, String> {
-    let mut text = text.trim().replacen(' ', "T", 1);
+/// Reads a time that has no offset.
+pub(super) fn read_clock(text: &str) -> Option<NaiveDateTime> {
+    let iso = in_iso(text);
+    let completed = |rest| format!("{iso}{rest}").parse::<NaiveDateTime>().ok();
+    ["", ":00", "T00:00:00"].into_iter().find_map(completed).filter(|time| is_in_range(&time.and_utc()))
+}
+
+/// What a time stands for when it is both ends of a range: its day, its minute or its second.
+pub(super) fn implied_span(time: NaiveDateTime) -> TimeDelta {
+    TimeDelta::seconds(match time.num_seconds_from_midnight() {
+        0 => 86_400,
+        seconds if seconds % 60 == 0 => 60,
+        _ => 1,
+    })
+}
+
+fn in_iso(text: &str) -> String {
+    let text = text.trim().replacen(' ', "T", 1);
     // With the year first, slashes and dots leave no doubt about the order.
-    if let Some(separator @ ("/" | ".")) = text.get(4..5) {
-        text = text.replacen(separator, "-", 2);
+    match text.get(4..5) {
+        Some(separator @ ("/" | ".")) => text.replacen(separator, "-", 2),
+        _ => text,
     }
-    let completed = |rest| format!("{text}{rest}").parse::<NaiveDateTime>().ok().map(place);
-    // PostgreSQL writes an offset without its minutes.
-    let zoned = DateTime::parse_from_str(&text, "%FT%T%.f%#z").map(|time| time.to_utc());
-    let time =
-        text.parse().or(zoned).ok().or_else(|| ["", ":00", "T00:00:00"].into_iter().find_map(completed));
-    time.filter(|time| (0..253_402_300_800).contains(&time.timestamp()))
-        .ok_or_else(|| format!("{name} must be a time such as 2026-03-01T09:30:00Z"))
+}
+
+fn is_in_range(time: &DateTime<Utc>) -> bool {
+    (0..253_402_300_800).contains(&time.timestamp())
 }
 
 #[cfg(test)]
@@ -39,6 +54,7 @@ mod tests {
             "2026-03-01 00:00:00",
             "2026-03-01T09:00:00+09:00",
             "2026-03-01 09:00:00+09",
+            "2026-03-01 09:00+09:00",
         ] {
             assert_eq!(read_time("from", text).unwrap().to_rfc3339(), "2026-03-01T00:00:00+00:00", "{text}");
         }

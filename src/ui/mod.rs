@@ -6,13 +6,13 @@
 
 // Each module imports only those above it.
 pub(crate) mod problem;
+pub(crate) mod zone;
 
 pub(crate) mod base;
 mod icon;
 pub(crate) mod paths;
 mod place;
 pub(crate) mod reply;
-pub(crate) mod zone;
 
 pub(crate) mod line;
 pub(crate) mod live;

@@ -5,8 +5,10 @@ use leptos_router::hooks::{use_params_map, use_url};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "ssr")]
 use super::problem::Problem;
-use crate::model::{DeliveryFilter, DeliveryId, EventId, ReplayAction, Status};
+use super::zone::Zone;
+use crate::model::{DeliveryFilter, DeliveryId, EventId, ReplayAction, Status, TimeZone};
 
 /// The `receipt` of a [`Listing`] of what is published but not applied.
 pub const OVERDUE: &str = "overdue";
@@ -90,6 +92,8 @@ pub struct Listing {
     pub payload: String,
     pub cause: String,
     pub receipt: String,
+    /// That in which `from` and `to` were typed. Empty for UTC.
+    pub zone: String,
     pub cursor: String,
 }
 
@@ -105,6 +109,7 @@ impl Listing {
         let [status, destination, event_type, key, event_id, from, to, error, payload, cause, receipt] =
             DeliveryFilter::PARAMETERS.map(&get);
         let (status, cursor) = (status.to_ascii_uppercase(), get("cursor"));
+        let zone = Some(get("zone")).filter(|zone| zone != "UTC" && !(from.is_empty() && to.is_empty()));
         Self {
             status,
             destination,
@@ -117,6 +122,7 @@ impl Listing {
             payload,
             cause,
             receipt,
+            zone: zone.unwrap_or_default(),
             cursor,
         }
     }
@@ -145,10 +151,36 @@ impl Listing {
         self.parameters().into_iter().find(|(known, _)| *known == name).map_or("", |(_, value)| value)
     }
 
-    #[cfg_attr(not(feature = "ssr"), allow(dead_code))]
+    /// The same list, with the offsets of `zone` in its times.
+    pub fn qualified_in(&self, zone: &Zone) -> Result<Self, String> {
+        let [from, to] = zone.qualify_range([("From", &self.from), ("To", &self.to)])?;
+        Ok(Self { from, to, zone: String::new(), ..self.clone() })
+    }
+
+    /// The same list, as the REST API would be asked for it.
+    #[cfg(feature = "ssr")]
+    pub fn qualified(&self) -> Result<Self, Problem> {
+        Zone::named(&self.zone).and_then(|zone| self.qualified_in(&zone)).map_err(Problem::Invalid)
+    }
+
+    /// As a form shows it to a reader in `zone`, with the name of the zone that its times are then in.
+    pub fn for_form(self, zone: &Zone) -> Self {
+        if !self.zone.is_empty() {
+            return self;
+        }
+        Self {
+            from: zone.for_field(&self.from),
+            to: zone.for_field(&self.to),
+            zone: zone.name().into(),
+            ..self
+        }
+    }
+
+    #[cfg(feature = "ssr")]
     pub fn filter(&self) -> Result<DeliveryFilter, Problem> {
         let mut filter = DeliveryFilter::default();
-        self.parameters()
+        self.qualified()?
+            .parameters()
             .into_iter()
             .try_for_each(|(name, text)| filter.set(name, text))
             .map_err(Problem::Invalid)?;
@@ -177,11 +209,15 @@ impl Listing {
     }
 
     pub fn href(&self) -> String {
-        with_query("/deliveries", &[self.parameters(), vec![("cursor", &self.cursor)]].concat())
+        with_query(
+            "/deliveries",
+            &[self.parameters(), vec![("zone", &self.zone), ("cursor", &self.cursor)]].concat(),
+        )
     }
 
     /// The address of the preview of a replay of all that this lists.
     pub fn replay_href(&self, action: ReplayAction) -> String {
-        with_query("/replays/new", &[vec![("action", action.as_str())], self.parameters()].concat())
+        let parameters = [vec![("action", action.as_str())], self.parameters(), vec![("zone", &self.zone)]];
+        with_query("/replays/new", &parameters.concat())
     }
 }

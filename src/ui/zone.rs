@@ -1,11 +1,11 @@
 //! The reader's time zone. The server works out its offsets, so the browser needs no table of zones and both write the
 //! same text.
 
-use chrono::{NaiveDateTime, TimeDelta};
+use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
 use crate::format;
-use crate::model::{Timestamp, read_time, read_time_in};
+use crate::model::{TimeZone, Timestamp, read_time};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Zone {
@@ -49,60 +49,48 @@ impl Zone {
         self.periods.is_empty()
     }
 
-    /// That in which times are shown.
-    pub fn name(&self) -> &str {
-        self.own.as_deref().filter(|_| !self.is_utc()).unwrap_or("UTC")
+    /// That of a form, which sends the name that it showed. The reader may have chosen another since.
+    #[cfg(feature = "ssr")]
+    pub fn named(name: &str) -> Result<Self, String> {
+        use chrono::Datelike;
+
+        if !name.is_empty() && jiff::tz::TimeZone::get(name).is_err() {
+            return Err("There is no such time zone.".into());
+        }
+        Ok(Self::new(name, false, chrono::Utc::now().year()))
     }
 
     /// Outside its periods it keeps to the nearest, which its abbreviation then says.
-    fn offset(&self, at: Timestamp) -> (TimeDelta, &str) {
-        let period = self.periods.iter().rfind(|period| period.0 <= at.timestamp()).or(self.periods.first());
-        period.map_or((TimeDelta::zero(), "UTC"), |period| (TimeDelta::seconds(period.1.into()), &period.2))
+    fn period(&self, at: Timestamp) -> Option<&Period> {
+        self.periods.iter().rfind(|period| period.0 <= at.timestamp()).or(self.periods.first())
     }
 
     /// Writes a moment as `form` would in UTC, and adds the abbreviation.
     pub fn write(&self, at: Timestamp, form: fn(Timestamp) -> String) -> String {
-        let (offset, abbreviation) = self.offset(at);
-        format!("{} {abbreviation}", form(at + offset))
+        format!("{} {}", form(at + self.offset(at)), self.period(at).map_or("UTC", |period| &period.2))
     }
 
-    /// Of a time that the clocks show twice, this is the first.
-    fn place(&self, shown: NaiveDateTime) -> Timestamp {
-        let under = |days| {
-            let near = shown.and_utc().checked_add_signed(TimeDelta::days(days))?;
-            let offset = self.offset(near).0;
-            Some((shown.and_utc().checked_sub_signed(offset)?, offset))
-        };
-        let fitting =
-            [-1, 1].into_iter().filter_map(under).find(|(at, offset)| self.offset(*at).0 == *offset);
-        fitting.or(under(-1)).map_or(shown.and_utc(), |(at, _)| at)
-    }
-
-    /// Adds its offset to a typed time, so that an address means the same to every reader.
-    pub fn for_address(&self, typed: &str) -> String {
-        let at = read_time_in("", typed, &|shown| self.place(shown)).ok().filter(|_| !self.is_utc());
-        at.map_or(typed.to_owned(), |at| self.with_offset(at))
-    }
-
-    /// The other way round. An offset stays where the time alone would mean another moment.
-    pub fn for_field(&self, in_address: &str) -> String {
-        let Some(at) = read_time("", in_address).ok().filter(|_| !self.is_utc()) else {
-            return in_address.to_owned();
-        };
-        let shown = (at + self.offset(at).0).naive_utc();
-        if self.place(shown) == at { shown.to_string() } else { self.with_offset(at) }
-    }
-
-    fn with_offset(&self, at: Timestamp) -> String {
-        let offset = self.offset(at).0;
-        let (sign, minutes) =
-            (if offset < TimeDelta::zero() { '-' } else { '+' }, offset.num_minutes().abs());
-        format!("{}{sign}{:02}:{:02}", (at + offset).naive_utc(), minutes / 60, minutes % 60)
+    /// Turns a time in UTC, or with an offset, into what one would type. An offset stays where the time alone would be
+    /// ambiguous. Other text stays as it is.
+    pub fn for_field(&self, text: &str) -> String {
+        let Some(at) = read_time("", text).ok().filter(|_| !self.is_utc()) else { return text.to_owned() };
+        let shown = (at + self.offset(at)).naive_utc();
+        if self.moments(shown) == [at] { shown.to_string() } else { self.with_offset(at) }
     }
 
     /// `2026-03-01 14:03 KST`
     pub fn minute(&self, at: Timestamp) -> String {
         self.write(at, format::date_and_minute)
+    }
+}
+
+impl TimeZone for Zone {
+    fn name(&self) -> &str {
+        self.own.as_deref().filter(|_| !self.is_utc()).unwrap_or("UTC")
+    }
+
+    fn offset(&self, at: Timestamp) -> TimeDelta {
+        TimeDelta::seconds(self.period(at).map_or(0, |period| period.1.into()))
     }
 }
 
@@ -125,13 +113,37 @@ mod tests {
     fn typed_times_get_their_offset() {
         for (name, typed, meant) in [
             ("Asia/Seoul", "2026-03-01", "2026-03-01 00:00:00+09:00"),
-            ("Asia/Seoul", "2026-03-01T00:00:00Z", "2026-03-01 09:00:00+09:00"),
+            ("Asia/Seoul", "2026-03-01T00:00:00Z", "2026-03-01T00:00:00Z"),
             ("America/St_Johns", "2026-01-01 09:30", "2026-01-01 09:30:00-03:30"),
-            ("Europe/Berlin", "2026-10-25 02:30", "2026-10-25 02:30:00+02:00"),
-            ("Europe/Berlin", "2026-03-29 02:30", "2026-03-29 03:30:00+02:00"),
+            ("Europe/Berlin", "2026-10-25 01:59", "2026-10-25 01:59:00+02:00"),
+            ("Europe/Berlin", "2026-10-25 03:00", "2026-10-25 03:00:00+01:00"),
+            ("Europe/Berlin", "2026-03-29 03:00", "2026-03-29 03:00:00+02:00"),
             ("Europe/Berlin", "soon", "soon"),
         ] {
-            assert_eq!(Zone::new(name, false, 2026).for_address(typed), meant);
+            assert_eq!(Zone::new(name, false, 2026).qualify("From", typed).unwrap(), meant);
+        }
+    }
+
+    #[test]
+    fn time_at_a_clock_change_is_not_guessed() {
+        let refusal = |typed| Zone::new("Europe/Berlin", false, 2026).qualify("From", typed).unwrap_err();
+        assert!(
+            refusal("2026-10-25 02:30")
+                .contains("02:30:00+02:00 for the first, or 2026-10-25 02:30:00+01:00")
+        );
+        assert!(refusal("2026-03-29 02:00").contains("does not exist in Europe/Berlin"));
+    }
+
+    #[test]
+    fn the_same_time_at_both_ends_is_that_local_day_or_minute() {
+        for (name, typed, end) in [
+            ("Asia/Seoul", "2026-03-02", "2026-03-03 00:00:00+09:00"),
+            ("Asia/Seoul", "2026-03-02 09:00", "2026-03-02 09:01:00+09:00"),
+            ("Europe/Berlin", "2026-10-25", "2026-10-26 00:00:00+01:00"),
+            ("America/Santiago", "2026-09-05", "2026-09-06 01:00:00-03:00"),
+            ("UTC", "2026-03-02", "2026-03-02"),
+        ] {
+            assert_eq!(Zone::new(name, false, 2026).qualify_range([("", typed); 2]).unwrap()[1], end);
         }
     }
 
@@ -140,7 +152,10 @@ mod tests {
         for zone in ["Europe/Berlin", "Australia/Lord_Howe"].map(|name| Zone::new(name, false, 2026)) {
             for step in 0..366 * 48 {
                 let at = read_time("", "2026-01-01").unwrap() + TimeDelta::minutes(step * 30);
-                assert_eq!(read_time("", &zone.for_address(&zone.for_field(&at.to_rfc3339()))), Ok(at));
+                assert_eq!(
+                    read_time("", &zone.qualify("", &zone.for_field(&at.to_rfc3339())).unwrap()),
+                    Ok(at)
+                );
             }
         }
     }

@@ -15,3 +15,4 @@ mod secrets;
 mod shape;
 mod stalls;
 mod tenants;
+mod times;

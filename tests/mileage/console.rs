@@ -124,3 +124,14 @@ async fn points_for_an_id_that_nobody_has_yet_are_flagged() {
         assert_eq!(page.contains("whoever signs up with it will get these points"), is_flagged, "{member}");
     }
 }
+
+#[tokio::test]
+async fn policy_is_timed_in_the_zone_of_its_form() {
+    let (_database, server) = start().await;
+    let mut browser = admin(&server).await;
+    let timed = [("points", "5"), ("in_force_from", "2100-01-01T00:00"), ("zone", "Asia/Seoul")];
+    assert!(confirm(&mut browser, &timed).await.contains("From 2100-01-01 00:00 KST"));
+    assert!(browser.open("/mileage/policies/1").await.text.contains(r#"value="2099-12-31 15:00:00""#));
+    browser.cookie += "; sendoff_zone=Asia/Seoul";
+    assert!(browser.open("/mileage/policies/1").await.text.contains(r#"value="2100-01-01 00:00:00""#));
+}

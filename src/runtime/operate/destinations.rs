@@ -7,11 +7,11 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
-use super::output::{Output, Paging, or_dash, table, time, word};
+use super::output::{Output, Paging, local_zone, or_dash, table, time, word};
 use super::session::{Common, With};
 use crate::definitions::{Saved, from_toml, to_toml};
 use crate::format::{count, past_events};
-use crate::model::{BackfillRequest, Page, PageRequest};
+use crate::model::{BackfillRequest, Page, PageRequest, TimeZone};
 use crate::runtime::application::Applications;
 use crate::runtime::config::Config;
 use crate::service::Service;
@@ -84,7 +84,7 @@ pub(in crate::runtime) struct Rotation {
 pub(in crate::runtime) struct Backfill {
     /// The destination's name
     name: String,
-    /// A time such as 2026-03-01T09:30:00Z, or earliest
+    /// earliest, or a time such as "2026-03-01 09:30". It is local unless it has an offset
     #[arg(long, value_name = "TIME")]
     from: String,
     /// Also send events after a newer one of their key. They are otherwise left out
@@ -233,6 +233,7 @@ fn report(output: Output, saved: &Saved) {
 
 async fn backfill(service: &Service, output: Output, command: Backfill) -> Result<()> {
     let Backfill { name, from, out_of_order, only_left_out, yes } = command;
+    let from = local_zone().qualify("--from", &from).map_err(anyhow::Error::msg)?;
     let request = BackfillRequest { out_of_order, only_left_out, ..BackfillRequest::default() };
     if yes {
         let line = format!(

@@ -2,8 +2,8 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
 
-use super::output::{Output, Paging, or_dash, table, time, word};
-use crate::model::{Delivery, DeliveryFilter, DeliveryId, DestinationState, EventId, Stats, Step};
+use super::output::{Output, Paging, local_zone, or_dash, table, time, word};
+use crate::model::{Delivery, DeliveryFilter, DeliveryId, DestinationState, EventId, Stats, Step, TimeZone};
 use crate::service::Service;
 
 pub(super) async fn status(service: &Service, output: Output) -> Result<()> {
@@ -76,7 +76,7 @@ pub(super) struct Filter {
     /// Only those of this event
     #[arg(long, value_name = "UUID")]
     event_id: Option<String>,
-    /// Only those created at or after this time, such as 2026-03-01T09:30:00Z
+    /// Only those created at or after this time, such as "2026-03-01 09:30". It is local unless it has an offset
     #[arg(long, value_name = "TIME")]
     from: Option<String>,
     /// Only those created before this time
@@ -100,6 +100,10 @@ impl Filter {
     pub(super) fn parse(self) -> Result<DeliveryFilter> {
         let Self { status, destination, event_type, key, event_id, from, to, error, payload, cause, receipt } =
             self;
+        let typed = [("--from", &from), ("--to", &to)]
+            .map(|(flag, time)| (flag, time.as_deref().unwrap_or_default()));
+        let [start, end] = local_zone().qualify_range(typed).map_err(anyhow::Error::msg)?;
+        let (from, to) = (from.and(Some(start)), to.and(Some(end)));
         let values =
             [status, destination, event_type, key, event_id, from, to, error, payload, cause, receipt];
         let mut filter = DeliveryFilter::default();

@@ -10,7 +10,7 @@ pub const TICKED_FORM: &str = "ticked";
 
 /// What can be done to a whole list of deliveries, or to its ticked rows. Each leads to a preview.
 #[component]
-pub fn BulkActions(listing: Memo<Listing>, key: Memo<String>) -> impl IntoView {
+pub fn BulkActions(listing: Memo<Listing>, key: Memo<String>, export: Memo<String>) -> impl IntoView {
     let action = move |action: ReplayAction, statuses: &'static [&str], label: &'static str| {
         let is_apt = move || {
             let Listing { status, receipt, .. } = &*listing.read();
@@ -33,7 +33,7 @@ pub fn BulkActions(listing: Memo<Listing>, key: Memo<String>) -> impl IntoView {
                     <button class="button" type="reset">"Untick"</button>
                 </form>
             </Allowed>
-            <Export list=move || listing.get().first_page().href() />
+            <Export list=move || export.get() />
         </div>
     }
     .into_any()

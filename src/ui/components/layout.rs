@@ -4,6 +4,7 @@ use super::account::AccountMenu;
 use super::demo::FaultBanner;
 use super::switcher::Switcher;
 use super::{Glyph, Icon};
+use crate::model::TimeZone;
 use crate::ui::apps::{self, AppPages, AppTab};
 use crate::ui::base::{self, local, use_path};
 use crate::ui::live::{Live, use_address, zone};

@@ -3,29 +3,26 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_navigate;
 
 use super::{Glyph, Hidden, Icon};
+use crate::model::TimeZone;
 use crate::ui::base::local;
 use crate::ui::live::Live;
 use crate::ui::paths::Listing;
-use crate::ui::zone::Zone;
 
 /// The search form over a list of deliveries.
 #[component]
 pub fn Search(listing: Memo<Listing>) -> impl IntoView {
     let navigate = use_navigate();
-    // Until a script reads the form, its times go into the address as they are typed, and that means UTC.
-    let live = Live::get();
-    let zone = Memo::new(move |_| if live.polling.get() { live.zone.get() } else { Zone::default() });
-    let shown = Memo::new(move |_| {
-        let (listing, zone) = (listing.get(), zone.read());
-        Listing { from: zone.for_field(&listing.from), to: zone.for_field(&listing.to), ..listing }
-    });
-    let in_zone = move |label| move || format!("{label} ({})", zone.read().name());
+    let zone = Live::get().zone;
+    let shown = Memo::new(move |_| listing.get().for_form(&zone.read()));
+    let in_zone = move |label| move || format!("{label} ({})", shown.read().zone);
     let submit = move |event: leptos::ev::SubmitEvent| {
         let Ok(typed) = form_data_from_event(&event) else { return };
         event.prevent_default();
         let listing = Listing::from_parameters(|name| typed.get(name).as_string().unwrap_or_default());
-        let [from, to] = [&listing.from, &listing.to].map(|typed| zone.read_untracked().for_address(typed));
-        navigate(&Listing { from, to, ..listing }.href(), Default::default());
+        // The server reads any other zone, and says what is wrong with a time.
+        let zone = zone.read_untracked();
+        let qualified = listing.qualified_in(&zone).ok().filter(|_| listing.zone == zone.name());
+        navigate(&qualified.unwrap_or(listing).href(), Default::default());
     };
     let is_filtered = move || listing.get().first_page() != Listing::default();
     let is_detailed = Memo::new(move |before| {
@@ -45,6 +42,7 @@ pub fn Search(listing: Memo<Listing>) -> impl IntoView {
             <Hidden name="destination" value=move || listing.get().destination />
             <Hidden name="cause" value=move || listing.get().cause />
             <Hidden name="receipt" value=move || listing.get().receipt />
+            <Hidden name="zone" value=move || shown.get().zone />
             <Filter listing label="Type" name="type" />
             {personal("Key", "key", "any")}
             <button class="button">

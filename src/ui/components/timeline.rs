@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 
 use super::{Glyph, Icon, Panel, Time};
-use crate::model::{Moment, Outcome, Position, ReceiptStatus, Step, Timestamp};
+use crate::model::{Moment, Outcome, Position, ReceiptStatus, Step, TimeZone, Timestamp};
 use crate::ui::base::local;
 use crate::ui::line::Line;
 use crate::ui::live::zone;

@@ -14,7 +14,8 @@ use crate::ui::problem::Problem;
 use crate::ui::steady::steady;
 
 /// A search that is refused or runs out of time leaves the form on the page, so that it can be mended.
-type Found = Result<Page<Delivery>, String>;
+/// With the page comes the list's address in the REST API.
+type Found = Result<(Page<Delivery>, String), String>;
 
 #[server(prefix = "/console", endpoint = "deliveries", input = leptos::server_fn::codec::GetUrl)]
 async fn load_deliveries(listing: Listing) -> Result<Snapshot<Found>, Problem> {
@@ -27,7 +28,7 @@ async fn load_deliveries(listing: Listing) -> Result<Snapshot<Found>, Problem> {
         service.check_page(&page)?;
         match async { Ok(service.deliveries(&listing.filter()?, &page).await?) }.await {
             Err(Problem::Invalid(why) | Problem::TooBroad(why)) => Ok(Err(why)),
-            found => found.map(Ok),
+            found => Ok(Ok((found?, listing.qualified()?.first_page().href()))),
         }
     })
     .await
@@ -46,7 +47,8 @@ pub fn DeliveriesPage() -> impl IntoView {
 #[component]
 fn Deliveries(page: Memo<Found>) -> impl IntoView {
     let listing = Listing::current();
-    let rows = steady(move || page.get().map(|page| page.items).unwrap_or_default());
+    let rows = steady(move || page.get().map(|(page, _)| page.items).unwrap_or_default());
+    let export = Memo::new(move |_| page.get().map(|(_, address)| address).unwrap_or_default());
     let refusal = Memo::new(move |_| page.get().err());
     // A search forgives stray spaces round a key, and an erasure does not.
     let key = Memo::new(move |_| {
@@ -82,11 +84,11 @@ fn Deliveries(page: Memo<Found>) -> impl IntoView {
             <div class="panel">
                 <Search listing />
                 <Show when=move || !rows.read().is_empty() fallback=move || no_rows>
-                    <BulkActions listing key />
+                    <BulkActions listing key export />
                     <DeliveryTable rows tickable=true />
                 </Show>
                 <Pager
-                    next_cursor=Signal::derive(move || page.get().ok()?.next_cursor)
+                    next_cursor=Signal::derive(move || page.get().ok()?.0.next_cursor)
                     href=move |cursor| Listing { cursor, ..listing.get() }.href()
                 />
             </div>

@@ -2,7 +2,7 @@
 
 use super::policies::terms;
 use crate::apps::mileage::service::{Forecast, Span};
-use crate::ui::format;
+use crate::ui::zone::Zone;
 
 /// Whether the form alone says it all: the version applies from now on, and cancels none.
 pub(super) fn is_plain(Forecast { saved, spans, cancelled }: &Forecast) -> bool {
@@ -10,9 +10,9 @@ pub(super) fn is_plain(Forecast { saved, spans, cancelled }: &Forecast) -> bool 
 }
 
 /// A line for each period, and one for each consequence that is easy to miss.
-pub(super) fn describe(Forecast { saved, spans, cancelled }: &Forecast) -> String {
+pub(super) fn describe(Forecast { saved, spans, cancelled }: &Forecast, zone: &Zone) -> String {
     let period = |Span { from, version }: &Span| {
-        let from = from.map_or("now".to_owned(), format::minute);
+        let from = from.map_or("now".to_owned(), |at| zone.minute(at));
         match version {
             None => format!("From {from}: {} earns nothing.", saved.event_type),
             Some(it) if it == saved => format!("From {from}, by this version: {}", terms(it)),
@@ -27,7 +27,7 @@ pub(super) fn describe(Forecast { saved, spans, cancelled }: &Forecast) -> Strin
         lines.push(format!(
             "The policy ends for good at {}: no earlier version comes back. For a campaign, leave this policy \
              as it is and add a second one with the period.",
-            format::minute(end)
+            zone.minute(end)
         ));
     }
     if spans.iter().all(|span| span.version.as_ref() != Some(saved)) {

@@ -3,12 +3,14 @@ use leptos::server_fn::ServerFn;
 use serde::{Deserialize, Serialize};
 
 use crate::apps::mileage::model::{OncePer, Policy};
-use crate::model::{Role, Timestamp};
+use crate::model::{Role, TimeZone, Timestamp};
 use crate::ui::components::{Field, Form, Hidden, Panel, Select};
 use crate::ui::format;
-use crate::ui::live::Live;
+use crate::ui::live::{Live, zone};
 use crate::ui::problem::Problem;
 use crate::ui::reply::{Replies, Reply};
+#[cfg(feature = "ssr")]
+use crate::ui::zone::Zone;
 
 /// The field of a reply that says what would be paid.
 const FORECAST: &str = "forecast";
@@ -32,6 +34,8 @@ pub struct Typed {
     expires_after_days: String,
     in_force_from: String,
     in_force_until: String,
+    /// That in which the two times were typed.
+    zone: String,
     /// Set by the button that only shows what would be paid.
     preview: String,
     /// The [`fingerprint`] of the forecast that was on the page.
@@ -52,13 +56,14 @@ async fn save_policy(#[server(flatten)] typed: Typed) -> Result<Reply, Problem> 
 
     crate::ui::server::act(|service| async move {
         service.may_govern_mileage()?;
-        let (draft, mut faults) = typed.read();
+        let zone = Zone::named(&typed.zone).map_err(Problem::Invalid)?;
+        let (draft, mut faults) = typed.read(&zone);
         faults.extend(crate::apps::mileage::service::draft_faults(&draft));
         if !faults.is_empty() {
             return Ok(typed.refuse(&faults));
         }
         let agrees = |it: &Forecast| {
-            typed.preview.is_empty() && (is_plain(it) || typed.seen == fingerprint(&describe(it)))
+            typed.preview.is_empty() && (is_plain(it) || typed.seen == fingerprint(&describe(it, &zone)))
         };
         match service.propose_policy(typed.id.parse().ok(), &draft, agrees).await {
             Ok((Forecast { saved: Policy { name, version, .. }, .. }, true)) => {
@@ -67,7 +72,9 @@ async fn save_policy(#[server(flatten)] typed: Typed) -> Result<Reply, Problem> 
             }
             Ok((forecast, false)) => {
                 let mut reply = typed.refuse(&[]);
-                reply.fields.insert(FORECAST.into(), Entry { value: describe(&forecast), error: None });
+                reply
+                    .fields
+                    .insert(FORECAST.into(), Entry { value: describe(&forecast, &zone), error: None });
                 Ok(reply)
             }
             Err(Error::Invalid(text) | Error::Conflict(text)) => Ok(Reply { text, ..typed.refuse(&[]) }),
@@ -83,7 +90,7 @@ type Fault = (&'static str, String);
 #[cfg(feature = "ssr")]
 impl Typed {
     /// A field that cannot be read has its fault, and is empty in the draft.
-    fn read(&self) -> (crate::apps::mileage::model::PolicyDraft, Vec<Fault>) {
+    fn read(&self, zone: &Zone) -> (crate::apps::mileage::model::PolicyDraft, Vec<Fault>) {
         use super::parts::{optional, whole_number};
 
         fn keep<T: Default>(faults: &mut Vec<Fault>, field: &'static str, read: Result<T, String>) -> T {
@@ -91,7 +98,7 @@ impl Typed {
         }
         let mut faults = Vec::new();
         let text = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
-        let time = |text| optional(text, |text| crate::model::read_time("It", text));
+        let time = |text| optional(text, |text| crate::model::read_time("It", &zone.qualify("It", text)?));
         let draft = crate::apps::mileage::model::PolicyDraft {
             name: self.name.trim().into(),
             event_type: self.event_type.trim().into(),
@@ -156,6 +163,21 @@ impl Typed {
     }
 }
 
+/// A time in the reader's zone. The browser's picker cannot hold an offset, which a time at a clock change needs.
+fn time_field(name: &'static str, label: &'static str, in_utc: String) -> impl IntoView {
+    let has_offset = |text: &str| text.get(10..).is_some_and(|time| time.contains(['+', '-', 'Z']));
+    let replies = Replies::get();
+    let was_typed = Memo::new(move |before| {
+        let entry = replies.latest.read().as_ref().and_then(|reply| reply.fields.get(name).cloned());
+        before == Some(&true) || entry.is_some_and(|entry| entry.error.is_some() || has_offset(&entry.value))
+    });
+    move || {
+        let first = zone().for_field(&in_utc);
+        let kind = if was_typed.get() || has_offset(&first) { "text" } else { "datetime-local" };
+        view! { <Field name label=format!("{label} ({})", zone().name()) kind first /> }
+    }
+}
+
 /// Saves a new policy, or the version after `before`.
 #[component]
 pub fn PolicyForm(before: Option<Policy>) -> impl IntoView {
@@ -168,6 +190,7 @@ pub fn PolicyForm(before: Option<Policy>) -> impl IntoView {
             <Form action=SavePolicy::PATH class="policy" role=Role::Admin>
                 <Hidden name="id" value=typed.id />
                 <Hidden name="version" value=typed.version />
+                <Hidden name="zone" value=|| zone().name().to_owned() />
                 <Group legend="What earns" hint="Saving subscribes the mileage destination to the type.">
                     <Field name="name" label="Name" placeholder="Order reward" first=typed.name />
                     <Field name="event_type" label="Event type" placeholder="order.completed" first=typed.event_type />
@@ -185,9 +208,9 @@ pub fn PolicyForm(before: Option<Policy>) -> impl IntoView {
                     <Select name="once_per" label="Paid" options=ONCE_PER first=typed.once_per />
                     <Field name="reference_field" label="Reference field (optional)" placeholder="order_id" first=typed.reference_field />
                 </Group>
-                <Group legend="When" hint="Times are in UTC. Left empty, it starts now, and nothing ends or expires. A version replaces all earlier ones from its start, scheduled ones too.">
-                    <Field name="in_force_from" label="From" kind="datetime-local" first=typed.in_force_from />
-                    <Field name="in_force_until" label="Until" kind="datetime-local" first=typed.in_force_until />
+                <Group legend="When" hint="Left empty, it starts now, and nothing ends or expires. A version replaces all earlier ones from its start, scheduled ones too.">
+                    {time_field("in_force_from", "From", typed.in_force_from)}
+                    {time_field("in_force_until", "Until", typed.in_force_until)}
                     <Field name="expires_after_days" label="Days until points expire" placeholder="365" first=typed.expires_after_days />
                 </Group>
                 <WouldPay />

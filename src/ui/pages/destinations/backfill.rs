@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
-use crate::model::{Backfill, BackfillSubject, PastEvents, Role};
+use crate::model::{Backfill, BackfillSubject, PastEvents, Role, TimeZone};
 use crate::ui::components::{Field, Form, Hidden, Panel, has_role};
 use crate::ui::format;
 use crate::ui::live::zone;
@@ -15,6 +15,7 @@ use crate::ui::steady::{Row, each_row};
 async fn start_backfill(
     destination: String,
     from: String,
+    #[server(default)] zone: String,
     #[server(default)] counted: String,
     #[server(default)] anyway: String,
 ) -> Result<Reply, Problem> {
@@ -22,8 +23,14 @@ async fn start_backfill(
     use crate::service::Error;
     use crate::ui::reply::Tone;
     use crate::ui::server;
+    use crate::ui::zone::Zone;
 
     server::act(|service| async move {
+        let typed = from;
+        let from = match Zone::named(&zone).and_then(|zone| zone.qualify("That time", &typed)) {
+            Ok(from) => from,
+            Err(why) => return Ok(server::field_errors([("from", typed, Some(why))])),
+        };
         if [&counted, &anyway].contains(&&from) && !from.is_empty() {
             let request = BackfillRequest { out_of_order: anyway == from, ..BackfillRequest::default() };
             service.start_backfill(&destination, &from, request).await?;
@@ -32,9 +39,9 @@ async fn start_backfill(
         match service.past_events(&destination, &from, BackfillRequest::default()).await {
             Ok(past) => {
                 let count = serde_json::json!((&from, past)).to_string();
-                Ok(server::field_errors([("from", from, None), ("past", count, None)]))
+                Ok(server::field_errors([("from", typed, None), ("past", count, None)]))
             }
-            Err(Error::Invalid(why)) => Ok(server::field_errors([("from", from, Some(why))])),
+            Err(Error::Invalid(why)) => Ok(server::field_errors([("from", typed, Some(why))])),
             Err(error) => Err(error.into()),
         }
     })
@@ -61,7 +68,8 @@ pub(super) fn backfill_panel(name: String, backfills: Memo<Vec<Backfill>>) -> An
                     <Panel title="Past events">
                         <Form action=StartBackfill::PATH class="stack padded">
                             <Hidden name="destination" value=name />
-                            <Field name="from" label="From: a time in UTC, or earliest" first="earliest".to_owned() />
+                            <Hidden name="zone" value=|| zone().name().to_owned() />
+                            {|| view! { <Field name="from" label=format!("From: a time in {}, or earliest", zone().name()) first="earliest".to_owned() /> }}
                             <p class="hint" aria-live="polite">{move || past.get().map(|(_, past)| format::past_events(&past))}</p>
                             <button class="button">"Count what it has not had"</button>
                             <button class="button primary" name="counted" value=counted hidden=move || counted().is_none()>"Send them"</button>

@@ -1,11 +1,15 @@
 //! A definition as the fields of its form.
 
+use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 use serde_json::{Value, json};
 
+use crate::model::TimeZone;
 #[cfg(feature = "ssr")]
 use crate::service::{Error, GENERATE, from_toml, to_toml};
+use crate::ui::components::{Field, Hidden};
+use crate::ui::live::zone;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,10 +25,27 @@ pub struct Draft {
     pub filter: String,
     pub body: String,
     pub start_from: String,
+    /// That in which `start_from` was typed.
+    pub zone: String,
+    /// `start_from` as it was when the form was opened.
+    pub stored_start: String,
     /// `new` asks for a signing secret.
     pub signing: String,
     /// Every other key, in TOML.
     pub more: String,
+}
+
+/// The field for `start_from`, in the reader's zone.
+pub(super) fn start_field(stored: String) -> impl IntoView {
+    move || {
+        let zone = zone();
+        let (name, first) = (zone.name().to_owned(), zone.for_field(&stored));
+        view! {
+            <Field name="draft[start_from]" label=format!("Start from: now, earliest or a time in {name}") placeholder="now" first />
+            <Hidden name="draft[zone]" value=name />
+            <Hidden name="draft[stored_start]" value=stored.clone() />
+        }
+    }
 }
 
 #[cfg(feature = "ssr")]
@@ -46,8 +67,8 @@ impl Draft {
             filter: take("filter"),
             body: take("body"),
             start_from: take("start_from"),
-            signing: String::new(),
             more: to_toml(&keys.into()),
+            ..Self::default()
         }
     }
 
@@ -60,12 +81,13 @@ impl Draft {
             "rabbitmq" => vec![("url", &self.address), ("exchange", &self.exchange)],
             _ => vec![("url", &self.address)],
         };
+        let start_from = self.start()?;
         let common = [
             ("kind", &self.kind),
             ("tenant", &self.tenant),
             ("filter", &self.filter),
             ("body", &self.body),
-            ("start_from", &self.start_from),
+            ("start_from", &start_from),
         ];
         // An empty exchange is RabbitMQ's default one.
         for (key, text) in
@@ -80,6 +102,16 @@ impl Draft {
             }
         }
         Ok(content)
+    }
+
+    /// Any change to the text of `start_from` starts a backfill, so the same moment keeps its stored spelling.
+    fn start(&self) -> Result<String, Error> {
+        let start = crate::ui::zone::Zone::named(&self.zone)
+            .and_then(|zone| zone.qualify("`start_from`", &self.start_from));
+        let start = start.map_err(Error::Invalid)?;
+        let moment = |text| crate::model::read_time("", text).ok();
+        let is_same = moment(&start).is_some() && moment(&start) == moment(&self.stored_start);
+        Ok(if is_same { self.stored_start.clone() } else { start })
     }
 
     /// Each field's name with what was typed, and the one that has `key` with `error`. A reply may travel in a cookie,

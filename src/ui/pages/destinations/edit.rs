@@ -133,6 +133,7 @@ fn form(Start { draft, version, is_new, can_store_secrets }: Start) -> AnyView {
         start_from,
         signing,
         more,
+        ..
     } = draft;
     let title = if is_new { "Add a destination".to_owned() } else { format!("Edit {name}") };
     let replies = Replies::get();
@@ -171,7 +172,7 @@ fn form(Start { draft, version, is_new, can_store_secrets }: Start) -> AnyView {
                         <Field name="draft[types]" label="Types" placeholder="order.*, refund.made" first=types />
                         <Field name="draft[tenant]" label="Tenant" placeholder="Any" first=tenant />
                         <div class="wide"><TextArea name="draft[filter]" label="Filter" rows=1 placeholder="payload.total >= 100000" first=filter /></div>
-                        <div class="wide"><Field name="draft[start_from]" label="Start from: now, earliest or a time in UTC" placeholder="now" first=start_from /></div>
+                        <div class="wide">{super::draft::start_field(start_from)}</div>
                     </div>
                 </Panel>
                 <Panel title="What is sent">

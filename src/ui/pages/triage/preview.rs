@@ -8,7 +8,7 @@ use crate::model::{Delivery, ReplayAction, ReplayPreview, ReplayRequest};
 use crate::ui::base::local;
 use crate::ui::components::{DeliveryTable, Field, Form, Hidden, PageHeader, Panel};
 use crate::ui::format;
-use crate::ui::live::{Snapshot, use_address, when_known};
+use crate::ui::live::{Snapshot, use_address, when_known, zone};
 use crate::ui::page::live_page;
 use crate::ui::paths::{self, Listing};
 use crate::ui::problem::Problem;
@@ -130,6 +130,14 @@ fn TimeRange(why: Memo<Option<String>>) -> impl IntoView {
         .into_iter()
         .filter(|(name, value)| !["from", "to"].contains(name) && !value.is_empty());
     let rest = rest.map(|(name, value)| view! { <Hidden name value=value.to_owned() /> }).collect_view();
+    let times = move || {
+        let Listing { from, to, zone, .. } = listing.clone().for_form(&zone());
+        view! {
+            <Field name="from" label=format!("From ({zone})") placeholder="YYYY-MM-DD hh:mm" first=from />
+            <Field name="to" label=format!("To ({zone}), or empty for now") placeholder="YYYY-MM-DD hh:mm" first=to />
+            <Hidden name="zone" value=zone />
+        }
+    };
     view! {
         <PageHeader title="Resend" parent=("Deliveries", "/deliveries") />
         <div class="abreast">
@@ -138,8 +146,7 @@ fn TimeRange(why: Memo<Option<String>>) -> impl IntoView {
                     <p class="hint">{why}</p>
                     <Hidden name="action" value="resend" />
                     {rest}
-                    <Field name="from" label="From (UTC)" placeholder="YYYY-MM-DD hh:mm" first=listing.from />
-                    <Field name="to" label="To (UTC), or empty for now" placeholder="YYYY-MM-DD hh:mm" first=listing.to />
+                    {times}
                     <button class="button primary">"Count them"</button>
                 </form>
             </Panel>
