@@ -22,5 +22,5 @@ pub(crate) use self::keyring::Keyring;
 pub(crate) use self::notation::{from_toml, json_of, to_toml};
 pub(crate) use self::secrets::has_secrets;
 pub(crate) use self::settings::{Settings, SqlKeys, read_start};
-pub(crate) use self::shape::{FilterCache, Template};
+pub(crate) use self::shape::{FilterCache, Template, in_background, mistake};
 pub(crate) use self::stored::{Stored, complain, current_versions, versions};

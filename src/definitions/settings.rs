@@ -254,7 +254,7 @@ impl<'a> Settings<'a> {
 impl Common {
     fn around(&self, sink: impl Sink, template: Option<Template>) -> Destination {
         match template {
-            Some(template) => Destination::sink(&self.name, &self.types, Shaped { sink, template }),
+            Some(template) => Destination::sink(&self.name, &self.types, Shaped::new(sink, template)),
             None => Destination::sink(&self.name, &self.types, sink),
         }
     }

@@ -2,12 +2,14 @@
 
 use serde_json::Value;
 
+use super::shape::{Filter, Template, absent_fields, in_background};
 use super::{Definitions, Settings, Stored, confine};
 use crate::model::{BackfillRequest, Sample, Source, Trial};
 use crate::outbox::{self, Error, Event, RetryPolicy, clean_error};
 
 const SAMPLES: i64 = 10;
 const SHOWN_BYTES: usize = 2000;
+const SHOWN_FIELDS: usize = 5;
 
 impl Definitions {
     /// What its filter and its template make of recent events, and what its `start_from` would find.
@@ -24,8 +26,17 @@ impl Definitions {
             }
             None => None,
         };
-        let warning = self.warn_of_new_tenant(name, tenant).await?;
-        Ok(Trial { warning, samples: events.into_iter().map(|event| settings.sample(event)).collect(), past })
+        let of_tenant = self.warn_of_new_tenant(name, tenant).await?;
+        let (filter, template) = (settings.filter, settings.template);
+        let tried = in_background(move || {
+            let (filter, template) = (filter.as_ref(), template.as_ref());
+            let of_fields = warn_of_fields(absent_fields(filter, template, &events));
+            (of_fields, events.into_iter().map(|event| sample(filter, template, event)).collect())
+        });
+        let (of_fields, samples) = tried.await.map_err(|error| sqlx::Error::Io(error.into()))?;
+        let warning =
+            of_tenant.into_iter().chain(of_fields).reduce(|first, second| format!("{first} {second}"));
+        Ok(Trial { warning, samples, past })
     }
 
     async fn warn_of_new_tenant(&self, name: &str, tenant: Option<&str>) -> Result<Option<String>, Error> {
@@ -54,22 +65,21 @@ impl Definitions {
     }
 }
 
-impl Settings<'_> {
-    fn sample(&self, event: Event) -> Sample {
-        let outcome =
-            self.filter.as_ref().map_or(Ok(true), |filter| filter.takes(&event)).and_then(|is_taken| {
-                let body = || {
-                    self.template
-                        .as_ref()
-                        .map_or(Ok(event.payload.clone()), |template| template.render(&event))
-                };
-                is_taken.then(body).transpose()
-            });
-        let (mut body, error) =
-            outcome.map_or_else(|why| (None, Some(clean_error(&why))), |body| (body, None));
-        if let Some(body) = body.as_mut().filter(|body| body.len() > SHOWN_BYTES) {
-            body.replace_range(body.floor_char_boundary(SHOWN_BYTES).., "…");
-        }
-        Sample { event_id: event.id, event_type: event.event_type, key: event.key, body, error }
+fn warn_of_fields(absent: Vec<String>) -> Option<String> {
+    let shown = Vec::from_iter(absent.iter().take(SHOWN_FIELDS).map(|field| format!("{field:.80}")));
+    let more = if absent.len() > SHOWN_FIELDS { " and others" } else { "" };
+    (!shown.is_empty())
+        .then(|| format!("No recent event has {}{more}. Check the spelling.", shown.join(", ")))
+}
+
+fn sample(filter: Option<&Filter>, template: Option<&Template>, event: Event) -> Sample {
+    let body = || template.map_or(Ok(event.payload.clone()), |template| template.render(&event));
+    let outcome = filter
+        .map_or(Ok(true), |filter| filter.takes(&event))
+        .and_then(|is_taken| is_taken.then(body).transpose());
+    let (mut body, error) = outcome.map_or_else(|why| (None, Some(clean_error(&why))), |body| (body, None));
+    if let Some(body) = body.as_mut().filter(|body| body.len() > SHOWN_BYTES) {
+        body.replace_range(body.floor_char_boundary(SHOWN_BYTES).., "…");
     }
+    Sample { event_id: event.id, event_type: event.event_type, key: event.key, body, error }
 }

@@ -39,7 +39,7 @@ pub(crate) struct Trial {
     pub samples: Vec<Sample>,
     /// Set if it has a `start_from`.
     pub past: Option<PastEvents>,
-    /// What saving it would do to deliveries that wait, if they would suffer.
+    /// Names the fields that it reads and no recent event has, and says if waiting deliveries would suffer.
     pub warning: Option<String>,
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Service;
-use crate::definitions::{Stored, Template};
+use crate::definitions::{Stored, Template, in_background};
 use crate::model::{DeliveryDetail, Moment, Outcome, Status, Step};
 use crate::outbox::{self, Error};
 
@@ -55,10 +55,11 @@ impl Service {
             Some(_) => Stored::read(&self.pool, &detail.delivery.destination, version).await?,
             None => None,
         };
-        let body = match stored.and_then(|stored| Template::of(&stored.content).ok()?) {
-            Some(template) => {
+        let body = match stored.and_then(|stored| Template::of(&stored.content).transpose()) {
+            Some(Err(_)) => None,
+            Some(Ok(template)) => {
                 let event = outbox::event_as_sent(&self.pool, detail.delivery.event_id, amended).await?;
-                event.and_then(|event| template.render(&event).ok())
+                in_background(move || template.render(&event?).ok()).await.ok().flatten()
             }
             None => amended,
         };

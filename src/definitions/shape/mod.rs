@@ -1,21 +1,31 @@
 //! Filters and templates, both in MiniJinja.
 
+mod arithmetic;
+mod compare;
+mod decimal;
+mod environment;
+mod filters;
+mod limits;
 mod output;
 mod program;
+mod rewrite;
+mod sink;
+mod sort;
 #[cfg(test)]
 mod tests;
 mod values;
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use self::output::Form;
-use self::program::Program;
-use crate::model::Position;
-use crate::outbox::{Event, Failure, Filters, Sink};
+use self::program::{Outcome, Program};
+pub(super) use self::sink::Shaped;
+pub(crate) use self::sink::in_background;
+use crate::outbox::{Event, Filters};
 
 const MAX_CACHED_FILTERS: usize = 4096;
 
@@ -29,14 +39,15 @@ impl Filter {
     }
 
     pub(super) fn takes(&self, event: &Event) -> Result<bool, String> {
-        let output = self.0.run(event).map_err(|why| format!("The filter cannot judge this event: {why}"))?;
-        Ok(!output.is_empty())
+        let (is_true, _) =
+            self.0.run(event).map_err(|why| format!("The filter cannot judge this event: {why}"))?;
+        Ok(is_true)
     }
 }
 
 /// The filters that a relay has met, compiled.
 #[derive(Default)]
-pub(crate) struct FilterCache(Mutex<HashMap<String, Filter>>);
+pub(crate) struct FilterCache(Mutex<HashMap<String, Arc<Filter>>>);
 
 impl Filters for FilterCache {
     fn takes(&self, filter: &str, event: &Event) -> Result<bool, String> {
@@ -45,9 +56,12 @@ impl Filters for FilterCache {
             if cache.len() >= MAX_CACHED_FILTERS {
                 cache.clear();
             }
-            cache.insert(filter.to_owned(), Filter::new(filter)?);
+            cache.insert(filter.to_owned(), Filter::new(filter)?.into());
         }
-        cache[filter].takes(event)
+        let filter = cache[filter].clone();
+        // Other destinations must not wait while this one's filter runs.
+        drop(cache);
+        filter.takes(event)
     }
 }
 
@@ -70,36 +84,50 @@ impl Template {
     }
 
     pub(crate) fn render(&self, event: &Event) -> Result<String, String> {
-        let body = self.program.run(event).and_then(|output| self.form.finish(output));
+        self.finish(self.program.run(event))
+    }
+
+    /// `None` if it takes more work than may be done in an async task.
+    fn render_briefly(&self, event: &Event) -> Option<Result<String, String>> {
+        self.program.run_briefly(event).map(|outcome| self.finish(outcome))
+    }
+
+    fn finish(&self, outcome: Outcome) -> Result<String, String> {
+        let body = outcome.and_then(|(_, output)| self.form.finish(output));
         body.map_err(|why| format!("The template cannot make this event's body: {why}"))
     }
 }
 
-/// A sink that sends a template's output as the payload, and so also signs that.
-pub(super) struct Shaped<S> {
-    pub sink: S,
-    pub template: Template,
+/// What keeps a stored definition's filter or template from being used. An earlier release may have accepted it.
+pub(crate) fn mistake(definition: &Value) -> Option<String> {
+    let filter = definition["filter"].as_str().and_then(|filter| Filter::new(filter).err());
+    let (key, why) =
+        filter.map(|why| ("filter", why)).or_else(|| Some(("body", Template::of(definition).err()?)))?;
+    Some(format!("`{key}` has a mistake: {why}."))
 }
 
-impl<S: Sink> Sink for Shaped<S> {
-    fn kind(&self) -> &'static str {
-        self.sink.kind()
+/// The fields that a filter or a template names and that none of the events has, such as `payload.totl`.
+pub(super) fn absent_fields(
+    filter: Option<&Filter>,
+    template: Option<&Template>,
+    events: &[Event],
+) -> Vec<String> {
+    let programs =
+        filter.map(|filter| &filter.0).into_iter().chain(template.map(|template| &template.program));
+    let paths = Vec::from_iter(programs.flat_map(|program| &program.paths));
+    // For each path, the most of its steps that any event has.
+    let mut found = vec![None; paths.len()];
+    for context in events.iter().filter_map(|event| values::context(event, |_| !paths.is_empty()).ok()) {
+        for (path, found) in paths.iter().zip(&mut found) {
+            let steps = path.iter().scan(context.clone(), |value, step| {
+                *value = value.get_item(step).ok().filter(|value| !value.is_undefined())?;
+                Some(())
+            });
+            *found = Some(steps.count()).max(*found);
+        }
     }
-
-    fn timeout(&self) -> Duration {
-        self.sink.timeout()
-    }
-
-    fn concurrency(&self) -> usize {
-        self.sink.concurrency()
-    }
-
-    async fn send(&self, event: &Event) -> Result<(), Failure> {
-        self.publish(event).await.map(drop)
-    }
-
-    async fn publish(&self, event: &Event) -> Result<Option<Position>, Failure> {
-        let payload = self.template.render(event).map_err(Failure::Reject)?;
-        self.sink.publish(&Event { payload, ..event.clone() }).await
-    }
+    let absent = paths.iter().zip(found).filter_map(|(path, found)| {
+        Some(Vec::from_iter(path.get(..=found?)?.iter().map(ToString::to_string)).join("."))
+    });
+    Vec::from_iter(absent.collect::<IndexSet<_>>())
 }

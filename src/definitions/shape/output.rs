@@ -1,20 +1,17 @@
 //! Writing values into a body, so that an event's text stays text.
 
-use minijinja::value::ValueKind;
 use minijinja::{Error, ErrorKind, State, Value};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::IgnoredAny;
 
-use super::values::{MAX_DEPTH, Notes};
-use crate::outbox::Event;
+use super::decimal::Decimal;
+use super::limits::charge;
+use super::values::{Kind, MAX_OUTPUT_BYTES, invalid};
 
 /// Stands on both sides of each value in JSON, until it is known whether that lies inside a string. No JSON holds it.
+/// Null has nothing between its marks.
 pub(super) const MARK: char = '\u{1}';
 const ESCAPED_IN_FORMS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
-
-pub(super) fn max_bytes(event: &Event) -> usize {
-    1_000_000 + 2 * event.payload.len()
-}
 
 /// The kind of text that a body is.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +40,7 @@ impl Form {
             Some(captured) if value.is_safe() => return Ok(captured.to_owned()),
             // This is an `if` with no `else`. MiniJinja has refused any other that is undefined.
             _ if value.is_undefined() => return Ok(String::new()),
+            _ if self == Self::Json && value.is_none() => return Ok(format!("{MARK}{MARK}")),
             _ if self == Self::Json => return Ok(format!("{MARK}{}{MARK}", json(state, value)?)),
             _ if value.is_none() => String::new(),
             Some(text) => text.to_owned(),
@@ -69,6 +67,8 @@ impl Form {
                     is_escaped = byte == b'\\' && !is_escaped;
                 }
                 body.push_str(part);
+            } else if part.is_empty() {
+                body.push_str(if is_in_string { "" } else { "null" });
             } else if is_in_string {
                 let quoted =
                     if part.starts_with('"') { part.to_owned() } else { serde_json::json!(part).to_string() };
@@ -89,42 +89,43 @@ pub(super) fn to_json(state: &mut State<'_, '_>, value: Value) -> Result<Value, 
     if is_in_json { Ok(value) } else { json(state, &value).map(Value::from) }
 }
 
-fn json(state: &State<'_, '_>, value: &Value) -> Result<String, Error> {
+pub(super) fn json(state: &State<'_, '_>, value: &Value) -> Result<String, Error> {
+    charge(state, value)?;
+    let max_bytes = state.lookup(MAX_OUTPUT_BYTES).and_then(|limit| limit.as_usize()).unwrap_or_default();
     let mut text = String::new();
-    push_json(&mut text, value, &Notes::of(state), 0)?;
+    push_json(&mut text, value, max_bytes)?;
     Ok(text)
 }
 
-fn push_json(text: &mut String, value: &Value, notes: &Notes, depth: usize) -> Result<(), Error> {
-    let invalid = |why: &'static str| Error::new(ErrorKind::InvalidOperation, why);
-    if text.len() > notes.max_bytes || depth > 2 * MAX_DEPTH {
+fn push_json(text: &mut String, value: &Value, max_bytes: usize) -> Result<(), Error> {
+    if text.len() + value.as_str().map_or(0, str::len) > max_bytes {
         return Err(Error::from(ErrorKind::OutOfFuel));
     }
-    match value.kind() {
-        ValueKind::None => text.push_str("null"),
-        ValueKind::Bool => text.push_str(if value.is_true() { "true" } else { "false" }),
-        ValueKind::Number if value.is_integer() => text.push_str(&value.to_string()),
-        ValueKind::Number => {
-            let number = f64::try_from(value.clone())?;
-            let computed = || serde_json::Number::from_f64(number).map(|number| number.to_string());
-            let spelling = notes.spellings.get(&number.to_bits()).cloned().or_else(computed);
-            text.push_str(&spelling.ok_or_else(|| invalid("JSON has no such number"))?);
+    match Kind::of(value) {
+        Kind::Null => text.push_str("null"),
+        Kind::Boolean => text.push_str(if value.is_true() { "true" } else { "false" }),
+        Kind::Number if value.is_integer() || Decimal::of(value).is_some() => {
+            text.push_str(&value.to_string())
         }
-        ValueKind::String => text.push_str(&serde_json::json!(value.as_str()).to_string()),
-        kind @ (ValueKind::Seq | ValueKind::Iterable | ValueKind::Map) => {
-            let is_map = kind == ValueKind::Map;
-            text.push(if is_map { '{' } else { '[' });
+        Kind::Number => {
+            let number = serde_json::Number::from_f64(f64::try_from(value.clone())?);
+            text.push_str(&number.ok_or_else(|| invalid("JSON has no such number"))?.to_string());
+        }
+        Kind::Text => text.push_str(&serde_json::json!(value.as_str()).to_string()),
+        kind @ (Kind::List | Kind::Object) => {
+            let is_object = kind == Kind::Object;
+            text.push(if is_object { '{' } else { '[' });
             for (index, item) in value.try_iter()?.enumerate() {
                 text.push_str(if index > 0 { "," } else { "" });
-                if is_map {
-                    text.push_str(&format!("{}:", serde_json::json!(item.to_string())));
+                if is_object {
+                    push_json(text, &item.to_string().into(), max_bytes)?;
+                    text.push(':');
                 }
-                push_json(text, &if is_map { value.get_item(&item)? } else { item }, notes, depth + 1)?;
+                push_json(text, &if is_object { value.get_item(&item)? } else { item }, max_bytes)?;
             }
-            text.push(if is_map { '}' } else { ']' });
+            text.push(if is_object { '}' } else { ']' });
         }
-        ValueKind::Undefined => return Err(Error::from(ErrorKind::UndefinedError)),
-        _ => return Err(invalid("this value cannot be written as JSON")),
+        Kind::Missing => return Err(Error::from(ErrorKind::UndefinedError)),
     }
     Ok(())
 }

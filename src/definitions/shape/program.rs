@@ -1,163 +1,167 @@
 //! Compiling an expression or a template, and running it within bounds.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{Mutex, PoisonError};
 
-use minijinja::machinery::{Instruction, get_compiled_template};
-use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior, Value};
+use minijinja::machinery::{self, CodeGenerator, Instruction, Instructions};
+use minijinja::{AutoEscape, Environment, Error, ErrorKind, Value};
 
-use super::output::{self, Form};
-use super::values::{self, VARIABLES};
+use super::environment::BASE;
+use super::limits::{BRIEF_FUEL, FUEL};
+use super::output::Form;
+use super::rewrite::{Mistake, Rewriter};
+use super::{limits, values};
 use crate::outbox::Event;
 
 const NAME: &str = "program";
-/// MiniJinja keeps compiled templates, and no expressions. So an expression is put inside one.
-const BEFORE_EXPRESSION: &str = "{% if ";
-const AFTER_EXPRESSION: &str = " %}y{% endif %}";
-/// MiniJinja charges one for each step, and one for each 64 bytes that a step makes or reads.
-const FUEL: u64 = 150_000;
-/// A larger payload brings one more for each of its bytes.
-const USUAL_PAYLOAD_BYTES: usize = 32 * 1024;
-const MAX_SOURCE_BYTES: usize = 32 * 1024;
+/// The compiler recurses. On a stack of its own, what it accepts does not depend on who calls it.
+const COMPILER_STACK_BYTES: usize = 16 << 20;
 
-static BASE: LazyLock<Environment<'static>> = LazyLock::new(|| {
-    let mut base = Environment::new();
-    // A missing field may be tested for. Comparing or writing one is an error, which a silent "no" would hide.
-    base.set_undefined_behavior(UndefinedBehavior::SemiStrict);
-    base.set_fuel(Some(FUEL));
-    base.set_debug(true);
-    // These would let an event's text pass as markup.
-    ["safe", "escape", "e"].into_iter().for_each(|name| base.remove_filter(name));
-    base.remove_global("debug");
-    base.add_filter("tojson", output::to_json);
-    base
-});
+/// Held by a run that needs the extra fuel of a large payload. Many at once could take all the memory.
+static LARGE_RUN: Mutex<()> = Mutex::new(());
+
+/// Whether an expression is true and what a template wrote, or else why it failed.
+pub(super) type Outcome = Result<(bool, String), String>;
+
+self_cell::self_cell!(
+    /// A source, and the instructions that borrow its text.
+    struct Code {
+        owner: String,
+        #[covariant]
+        dependent: Instructions,
+    }
+);
 
 pub(super) struct Program {
     environment: Environment<'static>,
-    /// As its author wrote it, and where that begins in what was compiled.
-    source: String,
-    offset: usize,
-    reads_payload: bool,
+    escape: AutoEscape,
+    code: Code,
+    /// Those of the event that it reads.
+    variables: Vec<&'static str>,
+    /// The parts of an event that it names, each as the steps to it.
+    pub paths: Vec<Vec<Value>>,
 }
 
 impl Program {
     pub fn expression(source: &str) -> Result<Self, String> {
-        BASE.compile_expression(source).map_err(|error| describe(&error, source, 0))?;
-        Self::compile(BASE.clone(), source, BEFORE_EXPRESSION, AFTER_EXPRESSION)
+        Self::compile(source, true)
     }
 
     pub fn template(source: &str, form: Form) -> Result<Self, String> {
-        let mut environment = BASE.clone();
         // What a `set` block has captured is then marked as safe, and is not escaped a second time.
-        environment.set_auto_escape_callback(|_| AutoEscape::Json);
-        environment.set_formatter(move |out, state, value| Ok(out.write_str(&form.write(state, value)?)?));
-        Self::compile(environment, source, "", "")
+        let mut program = Self { escape: AutoEscape::Json, ..Self::compile(source, false)? };
+        program
+            .environment
+            .set_formatter(move |out, state, value| Ok(out.write_str(&form.write(state, value)?)?));
+        program.environment.set_fuel(Some(BRIEF_FUEL));
+        Ok(program)
     }
 
-    fn compile(
-        mut environment: Environment<'static>,
-        source: &str,
-        before: &str,
-        after: &str,
-    ) -> Result<Self, String> {
-        if source.len() > MAX_SOURCE_BYTES || source.contains(output::MARK) {
-            return Err(format!("it may have {MAX_SOURCE_BYTES} bytes at most, and no control character"));
-        }
-        let offset = before.len();
-        environment
-            .add_template_owned(NAME, [before, source, after].concat())
-            .map_err(|error| describe(&error, source, offset))?;
-        let reads_payload = check_names(&environment).map_err(|(problem, name, from)| {
-            let from = from.saturating_sub(offset).min(source.len());
-            let start =
-                source.get(from..).and_then(|rest| rest.find(&name)).map_or(from, |found| from + found);
-            format!("{problem}{}", place(source, start..start + name.len()))
+    fn compile(source: &str, is_expression: bool) -> Result<Self, String> {
+        limits::check_source(source, is_expression)?;
+        let source = source.to_owned();
+        let compiler = std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
+        let compiler = compiler.spawn(move || Self::compile_here(source, is_expression));
+        let compiler = compiler.map_err(|error| format!("it cannot be compiled just now: {error}"))?;
+        compiler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+
+    fn compile_here(source: String, is_expression: bool) -> Result<Self, String> {
+        let (mut variables, mut paths) = (Vec::new(), Vec::new());
+        let code = Code::try_new(source, |source| {
+            let (mut rewriter, mut generator) = (Rewriter::new(source), CodeGenerator::new(NAME, source));
+            let unreadable = |error| describe(&error, source);
+            let refused = |Mistake(why, range)| why + &place(source, range);
+            if is_expression {
+                let parsed = machinery::parse_expr(source).map_err(unreadable)?;
+                generator.compile_expr(&rewriter.expression(&parsed).map_err(refused)?);
+            } else {
+                let parsed = machinery::parse(source, NAME, Default::default()).map_err(unreadable)?;
+                generator.compile_stmt(&rewriter.statement(&parsed).map_err(refused)?);
+            }
+            (variables, paths) = (rewriter.variables, rewriter.paths);
+            Ok::<_, String>(generator.finish().0)
         })?;
-        Ok(Self { environment, source: source.to_owned(), offset, reads_payload })
+        Ok(Self { environment: BASE.clone(), escape: AutoEscape::None, code, variables, paths })
     }
 
-    pub fn run(&self, event: &Event) -> Result<String, String> {
+    pub fn run(&self, event: &Event) -> Outcome {
+        let context = self.context(event)?;
+        let mut result = self.eval(context.clone(), FUEL);
+        if is_out_of_fuel(&result) && limits::fuel(event) > FUEL {
+            let _alone = LARGE_RUN.lock().unwrap_or_else(PoisonError::into_inner);
+            result = self.eval(context, limits::fuel(event));
+        }
+        self.conclude(result, event)
+    }
+
+    /// The same, or `None` if that takes more than a moment.
+    pub fn run_briefly(&self, event: &Event) -> Option<Outcome> {
+        if limits::fuel(event) > FUEL {
+            return None;
+        }
+        match self.context(event).map(|context| self.eval(context, BRIEF_FUEL)) {
+            Ok(result) => (!is_out_of_fuel(&result)).then(|| self.conclude(result, event)),
+            Err(why) => Some(Err(why)),
+        }
+    }
+
+    fn context(&self, event: &Event) -> Result<Value, String> {
+        values::context(event, |name| self.variables.contains(&name))
+    }
+
+    fn eval(&self, context: Value, fuel: u64) -> Result<(bool, String), Error> {
         let mut environment = Cow::Borrowed(&self.environment);
-        if event.payload.len() > USUAL_PAYLOAD_BYTES {
-            environment.to_mut().set_fuel(Some(FUEL + event.payload.len() as u64));
+        if environment.fuel() != Some(fuel) {
+            environment.to_mut().set_fuel(Some(fuel));
         }
-        let context = values::context(event, self.reads_payload)?;
-        let output = environment.get_template(NAME).and_then(|template| template.render(context));
-        let output = output.map_err(|error| describe(&error, &self.source, self.offset))?;
-        if output.len() > output::max_bytes(event) {
-            return Err(format!("it is over the limit of {} bytes", output::max_bytes(event)));
+        let (instructions, escape) = (self.code.borrow_dependent(), self.escape.clone());
+        let (blocks, mut output) = (BTreeMap::new(), String::new());
+        let mut writer = machinery::make_string_output(&mut output);
+        let (value, _) = machinery::eval(&environment, instructions, context, &blocks, &mut writer, escape)?;
+        drop(writer);
+        Ok((value.is_some_and(|value| value.is_true()), output))
+    }
+
+    fn conclude(&self, result: Result<(bool, String), Error>, event: &Event) -> Outcome {
+        let (is_true, output) = result.map_err(|error| describe(&error, self.code.borrow_owner()))?;
+        if output.len() > limits::max_output_bytes(event) {
+            return Err(format!("it is over the limit of {} bytes", limits::max_output_bytes(event)));
         }
-        Ok(output)
+        Ok((is_true, output))
     }
 
     /// Its output with null for every value, unless it has blocks, which could make that unlike any real one.
     pub fn skeleton(&self) -> Option<String> {
-        let template = self
-            .environment
-            .get_template(NAME)
-            .ok()
-            .filter(|_| !self.source.contains("{%") && !self.source.contains(" if "))?;
-        let instructions = &get_compiled_template(&template).instructions;
+        let (source, instructions) = (self.code.borrow_owner(), self.code.borrow_dependent());
         let parts = (0..).map_while(|index| instructions.get(index)).map(|instruction| match instruction {
             Instruction::EmitRaw(text) => *text,
             Instruction::Emit => "null",
             _ => "",
         });
-        Some(parts.collect())
+        (!source.contains("{%") && !source.contains(" if ")).then(|| parts.collect())
     }
 }
 
-/// MiniJinja would find an unknown name only when an event comes to it. This gives whether the payload is among the
-/// names, or else the problem, the name, and where to look for that.
-fn check_names(environment: &Environment<'_>) -> Result<bool, (String, String, usize)> {
-    let template = environment.get_template(NAME).expect("it was just added");
-    let free = template.undeclared_variables(false);
-    let instructions = &get_compiled_template(&template).instructions;
-    let mut state = environment.empty_state();
-    let is_global = |name: &str| environment.globals().any(|(own, _)| own == name);
-    for (index, instruction) in (0..).map_while(|index| Some((index, instructions.get(index)?))) {
-        let is_unknown =
-            |error: Error| matches!(error.kind(), ErrorKind::UnknownFilter | ErrorKind::UnknownTest);
-        let (problem, name) = match *instruction {
-            Instruction::Lookup(name) | Instruction::CallFunction(name, _)
-                if free.contains(name) && !VARIABLES.contains(&name) && !is_global(name) =>
-            {
-                (format!("unknown name, where there are {}", VARIABLES.join(", ")), name)
-            }
-            Instruction::ApplyFilter(name, ..) if state.apply_filter(name, &[]).is_err_and(is_unknown) => {
-                ("unknown filter".into(), name)
-            }
-            Instruction::PerformTest(name, ..)
-                if state.perform_test(name, &[] as &[Value]).is_err_and(is_unknown) =>
-            {
-                ("unknown test".into(), name)
-            }
-            Instruction::CallMethod(name, _) if !matches!(name, "cycle" | "changed") => (
-                "values have no methods; use a filter or a test, as in `key is startingwith(\"a\")`".into(),
-                name,
-            ),
-            _ => continue,
-        };
-        return Err((
-            problem,
-            name.to_owned(),
-            instructions.get_span(index).map_or(0, |span| span.start_offset as usize),
-        ));
-    }
-    Ok(free.contains("payload"))
+fn is_out_of_fuel<T>(result: &Result<T, Error>) -> bool {
+    result.as_ref().is_err_and(|error| error.kind() == ErrorKind::OutOfFuel)
 }
 
-fn describe(error: &Error, source: &str, offset: usize) -> String {
+fn describe(error: &Error, source: &str) -> String {
     let problem = match (error.kind(), error.detail()) {
         (ErrorKind::OutOfFuel, _) => "it takes too many steps, or makes too much text".to_owned(),
+        (ErrorKind::UndefinedError, detail) => format!(
+            "no such field: {}; test for it first with `is defined`, or give a `| default(...)`",
+            detail.unwrap_or("a value is undefined")
+        ),
+        (ErrorKind::InvalidOperation, Some(detail)) => detail.to_owned(),
         (kind, Some(detail)) => format!("{kind}: {detail}"),
         (kind, None) => kind.to_string(),
     };
-    let range =
-        error.range().map(|range| range.start.saturating_sub(offset)..range.end.saturating_sub(offset));
-    problem + &range.map(|range| place(source, range)).unwrap_or_default()
+    let line = || error.line().map(|line| format!(", at line {line}"));
+    problem + &error.range().map(|range| place(source, range)).or_else(line).unwrap_or_default()
 }
 
 fn place(source: &str, range: Range<usize>) -> String {

@@ -1,95 +1,157 @@
 //! An event as a filter or a template sees it.
 
-use std::collections::HashMap;
+use std::fmt;
 
 use chrono::SecondsFormat;
-use indexmap::IndexMap;
-use minijinja::value::Object;
-use minijinja::{State, Value};
+use minijinja::value::ValueKind;
+use minijinja::{Error, ErrorKind, State, Value};
+use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::output;
+use super::decimal::Decimal;
+use super::limits::{MAX_PAYLOAD_DEPTH, max_output_bytes};
 use crate::outbox::Event;
 
 pub(super) const VARIABLES: [&str; 6] = ["id", "type", "key", "headers", "created_at", "payload"];
-pub(super) const MAX_DEPTH: usize = 128;
-/// No template can spell this name.
-const NOTES: &str = "the notes";
-/// A number that is written in this many characters or fewer has a double of its own.
-const EXACT_CHARS: usize = 15;
+/// The variable that holds the limit on the output. No template can spell its name.
+pub(super) const MAX_OUTPUT_BYTES: &str = "max output";
 
-/// What writing needs to know beside the values.
-#[derive(Debug, Default)]
-pub(super) struct Notes {
-    /// How the payload wrote each number that is held as a double, by its bits.
-    pub spellings: HashMap<u64, String>,
-    pub max_bytes: usize,
+/// The type of a value, as JSON has them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
+    Missing,
+    Null,
+    Boolean,
+    Number,
+    Text,
+    List,
+    Object,
 }
 
-impl Object for Notes {}
-
-impl Notes {
-    pub fn of(state: &State<'_, '_>) -> std::sync::Arc<Self> {
-        state.lookup(NOTES).and_then(|notes| notes.downcast_object()).unwrap_or_default()
+impl Kind {
+    pub fn of(value: &Value) -> Self {
+        match value.kind() {
+            ValueKind::None => Self::Null,
+            ValueKind::Bool => Self::Boolean,
+            ValueKind::Number => Self::Number,
+            ValueKind::Plain if Decimal::of(value).is_some() => Self::Number,
+            ValueKind::String => Self::Text,
+            ValueKind::Seq | ValueKind::Iterable => Self::List,
+            ValueKind::Map => Self::Object,
+            _ => Self::Missing,
+        }
     }
 
-    fn read(&mut self, text: &str, depth: usize) -> Result<Value, String> {
-        if depth > MAX_DEPTH {
-            return Err(format!("the payload is nested over {MAX_DEPTH} deep"));
-        }
-        let unreadable = |error| format!("the payload cannot be read: {error}");
-        Ok(match text.as_bytes().first() {
-            Some(b'{') => {
-                let fields: IndexMap<String, &RawValue> = serde_json::from_str(text).map_err(unreadable)?;
-                let fields =
-                    fields.into_iter().map(|(name, raw)| Ok((name, self.read(raw.get(), depth + 1)?)));
-                Value::from_pairs(fields.collect::<Result<Vec<_>, String>>()?)
-            }
-            Some(b'[') => {
-                let items: Vec<&RawValue> = serde_json::from_str(text).map_err(unreadable)?;
-                Value::from(
-                    items.iter().map(|raw| self.read(raw.get(), depth + 1)).collect::<Result<Vec<_>, _>>()?,
-                )
-            }
-            Some(b'"') => serde_json::from_str::<String>(text).map_err(unreadable)?.into(),
-            Some(b't' | b'f') => (text == "true").into(),
-            Some(b'n') | None => ().into(),
-            Some(_) => text
-                .parse::<i64>()
-                .map(Value::from)
-                .or_else(|_| text.parse::<i128>().map(Value::from))
-                .unwrap_or_else(|_| self.double(text)),
+    pub fn is_container(self) -> bool {
+        matches!(self, Self::List | Self::Object)
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Missing => "an undefined value",
+            Self::Null => "null",
+            Self::Boolean => "a boolean",
+            Self::Number => "a number",
+            Self::Text => "text",
+            Self::List => "a list",
+            Self::Object => "an object",
         })
     }
-
-    /// Two long numbers may round to one double. The second then takes a neighbour, so that each keeps its digits.
-    fn double(&mut self, text: &str) -> Value {
-        let mut number = text.parse::<f64>().unwrap_or_default().clamp(f64::MIN, f64::MAX);
-        let is_exact = |text: &str| text.len() <= EXACT_CHARS && !text.contains(['e', 'E']);
-        for _ in 0..1000 {
-            let known = self.spellings.entry(number.to_bits()).or_insert_with(|| text.to_owned());
-            if known == text || is_exact(known) && is_exact(text) {
-                return number.into();
-            }
-            number = if number > 0.0 { number.next_down() } else { number.next_up() };
-        }
-        minijinja::Error::new(
-            minijinja::ErrorKind::InvalidOperation,
-            "too many numbers differ only past their 16th digit",
-        )
-        .into()
-    }
 }
 
-pub(super) fn context(event: &Event, with_payload: bool) -> Result<Value, String> {
-    let mut notes = Notes { max_bytes: output::max_bytes(event), ..Notes::default() };
-    let values = [
-        event.id.to_string().into(),
-        event.event_type.as_str().into(),
-        event.key.as_deref().into(),
-        Value::from_pairs(event.headers.iter().map(|(name, value)| (name.as_str(), value.as_str()))),
-        event.created_at.to_rfc3339_opts(SecondsFormat::Micros, true).into(),
-        if with_payload { notes.read(event.payload.trim(), 0)? } else { Value::UNDEFINED },
-    ];
-    Ok(Value::from_pairs(VARIABLES.into_iter().zip(values).chain([(NOTES, Value::from_object(notes))])))
+pub(super) fn invalid(why: impl Into<String>) -> Error {
+    Error::new(ErrorKind::InvalidOperation, why.into())
+}
+
+/// Refuses a missing field. What an `if` with no `else` gives is not refused.
+pub(super) fn require_defined(state: &mut State<'_, '_>, value: &Value) -> Result<(), Error> {
+    // Only MiniJinja's own error can name the field.
+    if value.is_undefined() { state.format(value.clone()).map(drop) } else { Ok(()) }
+}
+
+/// The fields of an object, and none for any other value.
+pub(super) fn fields(value: &Value) -> impl Iterator<Item = (Value, Value)> + use<> {
+    let object = value.as_object().filter(|_| value.kind() == ValueKind::Map);
+    object.and_then(|object| object.try_iter_pairs()).into_iter().flatten()
+}
+
+/// Follows a path such as `items.0.sku`. It gives an undefined value if there is no such field.
+pub(super) fn follow(value: &Value, path: &str) -> Value {
+    let step = |value: Value, part: &str| match part.parse() {
+        Ok(index) => value.get_item_by_index(index),
+        Err(_) => value.get_attr(part),
+    };
+    path.split('.').try_fold(value.clone(), step).unwrap_or_default()
+}
+
+/// It has only the variables that are wanted, since making them is most of what a filter costs.
+pub(super) fn context(event: &Event, is_wanted: impl Fn(&str) -> bool) -> Result<Value, String> {
+    let mut variables = vec![(MAX_OUTPUT_BYTES, Value::from(max_output_bytes(event)))];
+    for name in VARIABLES.into_iter().filter(|name| is_wanted(name)) {
+        let value = match name {
+            "id" => event.id.to_string().into(),
+            "type" => event.event_type.as_str().into(),
+            "key" => event.key.as_deref().into(),
+            "headers" => {
+                Value::from_pairs(event.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())))
+            }
+            "created_at" => event.created_at.to_rfc3339_opts(SecondsFormat::Micros, true).into(),
+            _ => read(event.payload.trim(), 0)?,
+        };
+        variables.push((name, value));
+    }
+    Ok(Value::from_pairs(variables))
+}
+
+fn read(text: &str, depth: usize) -> Result<Value, String> {
+    if depth > MAX_PAYLOAD_DEPTH {
+        return Err(format!("the payload is nested over {MAX_PAYLOAD_DEPTH} deep"));
+    }
+    let unreadable = |error| format!("the payload cannot be read: {error}");
+    Ok(match text.as_bytes().first() {
+        Some(b'{') => {
+            let fields =
+                serde_json::Deserializer::from_str(text).deserialize_map(Fields { depth: depth + 1 });
+            fields.map_err(unreadable)??
+        }
+        Some(b'[') => {
+            let items: Vec<&RawValue> = serde_json::from_str(text).map_err(unreadable)?;
+            Value::from(items.iter().map(|raw| read(raw.get(), depth + 1)).collect::<Result<Vec<_>, _>>()?)
+        }
+        Some(b'"') if text.len() > 1 && text.ends_with('"') && !text.contains('\\') => {
+            text[1..text.len() - 1].into()
+        }
+        Some(b'"') => serde_json::from_str::<String>(text).map_err(unreadable)?.into(),
+        Some(b't' | b'f') => (text == "true").into(),
+        Some(b'n') | None => ().into(),
+        Some(_) => {
+            let integer =
+                text.parse::<i64>().map(Value::from).or_else(|_| text.parse::<i128>().map(Value::from));
+            integer.ok().or_else(|| Decimal::parse(text)).ok_or("the payload is not JSON")?
+        }
+    })
+}
+
+/// Reads an object whose values lie at this depth.
+struct Fields {
+    depth: usize,
+}
+
+impl<'de> Visitor<'de> for Fields {
+    type Value = Result<Value, String>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut fields = Vec::new();
+        while let Some((name, value)) = map.next_entry::<&RawValue, &RawValue>()? {
+            fields.push((name.get(), value.get()));
+        }
+        let field = |(name, value)| Ok((read(name, 0)?, read(value, self.depth)?));
+        Ok(fields.into_iter().map(field).collect::<Result<Vec<_>, _>>().map(Value::from_pairs))
+    }
 }

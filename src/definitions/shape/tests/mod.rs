@@ -1,3 +1,7 @@
+mod comparisons;
+mod limits;
+mod values;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
@@ -20,6 +24,10 @@ fn render(body: &str, payload: &str) -> Result<String, String> {
     render_as(None, body, payload)
 }
 
+fn plain(body: &str, payload: &str) -> Result<String, String> {
+    render_as(Some("text/plain"), body, payload)
+}
+
 #[test]
 fn filter_compares_numbers_exactly() {
     for (payload, expected) in
@@ -35,6 +43,28 @@ fn filter_compares_numbers_exactly() {
     assert_eq!(
         takes("type is startingwith('order.') and key == 'order-7' and not payload.vip", " {} "),
         Ok(true)
+    );
+}
+
+#[test]
+fn examples_in_the_docs_are_right() {
+    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/filters.md")).unwrap();
+    let example = page.split_once("```toml").unwrap().1.split_once("```").unwrap().0;
+    let example: Value = toml::from_str(example).unwrap();
+    let filter = Filter::new(example["filter"].as_str().unwrap()).unwrap();
+    for (total, region, expected) in [
+        (json!("5.00"), "eu", false),
+        (json!("100000.00"), "eu", true),
+        (json!(1e5), "eu", true),
+        (json!(1e5), "", false),
+    ] {
+        let mut event = event(&json!({ "total": total }).to_string());
+        event.headers.extend((!region.is_empty()).then(|| ("region".into(), region.into())));
+        assert_eq!(filter.takes(&event), Ok(expected), "{total} in {region}");
+    }
+    assert_eq!(
+        render(example["body"].as_str().unwrap(), r#"{"id": 7, "name": "Mara"}"#).unwrap(),
+        r#"{"ref": 7, "kind": "order.placed", "note": "For Mara"}"#
     );
 }
 
@@ -97,23 +127,6 @@ fn other_content_types_escape_in_their_own_way() {
     assert_eq!(body("application/x-www-form-urlencoded"), "A%26B%20%3Cc%3D%22d%22%3E%20%EA%B0%80/1.50");
     assert_eq!(body("application/soap+xml; charset=utf-8"), "A&amp;B &lt;c=&quot;d&quot;&gt; 가/1.50");
     assert_eq!(body("text/plain"), "A&B <c=\"d\"> 가/1.50");
-}
-
-#[test]
-fn work_and_output_are_bounded() {
-    for body in [
-        "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}1",
-        "{{ 'x' * 99999999 }}",
-        "{{ [payload] * 99999999 }}",
-        "{% set s = namespace(t='ab') %}{% for _ in range(60) %}{% set s.t = s.t ~ s.t %}{% endfor %}1",
-        "[{% for _ in range(9000) %}{{ 'x' * 200 }},{% endfor %}1]",
-    ] {
-        let error = render(body, "{}").unwrap_err();
-        assert!(error.contains("too many steps") || error.contains("over the limit"), "{body}: {error}");
-    }
-    assert!(render("{{ payload }}", &("[".repeat(5000) + &"]".repeat(5000))).unwrap_err().contains("nested"));
-    let large = json!(vec![json!({ "sku": "a-1", "count": 2 }); 40_000]).to_string();
-    assert_eq!(render("{{ payload }}", &large).unwrap(), large);
 }
 
 proptest! {
