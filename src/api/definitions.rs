@@ -30,6 +30,9 @@ struct DestinationDetail {
     /// With `[hidden]` in place of each secret. `None` for a destination that a program declares.
     #[schema(value_type = Option<Object>)]
     definition: Option<Value>,
+    /// Set if its filter or template is refused, though an earlier release stored it. Its deliveries wait until it is corrected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mistake: Option<String>,
 }
 
 /// Read a destination with its definition
@@ -42,7 +45,8 @@ async fn show_destination(
     Segment(name): Segment<String>,
 ) -> Result<Json<DestinationDetail>, Problem> {
     let state = service.current_destination(&name).await?;
-    Ok(Json(DestinationDetail { state, definition: service.definition(&name).await? }))
+    let mistake = service.definition_mistake(&name).await?;
+    Ok(Json(DestinationDetail { state, definition: service.definition(&name).await?, mistake }))
 }
 
 /// Add a destination or replace its definition, which has the keys of the config file's (admin)

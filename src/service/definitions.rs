@@ -26,6 +26,16 @@ impl Service {
         Ok(Some(content))
     }
 
+    /// What is wrong with the filter or the template of a definition that an earlier release stored.
+    pub(crate) async fn definition_mistake(&self, name: &str) -> Result<Option<String>, Error> {
+        self.require_destination(name).await?;
+        let stored = Stored::read(&self.pool, name, None).await?;
+        let mistake = stored.and_then(|stored| definitions::mistake(&stored.content));
+        Ok(mistake.map(|why| {
+            if self.caller.sees_data { why } else { "Its filter or template has a mistake.".into() }
+        }))
+    }
+
     /// Newest first.
     pub(crate) async fn versions(&self, name: &str, page: &PageRequest) -> Result<Page<Version>, Error> {
         self.require_unlimited().and(self.require_data())?;

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::fixture::{Site, in_order, is_signed_by, lines, text_of};
-use crate::support::eventually;
+use super::fixture::{LOOPBACK, Site, in_order, is_signed_by, lines, text_of};
+use crate::support::{Database, Hook, Sendoff, eventually};
 
 fn steps<'a>(detail: &'a Value, step: &str, field: &str) -> Vec<&'a Value> {
     detail["timeline"]
@@ -197,4 +197,144 @@ async fn erasure_and_the_retention_cover_what_was_turned_down() {
         site.database.count("SELECT count(*) FROM outbox.event").await == 0
     })
     .await;
+}
+
+#[tokio::test]
+async fn text_against_a_number_is_failed_or_refused_and_the_preview_warns_of_a_field() {
+    let site = Site::new().await;
+    site.define("large", json!({ "filter": "payload.total >= 100000" })).await;
+    site.enqueue("order.placed", "a", r#"{"total": "5.00", "customer": {"vip": true}}"#).await;
+    assert!(site.failures(1).await[0]["last_error"].as_str().unwrap().contains("| float"));
+    assert!(site.bodies("large").is_empty());
+
+    let by_header = site.webhook("new", json!({ "filter": "headers.priority > 5" }));
+    let refusal = site.put("destinations/new", by_header).await;
+    assert!(refusal.json["detail"].as_str().unwrap().contains("a header is text"), "{refusal:?}");
+
+    site.enqueue("order.placed", "b", r#"{"note": null}"#).await;
+    let warning = async |more| {
+        site.post("destinations/new/preview", site.webhook("new", more)).await.json["warning"].clone()
+    };
+    assert_eq!(warning(json!({ "filter": "payload.customer.vip or payload.note" })).await, Value::Null);
+    let misspelt = json!({ "filter": "payload.customer.vpi or headers.region", "body": "{{ payload.totl.a | default(0) }}" });
+    assert_eq!(
+        warning(misspelt).await,
+        "No recent event has payload.customer.vpi, headers.region, payload.totl. Check the spelling."
+    );
+}
+
+/// A server with two threads for its tasks, and 1 GiB of memory.
+async fn small_site() -> Site {
+    let (database, hook) = (Database::empty().await, Hook::start(200).await);
+    let sendoff = Sendoff::on(&database).config(LOOPBACK).env("TOKIO_WORKER_THREADS", "2");
+    let sendoff = sendoff.through(r#"ulimit -d 1048576; exec "$@""#);
+    Site { server: sendoff.serve(&[]).await, sendoff, database, hook }
+}
+
+#[tokio::test]
+async fn backlog_of_a_costly_template_holds_up_nothing_else() {
+    let site = small_site().await;
+    let body = "{% for a in range(99999) %}{% for b in range(9) %}{{ 0.1 + b }}{% endfor %}{% endfor %}";
+    site.define("costly", json!({ "body": body, "concurrency": 200 })).await;
+    site.define("plain", json!({})).await;
+    site.place(0..200, 200).await;
+    site.hook.accepts(200).await;
+    assert_eq!(site.request(reqwest::Method::GET, "/healthz").send().await.unwrap().status(), 200);
+    let costly = async || site.get("destinations/costly").await.json;
+    assert!(costly().await["pending"].as_u64().unwrap() > 100, "the others waited for it");
+    eventually("they fail", async || costly().await["failed"] != 0).await;
+}
+
+#[tokio::test]
+async fn many_filters_that_fill_memory_stay_under_the_cap() {
+    let site = small_site().await;
+    // Each part fits into the work that a payload of this size allows, and together they do not.
+    let filter = format!("[{}]", ["'x' * 9000000"; 20].join(", "));
+    for number in 0..16 {
+        site.define(&format!("costly-{number}"), json!({ "filter": filter })).await;
+    }
+    site.define("plain", json!({})).await;
+    site.enqueue("order.placed", "a", &json!("x".repeat(990_000)).to_string()).await;
+    assert_eq!(site.settled().await, (1, 16));
+}
+
+#[tokio::test]
+async fn awkward_sources_hold_up_nothing_else_under_a_memory_cap() {
+    let site = small_site().await;
+    let doubled =
+        "{% set a, b = [1], [1] %}".to_owned() + &"{% set a = [a, a] %}{% set b = [b, b] %}".repeat(60);
+    let costly = [
+        json!({ "body": doubled.clone() + "{{ a == b }}" }),
+        json!({ "body": doubled + "{{ a | string }}" }),
+        json!({ "filter": "[1] * 99999999 == [1] * 99999999" }),
+        json!({ "filter": "('%(a)s' * 9000) | format({'a': 'x' * 900000})" }),
+    ];
+    for (number, more) in costly.iter().enumerate() {
+        site.define(&format!("costly-{number}"), more.clone()).await;
+    }
+    site.define("plain", json!({})).await;
+    site.enqueue("order.placed", "a", "{}").await;
+    assert_eq!(site.settled().await, (1, 4));
+    for more in costly {
+        let trial = site.post("destinations/new/preview", site.webhook("new", more)).await.json;
+        assert!(trial["samples"][0]["error"].as_str().unwrap().contains("too many steps"), "{trial}");
+    }
+}
+
+#[tokio::test]
+async fn check_preview_reload_and_start_agree_on_a_long_chain() {
+    let site = Site::new().await;
+    for (terms, refusal) in [(256, None), (257, Some("over 256 deep")), (8000, Some("over 1000 operators"))] {
+        let filter = vec!["1"; terms].join("+");
+        let config = format!("{LOOPBACK}{}filter = '{filter}'", site.hook.as_orders());
+        let preview =
+            site.post("destinations/new/preview", site.webhook("new", json!({ "filter": filter }))).await;
+        site.reload(&config).await;
+        let other = Sendoff::on(&site.database).config(&config);
+        let check = other.run(&["config", "check"]).await;
+        let Some(refusal) = refusal else {
+            assert!(check.status.success() && preview.status == 200, "{check:?} {preview:?}");
+            site.probe(|_| true).await;
+            other.serve(&[]).await.stop().await;
+            continue;
+        };
+        site.logs(refusal).await;
+        for said in [check.stderr, preview.json.to_string(), other.run(&["serve"]).await.stderr] {
+            assert!(said.contains(refusal), "{said:.300}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn stored_definition_that_is_now_refused_waits_says_why_and_can_be_edited() {
+    for (key, source, mistake) in [
+        ("filter", "headers.priority > 5".to_owned(), "a header is text"),
+        ("filter", vec!["1"; 8000].join("+"), "operators"),
+        ("body", "{% set ns = namespace() %}{% set ns.x = ns %}{{ ns|string }}".to_owned(), "no `namespace`"),
+    ] {
+        let mut site = Site::new().await;
+        site.define("old", json!({ key: "1" })).await;
+        site.define("other", json!({})).await;
+        let store = sqlx::query("UPDATE outbox.definition SET content = content || $1 WHERE content ? $2");
+        store.bind(json!({ key: source })).bind(key).execute(&site.database.pool).await.unwrap();
+        site.crash().await;
+        site.logs(mistake).await;
+        site.place(0..3, 1).await;
+        site.hook.accepts(3).await;
+
+        let state = site.get("destinations/old").await.json;
+        assert!(
+            state["mistake"].as_str().unwrap().contains(mistake) && site.bodies("old").is_empty(),
+            "{state:.300}"
+        );
+        assert!(text_of(&site, "/").await.contains("cannot serve old"));
+        assert!(text_of(&site, "/destinations/old").await.contains("wait until the definition is corrected"));
+        assert!(text_of(&site, "/destinations/old/edit").await.contains(&source[..10]));
+        assert!(Sendoff::on(&site.database).output(&["destinations", "show", "old"]).await.contains(mistake));
+
+        site.define("old", json!({ "filter": "payload.n > 0" })).await;
+        assert_eq!(site.settled().await, (5, 0));
+        assert_eq!(lines(&site.sent("old")), in_order(1..3, 1));
+        assert!(site.get("destinations/old").await.json.get("mistake").is_none());
+    }
 }

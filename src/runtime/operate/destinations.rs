@@ -164,7 +164,10 @@ async fn show(service: &Service, output: Output, Named { name }: Named) -> Resul
     let definition = service.definition(&name).await?;
     let text = definition.as_ref().map_or(format!("# A program declares {name}."), to_toml);
     detail["definition"] = json!(definition);
-    output.print(&detail, text.lines().map(str::to_owned));
+    let mistake = service.definition_mistake(&name).await?;
+    mistake.iter().for_each(|mistake| detail["mistake"] = json!(mistake));
+    let comment = mistake.map(|mistake| format!("# Nothing is sent. {mistake}"));
+    output.print(&detail, comment.into_iter().chain(text.lines().map(str::to_owned)));
     Ok(())
 }
 

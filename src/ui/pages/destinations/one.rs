@@ -22,6 +22,7 @@ pub struct Particulars {
     history: Vec<Throughput>,
     /// In TOML.
     definition: Option<String>,
+    mistake: Option<String>,
     /// For those who may see them.
     versions: Option<Page<Version>>,
     backfills: Vec<Backfill>,
@@ -49,6 +50,7 @@ async fn load_destination(
             state,
             history: service.history(&name).await?,
             definition: definition.as_ref().map(crate::service::to_toml),
+            mistake: service.definition_mistake(&name).await?,
             versions: None,
             backfills: Vec::new(),
             left_out: LeftOut::default(),
@@ -107,6 +109,7 @@ fn particulars(name: String, page: Memo<Particulars>) -> AnyView {
         <div class="with-side">
             <div class="column">
                 <ShownOnce fields=NEW_SECRET />
+                {move || page.read().mistake.clone().map(|why| view! { <p class="callout failed" role="alert">"Its deliveries wait until the definition is corrected. " {why}</p> })}
                 {card(state, Memo::new(move |_| page.read().history.clone()))}
                 {when_known(move || page.read().arrivals.clone(), arrivals, || ().into_any())}
                 {when_known(move || page.read().versions.clone(), move |versions| versions_panel(state, versions), || ().into_any())}
