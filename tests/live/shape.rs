@@ -333,8 +333,14 @@ async fn stored_definition_that_is_now_refused_waits_says_why_and_can_be_edited(
         assert!(Sendoff::on(&site.database).output(&["destinations", "show", "old"]).await.contains(mistake));
 
         site.define("old", json!({ "filter": "payload.n > 0" })).await;
-        assert_eq!(site.settled().await, (5, 0));
-        assert_eq!(lines(&site.sent("old")), in_order(1..3, 1));
+        // Each event is judged by the filter of its time, until it is retried.
+        let first = u64::from(key == "filter");
+        for failure in site.failures(3 * first as usize).await {
+            assert!(failure["last_error"].as_str().unwrap().contains(mistake), "{failure:.300}");
+            site.act(&format!("deliveries/{}/retry", failure["id"])).await;
+        }
+        assert_eq!(site.settled().await, (6 - first as i64, 0));
+        assert_eq!(lines(&site.sent("old")), in_order(first..3, 1));
         assert!(site.get("destinations/old").await.json.get("mistake").is_none());
     }
 }

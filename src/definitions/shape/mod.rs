@@ -49,19 +49,28 @@ impl Filter {
 #[derive(Default)]
 pub(crate) struct FilterCache(Mutex<HashMap<String, Arc<Filter>>>);
 
+impl FilterCache {
+    /// Other destinations must not wait while this one's filter is compiled or run, so the lock is held for neither.
+    fn get(&self, source: &str) -> Result<Arc<Filter>, String> {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(filter) = lock().get(source) {
+            return Ok(filter.clone());
+        }
+        let (filter, mut cache) = (Arc::new(Filter::new(source)?), lock());
+        if cache.len() >= MAX_CACHED_FILTERS {
+            cache.clear();
+        }
+        cache.insert(source.to_owned(), filter.clone());
+        Ok(filter)
+    }
+}
+
 impl Filters for FilterCache {
     fn takes(&self, filter: &str, event: &Event) -> Result<bool, String> {
-        let mut cache = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if !cache.contains_key(filter) {
-            if cache.len() >= MAX_CACHED_FILTERS {
-                cache.clear();
-            }
-            cache.insert(filter.to_owned(), Filter::new(filter)?.into());
-        }
-        let filter = cache[filter].clone();
-        // Other destinations must not wait while this one's filter runs.
-        drop(cache);
-        filter.takes(event)
+        let refused = |why| {
+            format!("This event came under a filter that is now refused, and a retry asks the latest: {why}")
+        };
+        self.get(filter).map_err(refused)?.takes(event)
     }
 }
 
