@@ -16,4 +16,5 @@ mod secrets;
 mod shape;
 mod stalls;
 mod tenants;
+mod times;
 mod withheld;
