@@ -108,8 +108,19 @@ CREATE TABLE outbox.backfill_part (
     CONSTRAINT backfill_part_pkey PRIMARY KEY (backfill_id, first_pos)
 );
 
+CREATE TABLE outbox.capture_note (
+    id bigint GENERATED ALWAYS AS IDENTITY,
+    capture text NOT NULL,
+    kind text NOT NULL,
+    part oid,
+    file oid,
+    reason text,
+    CONSTRAINT capture_note_pkey PRIMARY KEY (id),
+    CONSTRAINT capture_note_kind CHECK ((kind = ANY (ARRAY['filled'::text, 'emptied'::text, 'gap'::text])))
+);
+
 CREATE TABLE outbox.captured_table (
-    source regclass NOT NULL,
+    source regclass,
     name text NOT NULL,
     is_outbox boolean NOT NULL,
     columns text[],
@@ -118,8 +129,17 @@ CREATE TABLE outbox.captured_table (
     snapshot_ended_at timestamp with time zone,
     snapshot_rows bigint NOT NULL DEFAULT 0,
     snapshot_reached jsonb,
-    CONSTRAINT captured_table_pkey PRIMARY KEY (source),
-    CONSTRAINT captured_table_name_key UNIQUE (name)
+    table_name text NOT NULL,
+    without text[] NOT NULL DEFAULT '{}'::text[],
+    operations text[] NOT NULL DEFAULT '{insert,update,delete}'::text[],
+    sent text[],
+    unsent text[],
+    baseline jsonb,
+    fault text,
+    is_mending boolean NOT NULL DEFAULT false,
+    problem text,
+    CONSTRAINT captured_table_pkey PRIMARY KEY (name),
+    CONSTRAINT captured_table_source_key UNIQUE (source)
 );
 
 CREATE TABLE outbox.complaint (
@@ -142,6 +162,7 @@ CREATE TABLE outbox.console_user (
     issuer text,
     subject text,
     databases text[],
+    group_limit jsonb,
     CONSTRAINT console_user_pkey PRIMARY KEY (id),
     CONSTRAINT console_user_issuer_subject_key UNIQUE (issuer, subject),
     CONSTRAINT console_user_name_key UNIQUE (name),
@@ -330,6 +351,15 @@ CREATE TABLE outbox.incident (
     CONSTRAINT incident_pkey PRIMARY KEY (id)
 );
 CREATE UNIQUE INDEX incident_open ON outbox.incident USING btree (kind, destination) NULLS NOT DISTINCT WHERE (resolved_at IS NULL);
+
+CREATE TABLE outbox.kept_limit (
+    issuer text NOT NULL,
+    subject text NOT NULL,
+    tenant text,
+    destinations text[],
+    databases text[],
+    CONSTRAINT kept_limit_pkey PRIMARY KEY (issuer, subject)
+);
 
 CREATE TABLE outbox.known_browser (
     digest bytea NOT NULL,
@@ -650,6 +680,21 @@ CREATE INDEX skipped_age ON outbox.skipped USING btree (destination_id, at);
 CREATE INDEX skipped_key ON outbox.skipped USING btree (key) WHERE (key <> ''::text);
 CREATE INDEX skipped_left_out ON outbox.skipped USING btree (destination_id, pos) WHERE (left_out_by IS NOT NULL);
 
+CREATE TABLE outbox.staged_change (
+    xact xid8 NOT NULL DEFAULT pg_current_xact_id(),
+    id bigint GENERATED ALWAYS AS IDENTITY,
+    capture text NOT NULL,
+    keys text[] NOT NULL,
+    operations text[] NOT NULL,
+    key text NOT NULL,
+    part oid NOT NULL,
+    version tid NOT NULL,
+    is_added boolean NOT NULL,
+    image jsonb NOT NULL,
+    CONSTRAINT staged_change_pkey PRIMARY KEY (xact, id)
+);
+CREATE CONSTRAINT TRIGGER capture_commit AFTER INSERT ON outbox.staged_change DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION outbox.capture_commit();
+
 CREATE TABLE outbox.tally (
     at timestamp with time zone NOT NULL,
     destination_id integer NOT NULL,
@@ -688,6 +733,11 @@ CREATE TABLE outbox.unrecorded_purge (
     CONSTRAINT unrecorded_purge_pkey PRIMARY KEY (destination_id)
 );
 
+CREATE TABLE outbox.unredacted_destination (
+    destination_id integer NOT NULL,
+    CONSTRAINT unredacted_destination_pkey PRIMARY KEY (destination_id)
+);
+
 CREATE TABLE outbox.unrouted (
     event_id uuid NOT NULL,
     pos bigint NOT NULL,
@@ -719,6 +769,12 @@ CREATE TABLE outbox.unsifted (
     CONSTRAINT unsifted_pkey PRIMARY KEY (id)
 ) WITH (autovacuum_vacuum_scale_factor=0.05, vacuum_truncate=false);
 CREATE INDEX unsifted_line ON outbox.unsifted USING btree (destination_id, lane, pos);
+
+CREATE TABLE outbox.withheld (
+    event_id uuid NOT NULL,
+    destination_id integer NOT NULL,
+    CONSTRAINT withheld_pkey PRIMARY KEY (event_id, destination_id)
+);
 
 CREATE TABLE outbox.worker (
     id uuid NOT NULL,

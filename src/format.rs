@@ -81,7 +81,6 @@ pub fn date_and_minute(at: Timestamp) -> String {
 }
 
 /// `2026-03-01 14:03 UTC`
-#[cfg(feature = "ssr")]
 pub fn minute(at: Timestamp) -> String {
     date_and_minute(at) + " UTC"
 }

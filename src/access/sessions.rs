@@ -4,7 +4,7 @@ use super::callers::Access;
 use super::cookie::LIFETIME_HOURS;
 use super::credential::{Credential, digest, random_secret};
 use super::password::{self, Turn};
-use super::throttle::{self, Count, Visitor};
+use super::throttle::{self, Count, Source, Visitor};
 use super::{name, users};
 use crate::outbox::{Actor, Error, audit};
 use crate::secret::Secret;
@@ -71,7 +71,11 @@ impl Access {
         name::of_local_user(name)?;
         let hash = password::hash(new).await?;
         let turn = Turn::wait().await?;
-        let Some(mut tx) = self.authenticate(name, current, turn, "session").await? else { return Ok(None) };
+        let Some(mut tx) =
+            self.authenticate(name, current, turn, &Source::Known("session".to_owned())).await?
+        else {
+            return Ok(None);
+        };
         users::store_password(&mut tx, name, &hash).await?;
         let session = start(&mut tx, name).await?;
         audit(&mut tx, &Actor::new(name), "user.change_password", &users::target(name)).await?;
@@ -85,7 +89,7 @@ impl Access {
         name: &str,
         password: &Secret,
         turn: Turn,
-        source: &str,
+        source: &Source,
     ) -> Result<Option<PgTransaction<'static>>, Error> {
         let hash = sqlx::query_scalar("SELECT password_hash FROM outbox.console_user WHERE name = $1");
         let hash: Option<String> = hash.bind(name).fetch_optional(&self.pool).await?;

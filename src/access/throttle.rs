@@ -1,7 +1,7 @@
 //! Slows the guessing of a name's password, on all instances together. Unknown names are treated alike.
 //!
 //! Each address has a count of its own, and so has each browser in which the user has logged in. A stranger's guesses
-//! therefore do not keep the user out.
+//! therefore do not keep the user out. All addresses together also have a ceiling, which one alone cannot reach.
 
 use std::net::IpAddr;
 
@@ -22,35 +22,49 @@ pub(crate) struct Visitor {
     pub address: IpAddr,
 }
 
+/// Those whose tries at a name are counted together.
+pub(super) enum Source {
+    /// A session, or a browser in which the user has logged in.
+    Known(String),
+    Address(String),
+}
+
 impl Visitor {
-    /// Names those whose tries at `name` are counted with theirs.
-    pub(super) async fn source(&self, pool: &PgPool, name: &str) -> Result<String, Error> {
+    pub(super) async fn source(&self, pool: &PgPool, name: &str) -> Result<Source, Error> {
         let known = sqlx::query_scalar(
             "SELECT encode(digest, 'hex') FROM outbox.known_browser JOIN outbox.console_user ON id = user_id
              WHERE name = $1 AND digest = $2",
         );
         let mark = self.mark.as_ref().map(|mark| digest(mark.expose()));
         let known = known.bind(name).bind(mark).fetch_optional(pool).await?;
-        Ok(known.unwrap_or_else(|| match self.address {
+        Ok(match (known, self.address) {
+            (Some(browser), _) => Source::Known(browser),
             // One subscriber has all the addresses of such a network.
-            IpAddr::V6(address) => format!("{:x?}", &address.segments()[..4]),
-            address => address.to_string(),
-        }))
+            (None, IpAddr::V6(address)) => Source::Address(format!("{:x?}", &address.segments()[..4])),
+            (None, address) => Source::Address(address.to_string()),
+        })
     }
 }
 
-/// One source's tries at one password. A new password so begins with none.
+/// The tries at one password. A new password so begins with none.
 #[derive(Clone, Copy)]
-pub(super) struct Count(Digest);
+pub(super) struct Count {
+    of_source: Digest,
+    of_all_addresses: Option<Digest>,
+}
 
 impl Count {
-    pub(super) fn new(name: &str, password_hash: Option<&str>, source: &str) -> Self {
-        Self(digest(&format!("{name} {} {source}", password_hash.unwrap_or_default())))
+    pub(super) fn new(name: &str, password_hash: Option<&str>, source: &Source) -> Self {
+        let key = |source: &str| digest(&format!("{name} {} {source}", password_hash.unwrap_or_default()));
+        match source {
+            Source::Known(own) => Self { of_source: key(own), of_all_addresses: None },
+            Source::Address(own) => Self { of_source: key(own), of_all_addresses: Some(key("all")) },
+        }
     }
 
     pub(super) async fn clear(self, executor: impl PgExecutor<'_>) -> Result<(), Error> {
-        let clear = sqlx::query("DELETE FROM outbox.login_throttle WHERE name_digest = $1");
-        clear.bind(self.0).execute(executor).await?;
+        let clear = sqlx::query("DELETE FROM outbox.login_throttle WHERE name_digest IN ($1, $2)");
+        clear.bind(self.of_source).bind(self.of_all_addresses).execute(executor).await?;
         Ok(())
     }
 }
@@ -82,8 +96,8 @@ pub(super) async fn mark(
 /// Counts a try before its password is looked at, so that tries sent together cannot all slip through.
 ///
 /// The fifth is followed by a wait of 30 s, which doubles with each further one up to 4 min. An hour's quiet
-/// clears the count.
-pub(super) async fn count_try(pool: &PgPool, Count(key): Count) -> Result<(), Error> {
+/// clears the count. All addresses together have 100 tries, and regain one every 36 s.
+pub(super) async fn count_try(pool: &PgPool, count: Count) -> Result<(), Error> {
     sqlx::query(
         "DELETE FROM outbox.login_throttle WHERE name_digest IN (
              SELECT name_digest FROM outbox.login_throttle WHERE next_try_at < now() - interval '1 hour'
@@ -91,7 +105,7 @@ pub(super) async fn count_try(pool: &PgPool, Count(key): Count) -> Result<(), Er
     )
     .execute(pool)
     .await?;
-    let counted = sqlx::query(
+    let of_source = sqlx::query(
         "INSERT INTO outbox.login_throttle AS throttle VALUES ($1, 1, now())
          ON CONFLICT (name_digest) DO UPDATE
          SET tries = throttle.tries + 1,
@@ -99,9 +113,23 @@ pub(super) async fn count_try(pool: &PgPool, Count(key): Count) -> Result<(), Er
                                         ELSE interval '30 s' * 2 ^ least(throttle.tries - 4, 3) END
          WHERE throttle.next_try_at <= clock_timestamp()",
     );
-    if counted.bind(key).execute(pool).await?.rows_affected() == 1 {
-        return Ok(());
+    if of_source.bind(count.of_source).execute(pool).await?.rows_affected() == 0 {
+        return refuse(pool, count.of_source).await;
     }
+    let Some(key) = count.of_all_addresses else { return Ok(()) };
+    let of_all_addresses = sqlx::query(
+        "INSERT INTO outbox.login_throttle AS throttle VALUES ($1, 0, now() - 98 * interval '36 s')
+         ON CONFLICT (name_digest) DO UPDATE
+         SET next_try_at = greatest(throttle.next_try_at + interval '36 s', excluded.next_try_at)
+         WHERE throttle.next_try_at <= clock_timestamp()",
+    );
+    if of_all_addresses.bind(key).execute(pool).await?.rows_affected() == 0 {
+        return refuse(pool, key).await;
+    }
+    Ok(())
+}
+
+async fn refuse(pool: &PgPool, key: Digest) -> Result<(), Error> {
     let seconds: Option<i32> = sqlx::query_scalar(
         "SELECT ceil(extract(epoch FROM next_try_at - now()))::int FROM outbox.login_throttle
          WHERE name_digest = $1",

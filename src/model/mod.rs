@@ -48,7 +48,9 @@ pub use delivery::{Amendment, Attempt, Delivery, DeliveryDetail, Outcome, Status
 pub use demo::{DemoState, Fault, FaultMode, Generation};
 pub use destination::{DestinationState, Outage, Source};
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
-pub(crate) use erasure::{ErasurePreview, ErasureScope};
+pub(crate) use erasure::ErasurePreview;
+#[cfg(feature = "ssr")]
+pub(crate) use erasure::ErasureScope;
 pub use filter::DeliveryFilter;
 pub use health::{DatabaseHealth, OldTransaction, RelayState};
 pub(crate) use id::id;

@@ -81,7 +81,7 @@ async fn instances_together_allow_five_tries_and_then_make_even_the_right_passwo
 
     database.execute("UPDATE outbox.login_throttle SET next_try_at = now()").await;
     Browser::logged_in(&servers[1], "ada").await;
-    assert_eq!(database.count("SELECT count(*) FROM outbox.login_throttle").await, 1);
+    assert_eq!(database.count("SELECT count(*) FROM outbox.login_throttle").await, 2);
 }
 
 #[tokio::test]
@@ -135,6 +135,24 @@ async fn guesses_hold_up_only_their_own_address_which_only_a_trusted_proxy_may_n
     }
     assert!(!logs_in(1, "192.0.2.9", PASSWORD).await && !logs_in(2, "2001:db8::9", PASSWORD).await);
     assert!(logs_in(3, "", PASSWORD).await && logs_in(2, "2001:db8::1, 192.0.2.1", PASSWORD).await);
+}
+
+#[tokio::test]
+async fn guesses_from_many_addresses_meet_a_ceiling_that_spares_known_browsers() {
+    let database = Database::empty().await;
+    let server = Sendoff::on(&database).config("trusted_proxies = ['127.0.0.1']").serve(&[]).await;
+    add_user(&server, "ada", "viewer").await;
+    let mut own = Browser::logged_in(&server, "ada").await;
+    let logs_in = async |from: u8, password: &str| {
+        let form = Browser::new(&server).form("log-in", &[("name", "ada"), ("password", password)]);
+        Seen::from(form.header("x-forwarded-for", format!("192.0.2.{from}"))).await.session().is_some()
+    };
+    // A few tries may be regained meanwhile.
+    for from in 0..104 {
+        logs_in(from, "a guess").await;
+    }
+    assert!(!logs_in(200, PASSWORD).await);
+    assert!(own.log_in("ada", PASSWORD).await.session().is_some());
 }
 
 #[tokio::test]

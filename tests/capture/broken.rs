@@ -85,7 +85,7 @@ async fn each_way_to_miss_changes_is_told_and_a_snapshot_mends_it() {
             );
         }
         database.execute("CALL outbox.snapshot('public.t')").await;
-        database.execute("INSERT INTO t VALUES (8, 8)").await;
+        database.execute("INSERT INTO t (id, a) VALUES (8, 8)").await;
         assert_eq!(problems(&database).await, [""; 0], "{statements}");
         assert_copy_is_equal(&database, "t", statements).await;
     }
@@ -176,8 +176,8 @@ async fn people_hear_of_a_broken_capture_and_of_its_mending() {
         "{QUICK}[[alerts]]\nkind = 'webhook'\nurl = '{}'\n[[destinations]]\nname = 'all'\nkind = 'sql'\ntypes = ['*']\nstatement = 'SELECT 1'",
         hook.url
     );
-    let sendoff = Sendoff::on(&database).config(&config);
-    let server = sendoff.serve(&[]).await;
+    let (configured, sendoff) = (Sendoff::on(&database).config(&config), Sendoff::on(&database));
+    let server = configured.serve(&[]).await;
     assert!(sendoff.output(&["captures"]).await.contains("working"));
 
     database.execute("ALTER TABLE orders DISABLE TRIGGER ALL; INSERT INTO orders VALUES (1)").await;

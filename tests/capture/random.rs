@@ -137,7 +137,10 @@ async fn run(seed: u64) -> usize {
 
     let events = run.database.count("SELECT count(*) FROM outbox.event").await as usize;
     eventually("all have arrived", async || hook.accepted().len() >= events).await;
-    let arrived = hook.accepted().into_iter().map(|one| (one.headers["sendoff-key"].to_str().unwrap().to_owned(), one.json()));
+    let arrived = hook
+        .accepted()
+        .into_iter()
+        .map(|one| (one.headers["ce-subject"].to_str().unwrap().to_owned(), one.json()));
     let [copy, rows] = copy_and_table(&run.database, &table, arrived).await;
     assert_eq!(copy, rows, "{}", run.history);
     taken

@@ -81,6 +81,9 @@ impl Checker<'_> {
                 self.find(Kind::NotOwed, number, "arrived after it was discarded");
             }
             let is_amended = destination.amended.contains(&number);
+            if self.model.events[number].lacks_data && !is_amended {
+                self.find(Kind::NotOwed, number, "arrived without its data");
+            }
             if [arrival.has_amended_header, arrival.has_amended_payload] != [is_amended; 2] {
                 self.find(Kind::WrongMark, number, "has the wrong payload or `sendoff-amended`");
             }
@@ -138,6 +141,7 @@ impl Checker<'_> {
                 Status::Discarded => destination.discarded.contains_key(&number),
                 Status::Failed => {
                     self.seen.rejected.contains(&number)
+                        || event.lacks_data
                         || destination
                             .versions
                             .iter()

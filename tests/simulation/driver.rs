@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use chrono::{DateTime, Utc};
 use futures_util::FutureExt;
 use serde_json::{Value, json};
-use sqlx::PgConnection;
+use sqlx::{AssertSqlSafe, PgConnection};
 use uuid::Uuid;
 
 use crate::check::{Finding, Kind};
@@ -87,7 +87,16 @@ impl Driver {
         match *step {
             Step::Enqueue(batch) => self.enqueue(None, batch).await?,
             Step::Delay(batch) => self.delay(batch).await?,
-            Step::Write { row, deletes } => self.write(row, deletes).await?,
+            Step::Write { row, deletes } => {
+                let delete =
+                    if deletes { format!("DELETE FROM thing WHERE id = {row}") } else { String::new() };
+                self.write(format!("{}; {delete}", upsert(row))).await?;
+            }
+            Step::Overflow(row) => {
+                let limit = "UPDATE outbox.setting SET max_payload_bytes =";
+                self.write(format!("{limit} 20; {}; {limit} 1000000", upsert(row))).await?;
+            }
+            Step::Truncate => self.write("TRUNCATE thing".to_owned()).await?,
             Step::Define(ref changes) => self.define(changes).await?,
             Step::GoBack(name) => {
                 let api = self.system.api().await;
@@ -148,7 +157,7 @@ impl Driver {
         if open != definition {
             self.take(&Step::Define(vec![(name, Definition { from_earliest: false, ..open })])).await?;
         }
-        for step in [Step::Recover(name), Step::Resume(name), Step::Repair(name, Remedy::Retry)] {
+        for step in [Step::Recover(name), Step::Resume(name), Step::Repair(name, Remedy::Clear)] {
             self.take(&step).await?;
         }
         let api = self.system.api().await;
@@ -205,15 +214,11 @@ impl Driver {
         Ok(())
     }
 
-    async fn write(&mut self, row: usize, deletes: bool) -> Result<()> {
+    async fn write(&mut self, statements: String) -> Result<()> {
         let mut tx = self.system.database.pool.begin().await?;
-        let upsert =
-            "INSERT INTO thing VALUES ($1) ON CONFLICT (id) DO UPDATE SET version = thing.version + 1";
-        sqlx::query(upsert).bind(row as i64).execute(&mut *tx).await?;
-        if deletes {
-            sqlx::query("DELETE FROM thing WHERE id = $1").bind(row as i64).execute(&mut *tx).await?;
-        }
-        let ids = sqlx::query_scalar("SELECT id FROM outbox.enqueued()").fetch_all(&mut *tx).await?;
+        sqlx::raw_sql(AssertSqlSafe(statements)).execute(&mut *tx).await?;
+        let in_order = "SELECT id FROM outbox.enqueued() WITH ORDINALITY ORDER BY key, ordinality";
+        let ids = sqlx::query_scalar(in_order).fetch_all(&mut *tx).await?;
         tx.commit().await?;
         self.number_events(ids)
     }
@@ -282,11 +287,13 @@ impl Driver {
             return self.replay(name, "retry", failed.iter().map(|(id, ..)| id).collect()).await;
         }
         for (id, number, times) in failed {
+            let discard = ("discard", json!({ "reason": "simulated" }));
             let (action, request) = match remedy {
                 Remedy::Amend if times == 0 => {
                     ("amend", json!({ "payload": AMENDED, "reason": "simulated" }))
                 }
-                Remedy::Discard => ("discard", json!({ "reason": "simulated" })),
+                Remedy::Discard => discard,
+                Remedy::Clear if self.model.events[number].lacks_data => discard,
                 _ => ("retry", json!({})),
             };
             let answer = api.post(&format!("deliveries/{id}/{action}"), request).await;
@@ -351,6 +358,10 @@ impl Driver {
         self.model.apply(&Step::Purge);
         Ok(())
     }
+}
+
+fn upsert(row: usize) -> String {
+    format!("INSERT INTO thing VALUES ({row}) ON CONFLICT (id) DO UPDATE SET version = thing.version + 1")
 }
 
 async fn store(connection: &mut PgConnection, batch: Batch, delay: Option<&str>) -> sqlx::Result<Vec<Uuid>> {

@@ -141,7 +141,12 @@ impl Generator {
 
     fn write(&mut self) {
         for _ in 0..self.random.random_range(1..=2) {
-            let step = Step::Write { row: self.random.random_range(0..2), deletes: self.chance(0.3) };
+            let row = self.random.random_range(0..2);
+            let step = match self.random.random_range(0..10) {
+                0 => Step::Overflow(row),
+                1 => Step::Truncate,
+                draw => Step::Write { row, deletes: draw < 5 },
+            };
             self.steps.push(step);
         }
     }

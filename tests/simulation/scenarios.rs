@@ -178,3 +178,20 @@ async fn event_that_the_filter_fails_on_stays_hidden_from_a_limited_operator() {
     ])
     .await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn row_that_does_not_fit_holds_its_key_through_a_truncation_and_a_backfill() {
+    let rows = Definition { types: &[Row], ..ORDERS };
+    agrees_with_the_model(&[
+        define(ApiHook, Definition { filter: Some(2), ..rows }),
+        Step::Write { row: 1, deletes: false },
+        Step::Overflow(0),
+        Step::Truncate,
+        define(Sql, Definition { from_earliest: true, ..rows }),
+        Settle,
+        Step::Repair(Sql, Remedy::Retry),
+        Settle,
+        Step::Repair(ApiHook, Remedy::Amend),
+    ])
+    .await;
+}

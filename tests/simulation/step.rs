@@ -71,6 +71,8 @@ pub struct Event {
     pub tenant: Option<&'static str>,
     /// What filters look at.
     pub value: usize,
+    /// Its row did not fit, so it goes only once it is amended.
+    pub lacks_data: bool,
 }
 
 impl Batch {
@@ -87,6 +89,7 @@ impl Batch {
                 key: (self.keys > 0).then(|| format!("k{key}")),
                 tenant: self.tenant,
                 value: round + key,
+                lacks_data: false,
             }
         })
     }
@@ -109,6 +112,8 @@ pub enum Remedy {
     Replay,
     Amend,
     Discard,
+    /// Discards what lacks its data, and retries the rest.
+    Clear,
 }
 
 /// Only `Settle` and `Purge` wait for deliveries, and `Delay` for its time. A step that needs the API starts a relay if none runs.
@@ -122,6 +127,10 @@ pub enum Step {
         row: usize,
         deletes: bool,
     },
+    /// Inserts or updates a row that is over the payload limit.
+    Overflow(usize),
+    /// Truncates the captured table.
+    Truncate,
     /// Those of the file change in one edit.
     Define(Vec<(Name, Definition)>),
     GoBack(Name),

@@ -22,6 +22,8 @@ pub struct Model {
     pub erased: Events,
     pub has_short_retention: bool,
     pub has_killed: bool,
+    /// Those of the captured table.
+    rows: BTreeSet<usize>,
     /// The first event of the latest `Enqueue`.
     recent: usize,
 }
@@ -63,7 +65,7 @@ impl Definition {
     }
 
     pub fn fails_on(&self, event: &Event) -> bool {
-        self.filter.is_some() && self.is_strict && event.event_type == Type::Row
+        self.filter.is_some() && (event.lacks_data || self.is_strict && event.event_type == Type::Row)
     }
 }
 
@@ -124,9 +126,19 @@ impl Model {
                 batch.events().chain(batch.one_of_each().events()).for_each(|event| self.commit(event));
             }
             Step::Write { row, deletes } => {
-                let key = Some(format!("thing:{row}"));
-                let event = Event { event_type: Type::Row, key, tenant: None, value: 0 };
-                (0..=usize::from(deletes)).for_each(|_| self.commit(event.clone()));
+                self.rows.insert(row);
+                self.capture(row, false);
+                if deletes {
+                    self.rows.remove(&row);
+                    self.capture(row, false);
+                }
+            }
+            Step::Overflow(row) => {
+                self.rows.insert(row);
+                self.capture(row, true);
+            }
+            Step::Truncate => {
+                std::mem::take(&mut self.rows).into_iter().for_each(|row| self.capture(row, false))
             }
             Step::Define(ref changes) => {
                 for &(name, definition) in changes {
@@ -193,6 +205,11 @@ impl Model {
             backfill.may.extend(backfill.must.extract_if(.., is_erased));
             backfill.left_out = 0..=*backfill.left_out.end();
         }
+    }
+
+    fn capture(&mut self, row: usize, lacks_data: bool) {
+        let key = Some(format!("thing:{row}"));
+        self.commit(Event { event_type: Type::Row, key, tenant: None, value: 0, lacks_data });
     }
 
     /// An event goes to the destinations that take it at its commit.
