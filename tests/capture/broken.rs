@@ -1,6 +1,7 @@
 //! A capture that misses changes says so, until it is mended.
 
 use super::{assert_copy_is_equal, captured, problems};
+use crate::access::fixture::{Browser, add_user};
 use crate::alerts::QUICK;
 use crate::support::{Database, Hook, Sendoff, eventually};
 
@@ -37,7 +38,7 @@ async fn each_way_to_miss_changes_is_told_and_a_snapshot_mends_it() {
         (PLAIN, "DROP TRIGGER _sendoff_capture_truncation ON t; TRUNCATE t", "no trigger for TRUNCATE"),
         (PLAIN, "ALTER TABLE t ALTER a TYPE bigint USING a * 100", "another type"),
         (PLAIN, "ALTER TABLE t ALTER a TYPE int USING a * 100", "has been rewritten"),
-        (PLAIN, "ALTER TABLE t RENAME a TO b", "renamed to b"),
+        (PLAIN, "ALTER TABLE t RENAME v TO b", "renamed to b"),
         (PLAIN, "ALTER TABLE t ADD b int DEFAULT 1", "values in the new column b"),
         (PLAIN, "ALTER TABLE t ADD b serial", "values in the new column b"),
         (PLAIN, "ALTER TABLE t DROP a, ADD a int", "dropped and added again"),
@@ -188,8 +189,10 @@ async fn people_hear_of_a_broken_capture_and_of_its_mending() {
         "{opening}"
     );
     assert_eq!(sendoff.run(&["captures"]).await.status.code(), Some(1));
+    add_user(&server, "ada", "viewer").await;
+    let browser = Browser::logged_in(&server, "ada").await;
     eventually("the verdict is red", async || {
-        let page = reqwest::get(&server.url).await.unwrap().text().await.unwrap();
+        let page = browser.open("/").await.text;
         page.contains("verdict failed") && page.contains("1 captured table has missed changes")
     })
     .await;
