@@ -1,7 +1,5 @@
 -- Lets a capture leave out columns and operations, and remember when it has missed changes.
 
-DELETE FROM outbox.captured_table WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = source);
-
 ALTER TABLE outbox.captured_table
     DROP CONSTRAINT captured_table_pkey,
     DROP CONSTRAINT captured_table_name_key,
@@ -9,21 +7,34 @@ ALTER TABLE outbox.captured_table
     ADD UNIQUE (source),
     -- With its schema. A table that is rebuilt is known by it.
     ADD table_name text,
+    ADD earlier_names text[] NOT NULL DEFAULT '{}',
     ADD without text[] NOT NULL DEFAULT '{}',
     ADD operations text[] NOT NULL DEFAULT '{insert,update,delete}',
     -- The columns that its triggers were told to send, and to leave out. Both are NULL if they send all.
     ADD sent text[],
     ADD unsent text[],
+    -- The triggers also know the columns of `without` by their numbers. Those hold only while the table has this oid.
+    ADD without_numbers integer[] NOT NULL DEFAULT '{}',
+    ADD origin oid,
+    -- Columns that were sent and are gone. A copy still has their values.
+    ADD dropped_columns text[] NOT NULL DEFAULT '{}',
     -- The table as the latest check saw it. It is NULL until its triggers have been renewed.
     ADD baseline jsonb,
     -- The first sign that it missed changes. It stays until that is mended.
     ADD fault text,
+    -- A row may have gone with no event.
+    ADD lacks_deletes boolean NOT NULL DEFAULT false,
     -- The running snapshot began after the latest such sign.
     ADD is_mending boolean NOT NULL DEFAULT false,
     -- What is wrong now, and how to mend it.
     ADD problem text;
 
-UPDATE outbox.captured_table SET table_name = (pg_identify_object('pg_class'::regclass, source, 0)).identity;
+-- Of a table that has been dropped, only the name of its events is known.
+UPDATE outbox.captured_table SET table_name = coalesce(
+    (pg_identify_object('pg_class'::regclass, source, 0)).identity,
+    (SELECT min((pg_identify_object('pg_class'::regclass, oid, 0)).identity) FROM pg_class WHERE relname = name AND relkind IN ('r', 'p')),
+    'public.' || quote_ident(name)
+);
 -- The source is NULL once the table has been dropped.
 ALTER TABLE outbox.captured_table ALTER table_name SET NOT NULL, ALTER source DROP NOT NULL;
 
@@ -47,9 +58,12 @@ CREATE UNLOGGED TABLE outbox.staged_change (
     operations text[] NOT NULL,
     key        text NOT NULL,
     part       oid NOT NULL,
+    file       oid NOT NULL,
     version    tid NOT NULL,
     is_added   boolean NOT NULL,
     image      jsonb NOT NULL,
+    -- Where the transaction staged the one before.
+    previous   tid,
     PRIMARY KEY (xact, id)
 );
 

@@ -27,3 +27,19 @@ pub(crate) struct CapturedTable {
     /// Why it has missed changes, and how to mend that.
     pub problem: Option<String>,
 }
+
+impl CapturedTable {
+    /// Such as "users.* without password_hash, on insert and update".
+    pub(crate) fn events(&self) -> String {
+        let mut text = format!("{}.*", self.name);
+        if let Some(columns) = &self.columns {
+            text += &format!(" from {}", columns.join(", "));
+        } else if !self.without.is_empty() {
+            text += &format!(" without {}", self.without.join(", "));
+        }
+        if self.operations.len() < 3 {
+            text += &format!(", on {}", self.operations.join(" and "));
+        }
+        text
+    }
+}

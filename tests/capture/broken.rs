@@ -42,6 +42,26 @@ async fn each_way_to_miss_changes_is_told_and_a_snapshot_mends_it() {
         (PLAIN, "ALTER TABLE t ADD b int DEFAULT 1", "values in the new column b"),
         (PLAIN, "ALTER TABLE t ADD b serial", "values in the new column b"),
         (PLAIN, "ALTER TABLE t DROP a, ADD a int", "dropped and added again"),
+        (
+            PLAIN,
+            "ALTER TABLE t DROP s | SELECT outbox.check_captures() | ALTER TABLE t ADD s int",
+            "added again",
+        ),
+        (
+            "CREATE TYPE pair AS (x int); CREATE TABLE t (id int PRIMARY KEY, a int, p pair DEFAULT ROW(1))",
+            "ALTER TYPE pair RENAME ATTRIBUTE x TO y",
+            "has been renamed",
+        ),
+        (
+            "CREATE TABLE t (id int PRIMARY KEY DEFERRABLE, a int)",
+            "UPDATE t SET a = 3; CLUSTER t USING t_pkey; DELETE FROM t WHERE id = 1",
+            "rewritten by a transaction",
+        ),
+        (
+            PLAIN,
+            "ALTER TABLE t RENAME TO old | SELECT outbox.check_captures() | CREATE TABLE t (LIKE old INCLUDING ALL)",
+            "taken its place",
+        ),
         (PLAIN, "ALTER TYPE state RENAME VALUE 'new' TO 'open'", "has been renamed"),
         (PLAIN, "ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (id, a)", "primary key has changed"),
         (
@@ -144,13 +164,20 @@ async fn what_a_snapshot_alone_cannot_mend_says_what_does() {
             "SELECT outbox.capture('orders_2027')",
         ),
         (
+            "ALTER TABLE orders_2027 RENAME TO late | SELECT outbox.check_captures() | CREATE TABLE orders_2027 ()",
+            "If public.orders_2027 is unrelated, SELECT outbox.accept_gap('public.late')",
+            "SELECT outbox.accept_gap('late') | DROP TABLE orders_2027 | ALTER TABLE late RENAME TO orders_2027",
+        ),
+        (
             "DROP TABLE orders_2027",
             "SELECT outbox.stop_capture('public.orders_2027')",
             "SELECT outbox.stop_capture('orders_2027')",
         ),
     ];
     for (harm, advice, mend) in cases {
-        database.execute(harm).await;
+        for statement in harm.split(" | ") {
+            database.execute(statement).await;
+        }
         let told = problems(&database).await.concat();
         assert!(told.contains(advice), "{told}");
         for statement in mend.split(" | ") {
@@ -158,6 +185,27 @@ async fn what_a_snapshot_alone_cannot_mend_says_what_does() {
         }
         assert_eq!(problems(&database).await, [""; 0], "{mend}");
     }
+}
+
+#[tokio::test]
+async fn a_row_that_may_have_gone_after_its_events_were_purged_keeps_the_incident_open() {
+    let database = Database::new().await;
+    let age = "UPDATE outbox.captured_table SET created_at = now() - interval '8 days'";
+    arrange(&database, PLAIN, &format!("{age} | ALTER TABLE t RENAME v TO b | CALL outbox.snapshot('t')"))
+        .await;
+    assert_eq!(problems(&database).await, [""; 0]);
+
+    database.execute("ALTER TABLE t DISABLE TRIGGER ALL; DELETE FROM t WHERE id = 1").await;
+    for _ in 0..2 {
+        database.execute("CALL outbox.snapshot('t')").await;
+        let told = problems(&database).await.concat();
+        assert!(
+            told.contains("drop what the snapshot did not bring, and then SELECT outbox.accept_gap"),
+            "{told}"
+        );
+    }
+    database.execute("SELECT outbox.accept_gap('t')").await;
+    assert_eq!(problems(&database).await, [""; 0]);
 }
 
 #[tokio::test]

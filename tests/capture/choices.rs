@@ -32,6 +32,46 @@ async fn a_column_that_is_left_out_is_never_stored() {
 }
 
 #[tokio::test]
+async fn no_change_of_the_table_or_later_call_reveals_it() {
+    let cases = [
+        "ALTER TABLE users DROP password_hash; SELECT outbox.capture('users'); ALTER TABLE users ADD password_hash text",
+        "ALTER TABLE users DROP password_hash; SELECT outbox.capture('users'); ALTER TABLE users ADD password_hash text;
+         SELECT outbox.check_captures(); ALTER TABLE users RENAME password_hash TO old_hash",
+        "ALTER TABLE users DROP name; ALTER TABLE users RENAME password_hash TO name",
+        "SELECT outbox.capture('users', without => '{name}')",
+        "SELECT outbox.capture('users', '{name}', without => '{}'); SELECT outbox.capture('users', operations => '{insert, delete}')",
+        "ALTER TABLE users DISABLE TRIGGER ALL; SELECT outbox.accept_gap('users')",
+        "DELETE FROM outbox.captured_table; SELECT outbox.capture('users')",
+    ];
+    for change in cases {
+        let database = users("without => '{password_hash}'").await;
+        database.execute(change).await;
+        let fill = r#"INSERT INTO users SELECT * FROM json_populate_record(NULL::users, '{"id": 1, "password_hash": "secret", "old_hash": "secret"}')"#;
+        let fill = if change.ends_with("TO name") { "INSERT INTO users VALUES (1, 'secret')" } else { fill };
+        for sql in [fill, "TRUNCATE users", fill, "CALL outbox.snapshot('users')"] {
+            database.execute(sql).await;
+        }
+        let lines = lines(&database).await;
+        assert!(lines.len() == 4 && !lines.concat().contains("secret"), "{change}: {lines:#?}");
+    }
+}
+
+#[tokio::test]
+async fn a_rebuilt_table_that_lacks_the_column_is_not_sent_until_its_name_is_given() {
+    let database = users("without => '{password_hash}'").await;
+    database.execute("DROP TABLE users; CREATE TABLE users AS SELECT 1 AS id, 'secret' AS hash; ALTER TABLE users ADD PRIMARY KEY (id)").await;
+    assert!(
+        problems(&database).await[0]
+            .contains("present names in without, since it has no column password_hash")
+    );
+    assert!(database.refusal("CALL outbox.snapshot('users')").await.contains("no column password_hash"));
+    database.execute("SELECT outbox.capture('users', without => '{hash}')").await;
+    database.execute("CALL outbox.snapshot('users')").await;
+    assert_eq!(lines(&database).await, [r#"users.snapshot users:1 {"before": null, "after": {"id": 1}}"#]);
+    assert_eq!(problems(&database).await, [""; 0]);
+}
+
+#[tokio::test]
 async fn a_truncation_sends_a_column_that_was_added_later() {
     let database = users("without => '{password_hash}'").await;
     database.execute("ALTER TABLE users ADD age int; INSERT INTO users VALUES (1, 'secret', 'Mara', 30); TRUNCATE users").await;

@@ -101,3 +101,26 @@ async fn following_again_sends_only_the_rows_that_were_missed() {
         assert_eq!(events(&database).await.len(), 5);
     }
 }
+
+#[tokio::test]
+async fn a_missed_row_says_that_it_may_follow_a_later_one_of_its_key() {
+    let database = Database::new().await;
+    let follow = "SELECT outbox.follow('old', 'kind', 'kind', 'no', unsent => $$no = '1'$$)";
+    database
+        .execute(&format!(
+            "CREATE TABLE old (no text PRIMARY KEY, kind text DEFAULT 'ping'); {follow};
+             ALTER TABLE old DISABLE TRIGGER ALL; INSERT INTO old VALUES (1); ALTER TABLE old ENABLE TRIGGER ALL"
+        ))
+        .await;
+    database.execute("INSERT INTO old VALUES (2)").await;
+    database.execute(follow).await;
+    database.execute("SET LOCAL session_replication_role = replica; INSERT INTO old VALUES (3)").await;
+    let marks = events(&database)
+        .await
+        .into_iter()
+        .map(|one| (one.payload, one.headers["sendoff-out-of-order"] == "true"));
+    assert_eq!(
+        Vec::from_iter(marks),
+        [("2".to_owned(), false), ("1".to_owned(), true), ("3".to_owned(), false)]
+    );
+}

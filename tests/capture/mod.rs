@@ -7,6 +7,7 @@ mod follow;
 mod limits;
 mod order;
 mod random;
+mod restore;
 mod snapshot;
 mod truncation;
 mod types;

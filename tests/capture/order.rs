@@ -48,3 +48,21 @@ async fn a_deferrable_key_gets_one_event_for_what_the_transaction_made_of_it() {
     assert_copy_is_equal(&database, "orders", "").await;
     assert_eq!(database.count("SELECT count(*) FROM outbox.staged_change").await, 0);
 }
+
+#[tokio::test]
+async fn serializable_writers_of_a_deferrable_key_do_not_fail_each_other() {
+    let database = captured("(id int PRIMARY KEY DEFERRABLE)").await;
+    let mut writers = Vec::new();
+    for _ in 0..3 {
+        writers.push(database.pool.begin_with("BEGIN ISOLATION LEVEL SERIALIZABLE").await.unwrap());
+    }
+    for id in 0..6 {
+        let insert = format!("INSERT INTO orders VALUES ({id}); SET CONSTRAINTS ALL IMMEDIATE");
+        sqlx::raw_sql(sqlx::AssertSqlSafe(insert)).execute(&mut *writers[id % 3]).await.unwrap();
+    }
+    for writer in writers {
+        writer.commit().await.unwrap();
+    }
+    database.execute("INSERT INTO orders VALUES (7), (8); RESET ALL; DELETE FROM orders WHERE id = 7").await;
+    assert_copy_is_equal(&database, "orders", "").await;
+}

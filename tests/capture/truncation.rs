@@ -66,3 +66,15 @@ async fn a_test_cleaner_may_truncate_the_table_along_with_the_events() {
     database.execute("TRUNCATE orders, outbox.event, outbox.log").await;
     assert_eq!(database.count("SELECT count(*) FROM outbox.log").await, 0);
 }
+
+#[tokio::test]
+async fn a_new_owner_can_make_partitions() {
+    let database = captured("(id int PRIMARY KEY) PARTITION BY LIST (id)").await;
+    let heir = database.new_role().await;
+    database
+        .execute(&format!("ALTER TABLE orders OWNER TO {heir}; GRANT CREATE ON SCHEMA public TO {heir}"))
+        .await;
+    assert_eq!(problems(&database).await, [""; 0]);
+    database.execute(&format!("SET LOCAL ROLE {heir}; CREATE TABLE rest PARTITION OF orders DEFAULT; INSERT INTO orders VALUES (1)")).await;
+    assert_eq!(events(&database).await.len(), 1);
+}

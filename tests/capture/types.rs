@@ -68,4 +68,12 @@ async fn a_generated_column_is_sent_with_its_value() {
     }
     assert_eq!(problems(&database).await, [""; 0]);
     assert_copy_is_equal(&database, "orders", "").await;
+
+    if kind == "VIRTUAL" {
+        let database = captured("(id int PRIMARY KEY)").await;
+        database.execute("ALTER TABLE orders ADD share int GENERATED ALWAYS AS (1 / id) VIRTUAL").await;
+        assert_eq!(problems(&database).await, [""; 0]);
+        database.execute("INSERT INTO orders VALUES (0)").await;
+        assert!(problems(&database).await[0].contains("virtual columns cannot be computed"));
+    }
 }

@@ -3,7 +3,7 @@ use sqlx::PgPool;
 use crate::model::CapturedTable;
 use crate::outbox::Error;
 
-/// The tables whose rows become events, by name, as of the latest check.
+/// The tables whose rows become events, as of the latest check. Broken ones come first.
 pub(crate) async fn captures(pool: &PgPool) -> Result<Vec<CapturedTable>, Error> {
     Ok(sqlx::query_as(include_str!("captures.sql")).fetch_all(pool).await?)
 }

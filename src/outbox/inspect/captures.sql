@@ -6,4 +6,4 @@ SELECT coalesce((pg_identify_object('pg_class'::regclass, source, 0)).identity, 
            FROM jsonb_to_recordset(nullif(baseline -> 'parts', 'null')) AS part (oid oid) JOIN pg_class USING (oid) WHERE relkind = 'r'
        ) AS estimated_rows
 FROM outbox.captured_table
-ORDER BY name
+ORDER BY problem IS NULL, name

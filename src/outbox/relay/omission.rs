@@ -6,6 +6,7 @@ use crate::outbox::Event;
 pub(super) fn refusal(event: &Event) -> Option<String> {
     let reason = event.headers.get("sendoff-omitted")?;
     Some(format!(
-        "The event lacks its data. {reason} Amend its payload and retry, or discard it and have the row sent again."
+        "The event lacks its data. {reason} Amend its payload and retry. Or discard it, raise payload_limit or \
+         leave the column out with `without`, and CALL outbox.snapshot."
     ))
 }

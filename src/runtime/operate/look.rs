@@ -41,7 +41,7 @@ pub(super) async fn captures(service: &Service, output: Output) -> Result<()> {
     service.check_captures().await?;
     let tables = service.captures().await?;
     let rows = tables.iter().map(|one| {
-        let events = if one.is_outbox { "its rows".to_owned() } else { format!("{}.*", one.name) };
+        let events = if one.is_outbox { "its rows".to_owned() } else { one.events() };
         let state = if one.snapshot_ended_at.is_some() { "done" } else { "so far" };
         let snapshot = one.snapshot_began_at.map(|_| format!("{} {state}", one.snapshot_rows));
         [

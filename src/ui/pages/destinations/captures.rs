@@ -17,8 +17,11 @@ pub(super) fn captures_panel(tables: Memo<Vec<CapturedTable>>) -> AnyView {
 }
 
 fn row(table: CapturedTable) -> AnyView {
-    let makes =
-        if table.is_outbox { "An outbox: each new row is an event".to_owned() } else { events(&table) };
+    let makes = if table.is_outbox {
+        "An outbox: each new row is an event".to_owned()
+    } else {
+        format!("Makes {}", table.events())
+    };
     let snapshot = table.snapshot_began_at.map(|_| {
         let (done, rows) = (table.snapshot_rows, format::count(table.snapshot_rows, "row", "rows"));
         let (share, text) = match table.snapshot_ended_at {
@@ -36,18 +39,4 @@ fn row(table: CapturedTable) -> AnyView {
         </li>
     }
     .into_any()
-}
-
-/// Such as "Makes users.* without password_hash, on insert and update".
-fn events(table: &CapturedTable) -> String {
-    let mut text = format!("Makes {}.*", table.name);
-    if let Some(columns) = &table.columns {
-        text += &format!(" from {}", columns.join(", "));
-    } else if !table.without.is_empty() {
-        text += &format!(" without {}", table.without.join(", "));
-    }
-    if table.operations.len() < 3 {
-        text += &format!(", on {}", table.operations.join(" and "));
-    }
-    text
 }

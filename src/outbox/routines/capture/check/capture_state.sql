@@ -1,9 +1,8 @@
--- A captured table as the catalogue has it. Two states are comparable if they have the same `copy`, which a restore or
--- pg_upgrade changes along with the numbers in them.
+-- A captured table as the catalogue has it. Two states are comparable if they have the same `copy`.
 CREATE OR REPLACE FUNCTION outbox.capture_state(of_capture text) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN jsonb_build_object(
-        'copy', (SELECT concat(oid, ' ', xmin) FROM pg_type WHERE oid = 'outbox.capture_note'::regtype),
+        'copy', outbox.this_copy(),
         'key', (
             SELECT jsonb_build_array(conkey, condeferrable) FROM outbox.captured_table JOIN pg_constraint ON conrelid = source
             WHERE name = of_capture AND contype = 'p'

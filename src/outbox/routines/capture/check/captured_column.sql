@@ -5,10 +5,18 @@ SELECT captured.name AS capture, attnum::integer AS number, attname::text COLLAT
        coalesce(attname = ANY (outbox.primary_key_of(source)), false)
            OR (columns IS NULL OR attname = ANY (columns)) AND attname <> ALL (without) AS is_wanted,
        -- ALTER TYPE makes both anew. VACUUM FULL updates a column that was added with a default, but not the default.
-       coalesce(pg_attrdef.oid::text, pg_attribute.xmin::text) AS version,
+       coalesce(pg_attrdef.oid::text, own.xmin::text) AS version,
        attgenerated <> '' AS is_generated,
-       (SELECT jsonb_object_agg(oid, enumlabel) FROM pg_enum WHERE enumtypid IN (atttypid, typelem, typbasetype)) AS labels
+       -- The values of an enum, or the fields of a composite type.
+       (
+           SELECT jsonb_object_agg(id, label) FROM (
+               SELECT oid::bigint, enumlabel FROM pg_enum WHERE enumtypid IN (own.atttypid, declared.typelem, declared.typbasetype)
+               UNION ALL
+               SELECT attnum, attname FROM pg_type JOIN pg_attribute ON attrelid = typrelid
+               WHERE oid IN (own.atttypid, declared.typelem, declared.typbasetype) AND attnum > 0 AND NOT attisdropped
+           ) AS labelled (id, label)
+       ) AS labels
 FROM outbox.captured_table AS captured
-JOIN pg_attribute ON attrelid = source AND attnum > 0 AND NOT attisdropped
-JOIN pg_type ON pg_type.oid = atttypid
+JOIN pg_attribute AS own ON attrelid = source AND attnum > 0 AND NOT attisdropped
+JOIN pg_type AS declared ON declared.oid = atttypid
 LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum);

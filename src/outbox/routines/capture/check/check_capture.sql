@@ -5,7 +5,8 @@ DECLARE
     seen record;
     known outbox.captured_table;
     earlier jsonb;
-    sign text;
+    own_name text;
+    fault record;
 BEGIN
     -- One statement, so that the notes belong to the state.
     SELECT captured AS known, captured.ctid, outbox.capture_state(name) AS state,
@@ -27,21 +28,35 @@ BEGIN
             JOIN jsonb_populate_recordset(NULL::outbox.captured_column, seen.state -> 'columns') AS new USING (number)
             WHERE old.name = ANY (known.without) AND new.name <> ALL (known.without)
         );
-        sign := outbox.capture_fault(
+        SELECT * INTO fault FROM outbox.capture_fault(
             known, coalesce(earlier, seen.state), seen.state,
             ARRAY(SELECT note FROM unnest(seen.notes) AS note WHERE earlier IS NOT NULL OR kind = 'gap')
         );
-        known.fault := coalesce(known.fault, sign);
-        known.is_mending := known.is_mending AND sign IS NULL;
+        known.fault := coalesce(known.fault, fault.sign);
+        known.lacks_deletes := known.lacks_deletes OR fault.loses_rows;
+        known.is_mending := known.is_mending AND fault.sign IS NULL;
+        known.dropped_columns := ARRAY(
+            SELECT unnest(known.dropped_columns)
+            UNION SELECT name FROM jsonb_populate_recordset(NULL::outbox.captured_column, earlier -> 'columns') WHERE is_wanted
+            EXCEPT SELECT name FROM jsonb_populate_recordset(NULL::outbox.captured_column, seen.state -> 'columns')
+            ORDER BY 1
+        );
         known.baseline := CASE WHEN known.baseline IS NOT NULL OR known.is_outbox THEN seen.state END;
+    END IF;
+    own_name := (pg_identify_object('pg_class'::regclass, known.source, 0)).identity;
+    IF own_name <> known.table_name AND outbox.successor_of(known) IS NULL THEN
+        -- The renaming may be the first step of a rebuild.
+        known.earlier_names := array_remove(known.table_name || known.earlier_names, own_name);
+        known.table_name := own_name;
     END IF;
     known.problem := outbox.capture_problem(known);
 
     IF known IS DISTINCT FROM seen.known OR seen.notes <> '{}' THEN
         -- If another check has come first, the next one sees what that missed.
         UPDATE outbox.captured_table
-        SET source = known.source, without = known.without, baseline = known.baseline, fault = known.fault,
-            is_mending = known.is_mending, problem = known.problem
+        SET source = known.source, table_name = known.table_name, earlier_names = known.earlier_names, without = known.without,
+            dropped_columns = known.dropped_columns, baseline = known.baseline, fault = known.fault,
+            lacks_deletes = known.lacks_deletes, is_mending = known.is_mending, problem = known.problem
         WHERE name = of_capture AND ctid = seen.ctid;
         IF FOUND THEN
             DELETE FROM outbox.capture_note WHERE id IN (SELECT id FROM unnest(seen.notes));

@@ -5,11 +5,8 @@ RETURNS outbox.captured_table LANGUAGE plpgsql SET client_min_messages = warning
 DECLARE
     the_table pg_class := (SELECT pg_class FROM pg_class WHERE oid = of_source);
     full_name text := (pg_identify_object('pg_class'::regclass, of_source, 0)).identity;
-    known outbox.captured_table;
+    known outbox.captured_table := outbox.record_of(of_source, wanted_name);
 BEGIN
-    SELECT * INTO known FROM outbox.captured_table
-    WHERE source = of_source OR table_name = full_name AND name = coalesce(wanted_name, name)
-    ORDER BY source = of_source DESC NULLS LAST LIMIT 1 FOR NO KEY UPDATE;
     wanted_name := coalesce(wanted_name, known.name, regexp_replace(the_table.relname, E'[\\x01- *\\x7f]', '_', 'g'));
     PERFORM outbox.refuse_capture(of_source, CASE
         WHEN the_table.relkind NOT IN ('r', 'p') OR the_table.relpersistence = 't' THEN 'it is no lasting table'
@@ -32,10 +29,11 @@ BEGIN
         PERFORM outbox.check_capture(known.name);
         IF known.source IS DISTINCT FROM of_source THEN
             PERFORM outbox.remove_triggers(known.source);
-            UPDATE outbox.captured_table SET fault = 'The table has been replaced.', is_mending = false WHERE name = known.name;
+            UPDATE outbox.captured_table SET fault = 'The table has been replaced.', lacks_deletes = true, is_mending = false
+            WHERE name = known.name;
         END IF;
-        UPDATE outbox.captured_table SET source = of_source, name = wanted_name, table_name = full_name WHERE name = known.name
-        RETURNING * INTO known;
+        UPDATE outbox.captured_table SET source = of_source, name = wanted_name, table_name = full_name, earlier_names = '{}'
+        WHERE name = known.name RETURNING * INTO known;
     END IF;
     RETURN known;
 END $$;

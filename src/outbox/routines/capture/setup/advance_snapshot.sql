@@ -37,7 +37,9 @@ BEGIN
         ) INTO last USING job.snapshot_reached, size;
         IF last IS NULL THEN
             UPDATE outbox.captured_table
-            SET snapshot_ended_at = now(), fault = CASE WHEN NOT is_mending THEN fault END, is_mending = false
+            SET snapshot_ended_at = now(), fault = CASE WHEN NOT is_mending THEN fault END, is_mending = false,
+                -- enqueue_vanished knew every key that was ever sent, unless some have been purged.
+                lacks_deletes = lacks_deletes AND NOT (is_mending AND extract(epoch FROM now() - created_at) < (SELECT retention_secs FROM outbox.setting))
             WHERE source = of_source;
             RETURN false;
         END IF;
@@ -45,7 +47,7 @@ BEGIN
             EXECUTE format(
                 'SELECT count(outbox.enqueue_rows($3 || ''.snapshot'', outbox.key_of_row($3, $4, $5, after), $4, NULL, after)::text)
                  FROM (
-                     SELECT outbox.row_as_json(the_row, $6, $7, $8) AS after
+                     SELECT outbox.row_as_json(the_row, $6, $7, $8, $9, $10) AS after
                      FROM (
                          SELECT locked.*::%2$s AS the_row FROM %6$s AS locked
                          WHERE %3$s AND (%1$s) <= (SELECT * FROM jsonb_to_record($2) AS bound (%4$s))
@@ -55,7 +57,8 @@ BEGIN
                  ) AS converted',
                 list, of_source, past_start, bound, CASE WHEN size > 1 THEN 'NOWAIT' END, relation
             ) INTO taken
-            USING job.snapshot_reached, last, job.name, keys, outbox.escaped_key_parts(of_source), job.sent, job.unsent, job.columns IS NULL;
+            USING job.snapshot_reached, last, job.name, keys, outbox.escaped_key_parts(of_source), job.sent, job.unsent,
+                  CASE WHEN job.origin = of_source THEN job.origin END, job.without_numbers, job.columns IS NULL;
             UPDATE outbox.captured_table SET snapshot_reached = last, snapshot_rows = snapshot_rows + taken WHERE source = of_source;
             RETURN true;
         EXCEPTION WHEN lock_not_available THEN

@@ -2,15 +2,9 @@
 CREATE OR REPLACE FUNCTION outbox.begin_snapshot(of_source regclass) RETURNS outbox.captured_table
 LANGUAGE plpgsql SET lock_timeout = '3s' AS $$
 DECLARE
-    known outbox.captured_table;
+    known outbox.captured_table := outbox.table_record_of(of_source);
     is_broken boolean;
 BEGIN
-    SELECT * INTO known FROM outbox.captured_table
-    WHERE NOT is_outbox AND (source = of_source OR table_name = (pg_identify_object('pg_class'::regclass, of_source, 0)).identity)
-    ORDER BY source = of_source DESC NULLS LAST LIMIT 1 FOR NO KEY UPDATE;
-    IF NOT FOUND THEN
-        RAISE invalid_parameter_value USING MESSAGE = format('%s is not captured. Call outbox.capture first.', of_source);
-    END IF;
     PERFORM outbox.check_capture(known.name);
     SELECT source IS DISTINCT FROM of_source OR fault IS NOT NULL AND NOT is_mending INTO is_broken
     FROM outbox.captured_table WHERE name = known.name;

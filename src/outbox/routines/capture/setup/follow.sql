@@ -6,7 +6,7 @@ CREATE OR REPLACE FUNCTION outbox.follow(
 DECLARE
     named text[] := ARRAY[type, key, payload, id];
     keys text[] := outbox.primary_key_of(source);
-    is_new boolean := NOT EXISTS (SELECT FROM outbox.captured_table AS captured WHERE captured.source = follow.source);
+    is_new boolean := (outbox.record_of(source, NULL)).source IS DISTINCT FROM source;
     payload_type pg_type := outbox.base_type_of(source, payload);
     id_type pg_type := outbox.base_type_of(source, id);
     is_binary boolean := payload_type.oid = 'bytea'::regtype;
@@ -31,22 +31,24 @@ BEGIN
                 format('%I is of type %s, and an event''s id must be a UUID; leave out id, and each row gets one', id, id_type.oid::regtype)
         END
     ));
-    -- Whoever makes a partition makes a copy of the trigger.
-    EXECUTE format('GRANT EXECUTE ON FUNCTION outbox.capture_outbox_row TO %s', relowner::regrole) FROM pg_class WHERE oid = source;
+    PERFORM outbox.allow_partitions(source, true);
     EXECUTE format(
         'CREATE OR REPLACE TRIGGER _sendoff_capture AFTER INSERT ON %s
          FOR EACH ROW EXECUTE FUNCTION outbox.capture_outbox_row(%L, %L, %L)',
         source, known.name, named, is_binary
     );
+    EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER _sendoff_capture', source);
     IF (is_new OR known.fault IS NOT NULL) AND unsent <> 'false' THEN
         EXECUTE format(
-            'SELECT count(*) FILTER (WHERE outbox.enqueue_row(the_row, $1, $2, $3, $4, twin))
+            'SELECT count(*) FILTER (WHERE outbox.enqueue_row(the_row, $1, $2, $3, $4, twin, $5))
              FROM (SELECT old_row.*::%1$s AS the_row, %5$s AS twin FROM %4$s %1$s AS old_row WHERE %2$s ORDER BY %3$s OFFSET 0) AS in_order',
             source, unsent, order_by, outbox.without_heirs(source),
             CASE WHEN keys IS NULL THEN 'row_number() OVER (PARTITION BY concat(old_row.*))' ELSE '1' END
-        ) INTO copied USING known.name, named, is_binary, keys;
+        ) INTO copied USING known.name, named, is_binary, keys,
+            -- Later rows of their keys may have gone meanwhile.
+            CASE WHEN known.fault IS NOT NULL AND key IS NOT NULL THEN '{"sendoff-out-of-order": "true"}'::jsonb END;
     END IF;
-    UPDATE outbox.captured_table SET columns = array_remove(named, NULL), fault = NULL WHERE name = known.name;
+    UPDATE outbox.captured_table SET columns = array_remove(named, NULL), fault = NULL, lacks_deletes = false WHERE name = known.name;
     UPDATE outbox.captured_table SET baseline = outbox.capture_state(name) WHERE name = known.name;
     PERFORM outbox.check_capture(known.name);
     RETURN copied;

@@ -8,6 +8,7 @@ CREATE OR REPLACE FUNCTION outbox.stop_capture(source text) RETURNS void LANGUAG
 DECLARE
     known outbox.captured_table;
 BEGIN
+    PERFORM outbox.recover_captures();
     SELECT * INTO known FROM outbox.captured_table AS captured
     WHERE captured.source = to_regclass(stop_capture.source)
        OR parse_ident(table_name) IN (SELECT ARRAY[home::text] || parse_ident(stop_capture.source) FROM unnest(current_schemas(false)) AS home)

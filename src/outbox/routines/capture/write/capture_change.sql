@@ -5,8 +5,8 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM outbox.capture_row(
         TG_ARGV[0], TG_ARGV[1]::text[], outbox.escaped_key_parts(TG_RELID), '{insert,update,delete}', false, TG_RELID, NULL, NULL,
-        CASE WHEN TG_OP <> 'INSERT' THEN outbox.row_as_json(OLD, nullif(TG_ARGV[2], '')::text[], '{}', false) END,
-        CASE WHEN TG_OP <> 'DELETE' THEN outbox.row_as_json(NEW, nullif(TG_ARGV[2], '')::text[], '{}', false) END
+        CASE WHEN TG_OP <> 'INSERT' THEN outbox.row_as_json(OLD, nullif(TG_ARGV[2], '')::text[], '{}', NULL, NULL, false) END,
+        CASE WHEN TG_OP <> 'DELETE' THEN outbox.row_as_json(NEW, nullif(TG_ARGV[2], '')::text[], '{}', NULL, NULL, false) END
     );
     RETURN NULL;
 END $$;

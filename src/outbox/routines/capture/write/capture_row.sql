@@ -13,7 +13,7 @@ DECLARE
     new_key text;
 BEGIN
     -- A move between partitions is told for each of them, and once more for their root, with no table.
-    IF part = 0 THEN
+    IF part = 0 OR outbox.comes_with_events(name) THEN
         RETURN false;
     ELSIF pg_stat_get_xact_tuples_inserted(part) + pg_stat_get_xact_tuples_updated(part) + pg_stat_get_xact_tuples_deleted(part) = 0
         AND current_setting('track_counts')::boolean
@@ -30,12 +30,6 @@ BEGIN
         END IF;
     END IF;
 
-    IF current_setting('session_replication_role') = 'replica' THEN
-        -- The events come from the publisher, along with the rows.
-        IF EXISTS (SELECT FROM pg_subscription_rel WHERE srrelid = 'outbox.event'::regclass) THEN
-            RETURN false;
-        END IF;
-    END IF;
     IF before IS NULL AND after IS NULL THEN
         PERFORM outbox.note_gap(name, 'A row made no event, since one of its virtual columns cannot be computed.');
         RETURN false;
@@ -54,10 +48,8 @@ BEGIN
     IF is_deferrable THEN
         -- Two rows may share a key until the commit, which alone shows what became of it.
         SET CONSTRAINTS outbox.capture_commit, outbox.route_event DEFERRED;
-        INSERT INTO outbox.staged_change (capture, keys, operations, key, part, version, is_added, image)
-        SELECT name, keys, operations, side.key, part, side.version, side.is_added, side.image
-        FROM (VALUES (old_key, old_version, false, before), (new_key, new_version, true, after)) AS side (key, version, is_added, image)
-        WHERE side.image IS NOT NULL;
+        PERFORM outbox.stage_change(name, keys, operations, old_key, part, old_version, false, before),
+                outbox.stage_change(name, keys, operations, new_key, part, new_version, true, after);
     ELSIF old_key <> new_key THEN
         PERFORM outbox.enqueue_change(name, old_key, keys, operations, before, NULL);
         PERFORM outbox.enqueue_change(name, new_key, keys, operations, NULL, after);

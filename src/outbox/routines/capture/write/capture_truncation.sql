@@ -17,9 +17,7 @@ DECLARE
 BEGIN
     SELECT * INTO known FROM outbox.captured_table
     WHERE source = TG_RELID OR source IN (SELECT relid FROM pg_partition_ancestors(TG_RELID));
-    IF NOT FOUND OR known.is_outbox OR 'delete' <> ALL (known.operations) OR current_setting('session_replication_role') = 'replica'
-        AND EXISTS (SELECT FROM pg_subscription_rel WHERE srrelid = 'outbox.event'::regclass)
-    THEN
+    IF NOT FOUND OR known.is_outbox OR 'delete' <> ALL (known.operations) OR outbox.comes_with_events(known.name) THEN
         RETURN NULL;
     END IF;
 
@@ -34,7 +32,7 @@ BEGIN
     END;
     IF obstacle IS NULL THEN
         BEGIN
-            PERFORM outbox.enqueue_staged(parts);
+            PERFORM outbox.enqueue_staged(ARRAY(SELECT ctid FROM outbox.staged_change WHERE xact = pg_current_xact_id() AND part = ANY (parts)));
             PERFORM outbox.enqueue_truncated(known, TG_RELID, ARRAY(SELECT part FROM unnest(parts) AS part WHERE pg_relation_size(part) > 0));
         EXCEPTION WHEN OTHERS THEN
             -- Other errors may quote a value.

@@ -3,8 +3,9 @@
 --
 -- A row with no id of its own gets one from its primary key and its content, so it has the same one each time. `twin`
 -- counts the equal rows of a table with no primary key. It is NULL for a row that is being inserted, which is always new.
-CREATE OR REPLACE FUNCTION outbox.enqueue_row(the_row anyelement, name text, columns text[], is_binary boolean, keys text[], twin bigint)
-RETURNS boolean LANGUAGE plpgsql
+CREATE OR REPLACE FUNCTION outbox.enqueue_row(
+    the_row anyelement, name text, columns text[], is_binary boolean, keys text[], twin bigint, headers jsonb
+) RETURNS boolean LANGUAGE plpgsql
 SET TimeZone = 'UTC' SET DateStyle = 'ISO' SET IntervalStyle = 'iso_8601' SET extra_float_digits = 1 SET bytea_output = 'hex' AS $$
 DECLARE
     text_of CONSTANT text := 'CASE WHEN num_nonnulls(($1).%1$I) = 1 THEN concat(($1).%1$I) END';
@@ -37,15 +38,15 @@ BEGIN
 
     own_id := translate(values[4], '-{} ', '');
     IF own_id ~* '^[0-9a-f]{32}$' THEN
-        RETURN outbox.enqueue_anyway(own_id::uuid, type, values[2], values[3], brief, omission, NULL);
+        RETURN outbox.enqueue_anyway(own_id::uuid, type, values[2], values[3], brief, omission, headers);
     END IF;
     digest := encode(sha256(convert_to(concat(ROW(name, values[1:3], coalesce(values[5], concat(the_row)), coalesce(twin, 1))), 'UTF8')), 'hex');
     -- A UUID of version 8.
     own_id := left(digest, 12) || '8' || substr(digest, 14, 3) || '8' || substr(digest, 18, 15);
-    IF outbox.enqueue_anyway(own_id::uuid, type, values[2], values[3], brief, omission, NULL) THEN
+    IF outbox.enqueue_anyway(own_id::uuid, type, values[2], values[3], brief, omission, headers) THEN
         RETURN true;
     ELSIF twin IS NULL THEN
-        RETURN outbox.enqueue_anyway(NULL, type, values[2], values[3], brief, omission, NULL);
+        RETURN outbox.enqueue_anyway(NULL, type, values[2], values[3], brief, omission, headers);
     END IF;
     RETURN false;
 END $$;

@@ -23,9 +23,7 @@ BEGIN
     ) AS kind
     WHERE capture = known.name
       -- The check may not have seen yet that a column which is left out has been renamed.
-      AND (name = ANY (keys) OR is_wanted AND outbox.is_sent(known, name, ARRAY(
-          SELECT earlier.name FROM outbox.captured_column AS earlier WHERE earlier.capture = known.name AND earlier.number < own.number
-      )) AND has_column_privilege(from_table, name, 'SELECT'));
+      AND (name = ANY (keys) OR is_wanted AND outbox.is_sent(known, name, number) AND has_column_privilege(from_table, name, 'SELECT'));
     IF is_key_sound IS NOT TRUE THEN
         RAISE feature_not_supported USING MESSAGE = 'the text of its primary key may differ from that in its events';
     END IF;
