@@ -95,8 +95,8 @@ async fn captured_tables_are_listed_with_what_is_wrong_with_them() {
         [
             "public.dropped The table has been dropped",
             "public.off The triggers on public.off",
-            "public.parted -",
             "public.renamed It no longer has the colum",
+            "public.parted -",
             "public.sound -"
         ]
     );

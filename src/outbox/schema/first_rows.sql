@@ -12,4 +12,4 @@ FROM coalesce(
 ) AS passed
 WHERE NOT EXISTS (SELECT FROM outbox.round);
 -- Captured tables get this release's triggers.
-PERFORM outbox.check_captures();
+DO 'BEGIN PERFORM outbox.check_captures(); END';

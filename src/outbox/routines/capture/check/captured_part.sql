@@ -28,6 +28,6 @@ LATERAL (
 ) AS member
 JOIN pg_class USING (oid),
 LATERAL (
-    SELECT count(*) FILTER (WHERE tgenabled IN ('O', 'A')) AS working, string_agg(xmin::text, ' ' ORDER BY tgname) AS versions
+    SELECT count(*) FILTER (WHERE tgenabled IN ('O', 'A')) AS working, string_agg(concat(xmin, tgenabled), ' ' ORDER BY tgname) AS versions
     FROM pg_trigger WHERE tgrelid = pg_class.oid AND tgname IN ('_sendoff_capture', '_sendoff_capture_insert', '_sendoff_capture_delete')
 ) AS own;
