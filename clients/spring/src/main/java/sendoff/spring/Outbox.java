@@ -10,7 +10,8 @@ import java.lang.annotation.Target;
  * Marks an event for the outbox. Publishing one through Spring's {@code ApplicationEventPublisher} enqueues it, as JSON,
  * in the caller's transaction. Outside a transaction that throws.
  *
- * <p>Each attribute but the type is a SpEL expression on the event. One that gives null leaves its part out.
+ * <p>Each attribute but the type is a SpEL expression on the event, so literal text needs single quotes. One that
+ * gives null leaves its part out, but a null that is joined to text is refused.
  */
 @Documented
 @Target(ElementType.TYPE)
@@ -25,7 +26,7 @@ public @interface Outbox {
     /** Such as {@code shopId}. A destination with a tenant gets only that tenant's events. */
     String tenant() default "";
 
-    /** A map, such as <code>{region: region, origin: 'web'}</code>. */
+    /** A map, such as <code>{region: region, origin: 'web'}</code>. An array, a collection or a map is refused as a value. */
     String headers() default "";
 
     /** A {@code Duration}, or text such as {@code '10m'}. */

@@ -9,6 +9,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
@@ -22,6 +23,11 @@ public final class SendoffAutoConfiguration {
     @Bean
     static TransactionWatcher sendoffTransactionWatcher() {
         return new TransactionWatcher();
+    }
+
+    @Bean
+    MarkingScan sendoffMarkingScan(ApplicationContext spring) {
+        return new MarkingScan(spring);
     }
 
     @Bean

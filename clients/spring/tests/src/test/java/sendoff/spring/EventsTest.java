@@ -104,7 +104,7 @@ class EventsTest {
     void aDelayWithoutAUnitIsRefused() {
         for (Object pause : List.of(600, "600")) {
             var refusal = assertThrows(IllegalArgumentException.class, () -> SHOP.payloadOf(new Left(null, 1, "eu", pause)));
-            assertTrue(refusal.getMessage().startsWith("The delay of cart.left must be a Duration"), refusal::getMessage);
+            assertTrue(refusal.getMessage().contains(Left.class.getName() + ": It must give a Duration"), refusal::getMessage);
         }
     }
 
