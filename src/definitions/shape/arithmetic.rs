@@ -2,12 +2,10 @@
 
 use minijinja::{Error, State, Value};
 
-use super::decimal::{self, Decimal, Exact};
-use super::limits::{ITEM_BYTES, charge, charge_bytes};
+use super::decimal::{self, DOUBLE_DIGITS, Decimal, Exact};
+use super::limits::{ITEM_BYTES, charge, charge_bytes, charge_text};
+use super::time;
 use super::values::{Kind, invalid, require_defined};
-
-/// A double that needs more digits than this has been rounded, as `1 / 3` has.
-const DOUBLE_DIGITS: usize = f64::DIGITS as usize;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Operator {
@@ -40,19 +38,25 @@ impl Operator {
 
         require_defined(state, one)?;
         require_defined(state, other)?;
+        let (one, other) = (&time::as_text(one), &time::as_text(other));
         match (Kind::of(one), self, Kind::of(other)) {
             (Number | Boolean, _, Number | Boolean) => {
                 charge(state, one)?;
                 charge(state, other)?;
                 self.of_numbers(one, other)
             }
-            (Text, Self::Add, Text) => join_texts(state, one, other),
+            (Text, Self::Add, Text) => {
+                charge(state, one)?;
+                charge(state, other)?;
+                Ok(format!("{one}{other}").into())
+            }
             (List, Self::Add, List) => {
                 charge_bytes(state, (one.len().unwrap_or(0) + other.len().unwrap_or(0)) * ITEM_BYTES)?;
                 Ok(one.try_iter()?.chain(other.try_iter()?).collect())
             }
-            (Text | List, Self::Multiply, Number) => repeat(state, one, other),
-            (Number, Self::Multiply, Text | List) => repeat(state, other, one),
+            // Nobody who writes `payload.price * 100` wants a hundred copies of "5.00".
+            (Text | List, Self::Multiply, Number) if !is_numeric(state, one)? => repeat(state, one, other),
+            (Number, Self::Multiply, Text | List) if !is_numeric(state, other)? => repeat(state, other, one),
             (Null, ..) | (.., Null) => Err(null_operand()),
             (Text, ..) | (.., Text) => Err(text_operand()),
             (one, _, other) => Err(invalid(format!("`{}` cannot take {one} and {other}", self.sign()))),
@@ -159,27 +163,30 @@ pub(super) fn null_operand() -> Error {
     invalid("null cannot be computed with; test for it first with `is not none`")
 }
 
-pub(super) fn text_operand() -> Error {
+fn text_operand() -> Error {
     invalid("text is not a number; convert it with `| float` or `| int`, or join it with `~`")
 }
 
-/// What a `set` block has captured is already escaped, so the other side has to be as well.
-fn join_texts(state: &mut State<'_, '_>, one: &Value, other: &Value) -> Result<Value, Error> {
-    charge(state, one)?;
-    charge(state, other)?;
-    if one.is_safe() || other.is_safe() {
-        return Ok(Value::from_safe_string(state.format(one.clone())? + &state.format(other.clone())?));
+pub(super) fn require_number(value: &Value) -> Result<(), Error> {
+    match Kind::of(value) {
+        Kind::Number => Ok(()),
+        Kind::Null => Err(null_operand()),
+        Kind::Text => Err(text_operand()),
+        kind => Err(invalid(format!("{kind} is not a number"))),
     }
-    Ok(format!("{one}{other}").into())
 }
 
-fn repeat(state: &State<'_, '_>, value: &Value, times: &Value) -> Result<Value, Error> {
-    charge_bytes(state, value.as_str().map_or(0, str::len))?;
-    // Nobody who writes `"5.00" * 100` wants a hundred copies.
-    if value.as_str().and_then(Decimal::parse).is_some() {
-        return Err(text_operand());
-    }
-    let times = i128::try_from(times.clone()).map_err(|_| invalid("only a whole number can repeat"))?;
+/// Whether it is a text that spells a number.
+fn is_numeric(state: &State<'_, '_>, value: &Value) -> Result<bool, Error> {
+    charge_text(state, value.as_str().map_or(0, str::len))?;
+    Ok(value.as_str().and_then(Decimal::parse).is_some())
+}
+
+pub(super) fn repeat(state: &mut State<'_, '_>, value: &Value, times: &Value) -> Result<Value, Error> {
+    require_defined(state, times)?;
+    charge(state, times)?;
+    let times =
+        i128::try_from(decimal::native(times)?).map_err(|_| invalid("only a whole number can repeat"))?;
     let times = usize::try_from(times.max(0)).unwrap_or(usize::MAX);
     let Some(text) = value.as_str() else {
         let items = Vec::from_iter(value.try_iter()?);
@@ -187,6 +194,6 @@ fn repeat(state: &State<'_, '_>, value: &Value, times: &Value) -> Result<Value, 
         charge_bytes(state, length.max(items.len()).saturating_mul(ITEM_BYTES))?;
         return Ok(items.into_iter().cycle().take(length).collect());
     };
-    charge_bytes(state, text.len().saturating_mul(times))?;
-    Ok(if value.is_safe() { Value::from_safe_string(text.repeat(times)) } else { text.repeat(times).into() })
+    charge_text(state, text.len().saturating_mul(times))?;
+    Ok(text.repeat(times).into())
 }

@@ -4,14 +4,16 @@ use std::cmp::Ordering;
 
 use minijinja::{Error, ErrorKind, State, Value};
 
-use super::decimal;
 use super::limits::charge;
 use super::values::{Kind, fields, invalid, require_defined};
+use super::{decimal, time};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Comparison {
     Equal,
     Unequal,
+    /// Equal and of one kind, so that `1` is not `true`.
+    Same,
     Less,
     AtMost,
     Greater,
@@ -20,12 +22,13 @@ pub(super) enum Comparison {
 }
 
 /// The tests that compare. Operators are compiled to these too.
-pub(super) const COMPARISONS: [(&str, Comparison); 16] = [
+pub(super) const COMPARISONS: [(&str, Comparison); 17] = [
     ("==", Comparison::Equal),
     ("eq", Comparison::Equal),
     ("equalto", Comparison::Equal),
     ("!=", Comparison::Unequal),
     ("ne", Comparison::Unequal),
+    ("sameas", Comparison::Same),
     ("<", Comparison::Less),
     ("lt", Comparison::Less),
     ("lessthan", Comparison::Less),
@@ -55,6 +58,7 @@ impl Comparison {
         Ok(match self {
             Self::Equal => equal(one, other)?,
             Self::Unequal => !equal(one, other)?,
+            Self::Same => equal(one, other)? && Kind::of(one) == Kind::of(other),
             Self::Less => order(one, other)?.is_lt(),
             Self::AtMost => order(one, other)?.is_le(),
             Self::Greater => order(one, other)?.is_gt(),
@@ -65,12 +69,12 @@ impl Comparison {
 
     /// Says why values of these kinds cannot be compared so, and what to write instead.
     pub fn check(self, one: Kind, other: Kind) -> Result<(), String> {
-        use Kind::{Boolean, List, Missing, Null, Number, Object, Text};
+        use Kind::{Boolean, List, Missing, Null, Number, Object, Text, Time};
 
-        let is_equality = matches!(self, Self::Equal | Self::Unequal);
+        let is_equality = matches!(self, Self::Equal | Self::Unequal | Self::Same);
         match (one, other) {
-            (Text, Text) | (_, List) if self == Self::In => Ok(()),
-            (Null | Boolean | Number | Text, Object) if self == Self::In => Ok(()),
+            (Text | Time, Text | Time) | (_, List) if self == Self::In => Ok(()),
+            (Null | Boolean | Number | Text | Time, Object) if self == Self::In => Ok(()),
             (Number, Text) if self == Self::In => Err(mismatch(one, other)),
             _ if self == Self::In => Err(format!("{one} cannot be looked for in {other}")),
             (Null | Missing, _) | (_, Null | Missing) | (Boolean, Number) | (Number, Boolean)
@@ -85,6 +89,7 @@ impl Comparison {
             (kind @ (List | Object), _) | (_, kind @ (List | Object)) if !is_equality => Err(format!(
                 "{kind} has no order; compare its `| length`, or a value in it, after `| float` if that is text"
             )),
+            (Time, Text) | (Text, Time) => Ok(()),
             _ if one == other && one != Missing => Ok(()),
             _ => Err(mismatch(one, other)),
         }
@@ -96,6 +101,7 @@ fn mismatch(one: Kind, other: Kind) -> String {
         (Kind::Text, Kind::Number) | (Kind::Number, Kind::Text) => {
             "convert the text with `| float` or `| int`, or the number with `| string`"
         }
+        (Kind::Time, _) | (_, Kind::Time) => time::HOW_TO_WRITE,
         _ => "test the type first, as in `is string` or `is boolean`",
     };
     format!("{one} cannot be compared with {other}; {hint}")
@@ -106,6 +112,7 @@ fn equal(one: &Value, other: &Value) -> Result<bool, Error> {
     Comparison::Equal.check(kinds.0, kinds.1).map_err(invalid)?;
     match kinds {
         (Kind::Number, Kind::Number) => Ok(decimal::order(one, other)?.is_eq()),
+        (Kind::Time, Kind::Time | Kind::Text) | (Kind::Text, Kind::Time) => Ok(order(one, other)?.is_eq()),
         (Kind::List, Kind::List) | (Kind::Object, Kind::Object) if one.len() != other.len() => Ok(false),
         (Kind::List, Kind::List) => all_equal(one.try_iter()?.zip(other.try_iter()?)),
         (Kind::Object, Kind::Object) => {
@@ -126,22 +133,36 @@ fn all_equal(pairs: impl Iterator<Item = (Value, Value)>) -> Result<bool, Error>
 }
 
 fn order(one: &Value, other: &Value) -> Result<Ordering, Error> {
-    let kind = Kind::of(one);
-    Comparison::Less.check(kind, Kind::of(other)).map_err(invalid)?;
-    if kind == Kind::Number { decimal::order(one, other) } else { Ok(one.cmp(other)) }
+    let kinds = (Kind::of(one), Kind::of(other));
+    Comparison::Less.check(kinds.0, kinds.1).map_err(invalid)?;
+    match kinds {
+        (Kind::Number, _) => decimal::order(one, other),
+        (Kind::Time, _) | (_, Kind::Time) => Ok(time::instant(one)?.cmp(&time::instant(other)?)),
+        _ => Ok(one.cmp(other)),
+    }
+}
+
+/// `container[key]`. "There is none" is right only if the key is of the kind that the container has.
+pub(super) fn look_up(container: &Value, key: &Value) -> Result<Value, Error> {
+    let key = decimal::native(&time::as_text(key))?;
+    let found = container.get_item(&key)?;
+    let usual = match Kind::of(container) {
+        _ if !found.is_undefined() => return Ok(found),
+        Kind::List => Kind::Number,
+        Kind::Object => container.try_iter()?.next().map_or(Kind::Null, |key| Kind::of(&key)),
+        _ => Kind::Null,
+    };
+    let why = |why| invalid(format!("the key is of another kind than those it is looked for in: {why}"));
+    Comparison::Equal.check(Kind::of(&key), usual).map(|()| found).map_err(why)
 }
 
 fn contains(container: &Value, wanted: &Value) -> Result<bool, Error> {
     Comparison::In.check(Kind::of(wanted), Kind::of(container)).map_err(invalid)?;
-    if let (Some(text), Some(part)) = (container.as_str(), wanted.as_str()) {
+    if let (Some(text), Some(part)) = (time::as_text(container).as_str(), time::as_text(wanted).as_str()) {
         return Ok(text.contains(part));
     }
     if Kind::of(container) == Kind::Object {
-        if !container.get_item(&decimal::native(wanted)?)?.is_undefined() {
-            return Ok(true);
-        }
-        let kind = container.try_iter()?.next().map_or(Kind::Null, |key| Kind::of(&key));
-        return Comparison::Equal.check(Kind::of(wanted), kind).map(|()| false).map_err(invalid);
+        return Ok(!look_up(container, wanted)?.is_undefined());
     }
     // A match is right whatever else the list holds. "No" is right only if every item could be compared.
     let mut answer = Ok(false);

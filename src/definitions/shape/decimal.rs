@@ -11,6 +11,10 @@ use super::values::invalid;
 
 /// Every whole number below this has a double of its own.
 pub(super) const EXACT_DOUBLES: f64 = (1_u64 << 53) as f64;
+/// A double that needs more digits than this has been rounded, as `1 / 3` has.
+pub(super) const DOUBLE_DIGITS: usize = f64::DIGITS as usize;
+/// Up to here, a double has all of those digits.
+const DOUBLE_EXPONENT: u64 = 300;
 
 /// A number as JSON wrote it. MiniJinja has only integers and doubles, and takes this for an object.
 #[derive(Debug)]
@@ -49,6 +53,14 @@ impl Object for Decimal {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Rounding {
+    /// A tie goes away from zero, as with PostgreSQL's `numeric`.
+    Nearest,
+    Floor,
+    Ceil,
+}
+
 /// The value of a number, whatever its spelling: `0.digits` times ten to the `exponent`.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Exact {
@@ -60,10 +72,11 @@ pub(super) struct Exact {
 
 impl Exact {
     pub fn of(number: &Value) -> Result<Self, Error> {
-        if Decimal::of(number).is_none() && !double(number).is_finite() {
-            return Err(invalid("infinity and NaN are not numbers"));
+        match double(number) {
+            _ if number.is_integer() || Decimal::of(number).is_some() => Ok(Self::parse(&number.to_string())),
+            double if double.is_finite() => Ok(Self::parse(&format!("{double:e}"))),
+            _ => Err(invalid("infinity and NaN are not numbers")),
         }
-        Ok(Self::parse(&number.to_string()))
     }
 
     fn parse(text: &str) -> Self {
@@ -87,6 +100,74 @@ impl Exact {
     /// How many significant digits it has.
     pub fn precision(&self) -> usize {
         self.digits.len()
+    }
+
+    pub fn is_negative(&self) -> bool {
+        self.is_negative
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.digits.len() as i64 <= self.exponent
+    }
+
+    /// How many digits stand before the point.
+    pub fn whole_digits(&self) -> usize {
+        usize::try_from(self.exponent.max(1)).unwrap_or(usize::MAX)
+    }
+
+    /// To this many digits after the point. Negative `places` round to tens, hundreds and so on.
+    pub fn round(mut self, places: i64, rounding: Rounding) -> Self {
+        let kept = self.exponent.saturating_add(places);
+        if self.digits.is_empty() || kept >= self.digits.len() as i64 {
+            return self;
+        }
+        let is_away_from_zero = match rounding {
+            Rounding::Nearest => kept >= 0 && self.digits.as_bytes()[kept as usize] >= b'5',
+            Rounding::Floor => self.is_negative,
+            Rounding::Ceil => !self.is_negative,
+        };
+        // Nines carry into the digit before them, and so become zeros.
+        let zero = if is_away_from_zero { '9' } else { '0' };
+        self.digits.truncate(self.digits[..kept.max(0) as usize].trim_end_matches(zero).len());
+        match self.digits.pop() {
+            Some(last) => self.digits.push(char::from(last as u8 + u8::from(is_away_from_zero))),
+            None if is_away_from_zero => {
+                self.digits.push('1');
+                self.exponent = self.exponent.max(places.saturating_neg()).saturating_add(1);
+            }
+            None => return Self::default(),
+        }
+        self
+    }
+
+    /// To the nearest number with this many significant digits.
+    pub fn round_to_digits(self, digits: usize) -> Self {
+        let places = (digits as i64).saturating_sub(self.exponent);
+        self.round(places, Rounding::Nearest)
+    }
+
+    /// Written with no sign and this many digits after the point. It must have been rounded to those.
+    pub fn fixed(&self, places: usize) -> String {
+        let digit = |index: i64| {
+            let digit = usize::try_from(index).ok().and_then(|index| self.digits.as_bytes().get(index));
+            digit.map_or('0', |digit| char::from(*digit))
+        };
+        let whole = (self.exponent.min(1) - 1..self.exponent).map(digit);
+        let fraction = (self.exponent..self.exponent + places as i64).map(digit);
+        whole.chain((places > 0).then_some('.')).chain(fraction).collect()
+    }
+
+    /// A double if one can hold its digits, and otherwise a [`Decimal`].
+    pub fn fraction(&self) -> Value {
+        let sign = if self.is_negative { "-" } else { "" };
+        if self.exponent.unsigned_abs() > DOUBLE_EXPONENT {
+            let (first, rest) = self.digits.split_at(1);
+            let (point, exponent) = (if rest.is_empty() { "" } else { "." }, self.exponent.saturating_sub(1));
+            return Decimal::parse(&format!("{sign}{first}{point}{rest}e{exponent}")).unwrap_or_default();
+        }
+        let places = (self.digits.len() as i64 - self.exponent).max(1) as usize;
+        let number = Decimal::parse(&format!("{sign}{}", self.fixed(places))).unwrap_or_default();
+        if self.precision() <= DOUBLE_DIGITS { double(&number).into() } else { number }
     }
 
     /// As a whole number, and how many of its digits stand after the point. `None` if there are too many.
@@ -155,7 +236,7 @@ pub(super) fn native(value: &Value) -> Result<Value, Error> {
     }
     let exact = Exact::parse(&decimal.text);
     let whole = exact.whole()?;
-    Ok(if exact.digits.len() as i64 <= exact.exponent { whole.into() } else { decimal.double.into() })
+    Ok(if exact.is_whole() { whole.into() } else { decimal.double.into() })
 }
 
 pub(super) fn double(number: &Value) -> f64 {

@@ -5,18 +5,20 @@ use std::sync::LazyLock;
 use minijinja::value::Kwargs;
 use minijinja::{Environment, Error, State, UndefinedBehavior, Value, functions, tests};
 
-use super::arithmetic::{Operator, null_operand, text_operand};
+use super::arithmetic::{self, Operator, null_operand, require_number};
 use super::compare::COMPARISONS;
 use super::decimal::{self, Decimal};
-use super::limits::{FUEL, charge};
+use super::limits::{FUEL, charge, check_length};
 use super::sort::Key;
 use super::values::{Kind, invalid, require_defined};
-use super::{filters, output};
+use super::{filters, output, time};
 
 /// Around each side of `~`.
 pub(super) const TEXT: &str = "<text>";
 /// Around the operands of `**`, and around a slice and what it is taken from.
 pub(super) const OPERAND: &str = "<operand>";
+/// In place of `*` beside a text in quotes.
+pub(super) const REPEAT: &str = "<repeat>";
 /// Around the bounds of a slice or a range.
 pub(super) const BOUND: &str = "<bound>";
 /// Around each key in `{key: value}`.
@@ -42,6 +44,7 @@ pub(super) static BASE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     base.add_filter(TEXT, filters::text);
     base.add_filter(ITEM, filters::item);
     base.add_filter(OPERAND, operand);
+    base.add_filter(REPEAT, arithmetic::repeat);
     base.add_filter(BOUND, bound);
     base.add_filter(KEY, key);
     base.add_filter(IDENTITY, identity);
@@ -63,6 +66,7 @@ fn add_tests(base: &mut Environment<'static>) {
     }
     base.add_test("number", |value: &Value| tests::is_number(value) || Decimal::of(value).is_some());
     base.add_test("float", |value: &Value| tests::is_float(value) || Decimal::of(value).is_some());
+    base.add_test("string", |value: &Value| matches!(Kind::of(value), Kind::Text | Kind::Time));
     base.add_test("iterable", |value: &Value| value.as_str().is_some() || tests::is_iterable(value));
     base.add_test("odd", |state: &mut State<'_, '_>, value: &Value| number(state, value).map(tests::is_odd));
     base.add_test("even", |state: &mut State<'_, '_>, value: &Value| {
@@ -71,11 +75,6 @@ fn add_tests(base: &mut Environment<'static>) {
     base.add_test("divisibleby", |state: &mut State<'_, '_>, value: &Value, divisor: &Value| {
         let (value, divisor) = (number(state, value)?, number(state, divisor)?);
         Operator::Remainder.apply(state, &value, &divisor).map(|remainder| !remainder.is_true())
-    });
-    base.add_test("sameas", |state: &mut State<'_, '_>, one: &Value, other: &Value| {
-        charge(state, one)?;
-        charge(state, other)?;
-        Ok::<_, Error>(tests::is_sameas(&decimal::native(one)?, &decimal::native(other)?))
     });
     for (name, test) in [("lower", tests::is_lower as fn(&Value) -> bool), ("upper", tests::is_upper)] {
         base.add_test(name, move |state: &mut State<'_, '_>, value: &Value| {
@@ -88,7 +87,8 @@ fn add_tests(base: &mut Environment<'static>) {
             if value.is_none() {
                 return Ok(false);
             }
-            let (text, part) = (key(state, value)?.to_string(), key(state, part)?.to_string());
+            let mut read = |value| scalar(state, value).map(|value| filters::spell(&value).to_string());
+            let (text, part) = (read(value)?, read(part)?);
             Ok::<_, Error>(if is_start { text.starts_with(&part) } else { text.ends_with(&part) })
         });
     }
@@ -97,11 +97,9 @@ fn add_tests(base: &mut Environment<'static>) {
 }
 
 fn number(state: &mut State<'_, '_>, value: &Value) -> Result<Value, Error> {
-    match Kind::of(value) {
-        Kind::Text => Err(text_operand()),
-        Kind::Number | Kind::Missing | Kind::Null => operand(state, value),
-        kind => Err(invalid(format!("{kind} is not a number"))),
-    }
+    require_defined(state, value)?;
+    require_number(value)?;
+    operand(state, value)
 }
 
 fn operand(state: &mut State<'_, '_>, value: &Value) -> Result<Value, Error> {
@@ -109,7 +107,8 @@ fn operand(state: &mut State<'_, '_>, value: &Value) -> Result<Value, Error> {
     match Kind::of(value) {
         Kind::Null => Err(null_operand()),
         Kind::Number => charge(state, value).and_then(|_| decimal::native(value)),
-        _ => filters::collected(state, value.clone()),
+        Kind::Text => check_length(state, value.as_str().map_or(0, str::len)).map(|()| value.clone()),
+        _ => filters::collected(state, time::as_text(value)),
     }
 }
 
@@ -123,12 +122,16 @@ fn bound(state: &mut State<'_, '_>, value: &Value) -> Result<Value, Error> {
 }
 
 fn key(state: &mut State<'_, '_>, value: &Value) -> Result<Value, Error> {
+    decimal::native(&scalar(state, value)?)
+}
+
+fn scalar(state: &mut State<'_, '_>, value: &Value) -> Result<Value, Error> {
     require_defined(state, value)?;
     match Kind::of(value) {
         kind @ (Kind::Null | Kind::List | Kind::Object) => {
             Err(invalid(format!("{kind} cannot stand for text here")))
         }
-        _ => charge(state, value).and_then(|_| decimal::native(value)),
+        _ => charge(state, value).map(|_| time::as_text(value)),
     }
 }
 

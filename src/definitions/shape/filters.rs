@@ -2,13 +2,12 @@
 
 use minijinja::value::{Kwargs, Rest, ValueKind, ValueOrKwargs, from_args};
 use minijinja::{Error, ErrorKind, State, Value};
-use serde::de::IgnoredAny;
 
 use super::arithmetic::Operator;
-use super::decimal::{self, Decimal, Exact};
-use super::limits::{ITEM_BYTES, charge, charge_bytes};
+use super::decimal::Decimal;
+use super::limits::{ITEM_BYTES, charge, charge_bytes, check_length};
 use super::values::{Kind, fields, follow, invalid, require_defined};
-use super::{output, sort};
+use super::{compare, numbers, output, printf, sort, time};
 
 /// The name under which [`apply`] is a filter.
 pub(super) const APPLY: &str = "<apply>";
@@ -22,6 +21,12 @@ pub(super) const DEEP: [&str; 38] = [
     "selectattr", "slice", "sort", "split", "string", "sum", "title", "tojson", "trim", "unique", "upper", "urlencode",
     "zip",
 ];
+/// These go through the items of a list. They take no text, each byte of which would become an item 32 times its size.
+#[rustfmt::skip]
+const OF_LISTS: [&str; 16] = [
+    "batch", "chain", "groupby", "join", "map", "max", "min", "reject", "rejectattr", "select", "selectattr", "slice", "sort",
+    "sum", "unique", "zip",
+];
 
 /// `value | apply(name, ...)` stands for `value | name(...)`.
 pub(super) fn apply(state: &mut State<'_, '_>, args: Rest<ValueOrKwargs>) -> Result<Value, Error> {
@@ -33,6 +38,8 @@ pub(super) fn apply(state: &mut State<'_, '_>, args: Rest<ValueOrKwargs>) -> Res
         "list" => require_defined(state, &args[0]).and_then(|()| state.apply_filter("list", &args)),
         name if is_known(name) => {
             require_defined(state, &args[0])?;
+            args[0] = time::as_text(&args[0]);
+            refuse_text_as_list(name, &args)?;
             pay(state, name, &args[0], &args[1..])?;
             let result = run(state, name, args)?;
             collected(state, result)
@@ -45,6 +52,16 @@ pub(super) fn is_known(name: &str) -> bool {
     SHALLOW.contains(&name) || DEEP.contains(&name)
 }
 
+fn refuse_text_as_list(name: &str, args: &[Value]) -> Result<(), Error> {
+    let lists = if matches!(name, "chain" | "zip") { args } else { &args[..1] };
+    if OF_LISTS.contains(&name) && lists.iter().any(|list| Kind::of(list) == Kind::Text) {
+        return Err(invalid(format!(
+            "`{name}` takes a list, not text; make one with `| split(',')` or `| list`"
+        )));
+    }
+    Ok(())
+}
+
 /// Pays for reading the arguments, and for what the filter may do or make beyond that.
 fn pay(state: &State<'_, '_>, name: &str, subject: &Value, rest: &[Value]) -> Result<(), Error> {
     charge(state, subject)?;
@@ -54,9 +71,8 @@ fn pay(state: &State<'_, '_>, name: &str, subject: &Value, rest: &[Value]) -> Re
         ("split", Some(separator)) => (text.matches(separator).count(), ITEM_BYTES),
         ("split" | "lines", _) => (text.matches(char::is_whitespace).count(), ITEM_BYTES),
         ("batch", _) => (first.and_then(Value::as_usize).unwrap_or(0), ITEM_BYTES),
-        // `%(name)s` may be written many times.
-        ("format", _) => (text.matches("%(").count(), other_bytes),
-        ("replace" | "tojson", _) => (0, 0),
+        ("slice", _) => (first.and_then(Value::as_usize).unwrap_or(0), 4 * ITEM_BYTES),
+        ("format" | "replace" | "tojson", _) => (0, 0),
         ("trim", _) => (text.len(), other_bytes / 16),
         // The others may read their arguments again for each item.
         _ if other_bytes > ITEM_BYTES => (subject.len().unwrap_or(0), other_bytes),
@@ -71,7 +87,10 @@ fn run(state: &mut State<'_, '_>, name: &str, mut args: Vec<Value>) -> Result<Va
         "sort" | "min" | "max" | "unique" | "dictsort" | "groupby" => {
             return sort::apply(state, name, subject, rest);
         }
-        "int" | "float" => return convert(state, name, args),
+        "int" => return numbers::int(subject, rest),
+        "float" => return numbers::float(subject, rest),
+        "round" => return numbers::round(subject, rest),
+        "format" => return printf::format(state, subject, rest),
         "sum" => return sum(state, subject, rest),
         "join" => return join(state, subject, rest),
         "attr" => return item(state, subject, from_args::<(&Value,)>(rest)?.0),
@@ -87,40 +106,71 @@ fn run(state: &mut State<'_, '_>, name: &str, mut args: Vec<Value>) -> Result<Va
         {
             return Ok(Decimal::parse(number.text.trim_start_matches('-')).unwrap_or_default());
         }
-        "abs" | "round" => *subject = decimal::native(subject)?,
         // It leaves out the fields that are null.
         "urlencode" if Kind::of(subject) == Kind::Object => {
             let present = fields(subject).filter(|(_, value)| !value.is_none());
-            let texts = present.map(|(name, value)| Ok((name, text(state, &value)?)));
-            *subject = Value::from_pairs(texts.collect::<Result<Vec<_>, Error>>()?);
-        }
-        "format" => {
-            for value in rest {
-                *value = formattable(state, value, true)?;
+            let mut query = String::new();
+            for (name, value) in present {
+                let mut encode =
+                    |value| text(state, value).and_then(|text| state.apply_filter("urlencode", &[text]));
+                let separator = if query.is_empty() { "" } else { "&" };
+                query.push_str(&format!("{separator}{}={}", encode(&name)?, encode(&value)?));
+                check_length(state, query.len())?;
             }
+            return Ok(query.into());
         }
         "capitalize" | "indent" | "lower" | "replace" | "string" | "title" | "trim" | "upper"
         | "urlencode" => {
             *subject = text(state, subject)?;
-            if name == "replace" && rest.first().is_some_and(Value::is_none) {
-                return Err(invalid("null cannot be looked for in text"));
-            }
-            for value in rest.iter_mut().take(2).filter(|value| name == "replace" && !value.is_kwargs()) {
+            let texts = match (name, rest.first().is_some_and(Value::is_none)) {
+                ("replace", true) => return Err(invalid("null cannot be looked for in text")),
+                ("replace", false) => 2,
+                ("trim", false) => 1,
+                _ => 0,
+            };
+            for value in rest.iter_mut().take(texts).filter(|value| !value.is_kwargs()) {
                 *value = text(state, value)?;
             }
+            check_length(state, growth(name, subject.as_str().unwrap_or_default(), rest))?;
         }
         _ => {}
     }
     state.apply_filter(name, &args)
 }
 
-/// Makes a value fit to be turned into text by MiniJinja, which would write null as `None`, also inside a list.
+/// How many bytes a filter may add to a text, where its arguments decide that.
+fn growth(name: &str, text: &str, args: &[Value]) -> usize {
+    match (name, args) {
+        ("replace", [old, new, ..]) if let (Some(old), Some(new)) = (old.as_str(), new.as_str()) => {
+            text.matches(old).count().saturating_mul(new.len().saturating_sub(old.len()))
+        }
+        ("indent", _) => {
+            let named = || args.last()?.get_attr("width").ok()?.as_usize();
+            let width = args.first().and_then(Value::as_usize).or_else(named).unwrap_or(4);
+            text.split('\n').count().saturating_mul(width)
+        }
+        _ => 0,
+    }
+}
+
+/// A value as text. MiniJinja would write `None` and `True`, also inside a list.
 pub(super) fn text(state: &mut State<'_, '_>, value: &Value) -> Result<Value, Error> {
     require_defined(state, value)?;
+    check_length(state, value.as_str().map_or(0, str::len))?;
+    if Kind::of(value).is_container() {
+        output::json(state, value).map(Value::from)
+    } else {
+        Ok(spell(value))
+    }
+}
+
+/// The same for a value that is neither a list nor an object.
+pub(super) fn spell(value: &Value) -> Value {
     match Kind::of(value) {
-        Kind::Null => Ok("".into()),
-        Kind::List | Kind::Object => output::json(state, value).map(Value::from),
-        _ => Ok(value.clone()),
+        Kind::Text => value.clone(),
+        Kind::Null => "".into(),
+        Kind::Boolean => value.is_true().to_string().into(),
+        _ => value.to_string().into(),
     }
 }
 
@@ -130,7 +180,7 @@ pub(super) fn item(state: &mut State<'_, '_>, container: &Value, key: &Value) ->
         return Err(invalid(format!("{} cannot be a key", Kind::of(key))));
     }
     charge(state, key)?;
-    collected(state, container.clone())?.get_item(&decimal::native(key)?)
+    compare::look_up(&collected(state, time::as_text(container))?, key)
 }
 
 /// MiniJinja makes some lists only as they are read, and so hides their cost from whoever reads them.
@@ -146,49 +196,6 @@ fn list(state: &State<'_, '_>, items: &Value) -> Result<Value, Error> {
     items.try_iter()?.map(paid).collect::<Result<Vec<_>, _>>().map(Value::from)
 }
 
-/// `%(name)s` takes the fields of an object, so an outermost object stays one.
-fn formattable(state: &mut State<'_, '_>, value: &Value, is_outermost: bool) -> Result<Value, Error> {
-    if !is_outermost || Kind::of(value) != Kind::Object {
-        return text(state, &decimal::native(value)?);
-    }
-    let fields = fields(value).map(|(name, value)| Ok((name, formattable(state, &value, false)?)));
-    Ok(Value::from_pairs(fields.collect::<Result<Vec<_>, Error>>()?))
-}
-
-/// `int` and `float`. MiniJinja would make 0 of null, and round a long number.
-fn convert(state: &mut State<'_, '_>, name: &str, mut args: Vec<Value>) -> Result<Value, Error> {
-    let text = args[0].as_str().unwrap_or_default();
-    let is_nan = text.contains(['n', 'N']) && text.parse::<f64>().is_ok();
-    if args[0].is_none() || is_nan {
-        if args.len() == 1 {
-            return Err(invalid(format!(
-                "null and NaN are not numbers; give a default, as in `| {name}(0)`"
-            )));
-        }
-        args[0] = "".into();
-    } else if let Some(number) = Decimal::parse(text) {
-        // With a base, `1e5` is another number. A double that is not rounded is written more briefly.
-        let is_needed = match name {
-            "int" => args.len() == 1 || text.contains('.'),
-            _ => decimal::is_rounded(&number) && serde_json::from_str::<IgnoredAny>(text).is_ok(),
-        };
-        if is_needed {
-            args[0] = number;
-        }
-    }
-    match name {
-        "int" if Kind::of(&args[0]) == Kind::Number && !args[0].is_integer() => {
-            Exact::of(&args[0])?.whole().map(Value::from)
-        }
-        "float" if Decimal::of(&args[0]).is_some() => Ok(args.swap_remove(0)),
-        _ if args.len() == 1 && args[0].as_str().is_some_and(|text| text.parse::<f64>().is_err()) => {
-            let why = || invalid(format!("the text is not a number; give a default, as in `| {name}(0)`"));
-            state.apply_filter(name, &args).map_err(|_| why())
-        }
-        _ => state.apply_filter(name, &args),
-    }
-}
-
 /// The items of a list, or one field of each.
 fn column(list: &Value, attribute: Option<&str>) -> Result<impl Iterator<Item = Value>, Error> {
     Ok(list.try_iter()?.map(move |item| attribute.map_or(item.clone(), |path| follow(&item, path))))
@@ -199,9 +206,13 @@ fn join(state: &mut State<'_, '_>, list: &Value, args: &[Value]) -> Result<Value
     let (joiner, attribute) = (joiner.or(options.get("d")?), attribute.or(options.get("attribute")?));
     options.assert_all_used()?;
     charge_bytes(state, list.len().unwrap_or(0) * ITEM_BYTES)?;
-    let texts = column(list, attribute)?.map(|item| text(state, &item)).collect::<Result<Vec<_>, _>>()?;
-    let joiner = text(state, &joiner.unwrap_or("".into()))?;
-    state.apply_filter("join", &[texts.into(), joiner])
+    let (joiner, mut joined) = (text(state, &joiner.unwrap_or("".into()))?, String::new());
+    for (index, item) in column(list, attribute)?.enumerate() {
+        joined.push_str(joiner.as_str().filter(|_| index > 0).unwrap_or_default());
+        joined.push_str(text(state, &item)?.as_str().unwrap_or_default());
+        check_length(state, joined.len())?;
+    }
+    Ok(joined.into())
 }
 
 fn sum(state: &mut State<'_, '_>, list: &Value, args: &[Value]) -> Result<Value, Error> {

@@ -2,13 +2,16 @@
 //!
 //! MiniJinja counts steps, but not what happens inside one: a list that holds another twice is cheap to make, and takes
 //! twice as long to read. So whatever reads a whole value first pays for it with [`charge`].
+//!
+//! A step may also need several times the memory of the text that it makes. So no text may be longer than a body, and
+//! whatever can make a long text out of a short one asks [`check_length`] first.
 
 use minijinja::machinery::{Token, tokenize};
-use minijinja::{Error, State, Value};
+use minijinja::{Error, ErrorKind, State, Value};
 
 use super::decimal::Decimal;
 use super::output::MARK;
-use super::values::{Kind, fields, invalid};
+use super::values::{Kind, MAX_OUTPUT_BYTES, fields, invalid};
 use crate::outbox::Event;
 
 const MAX_SOURCE_BYTES: usize = 32 * 1024;
@@ -29,10 +32,11 @@ pub(super) const FUEL: u64 = 300_000;
 /// What a template may use in an async task. Most need far less.
 pub(super) const BRIEF_FUEL: u64 = 10_000;
 const MAX_FUEL: u64 = 3_000_000;
-const BYTES_PER_FUEL: usize = 64;
+pub(super) const BYTES_PER_FUEL: usize = 64;
 /// What an item of a list or an object counts as.
 pub(super) const ITEM_BYTES: usize = 32;
 const USUAL_PAYLOAD_BYTES: usize = 32 * 1024;
+const USUAL_OUTPUT_BYTES: usize = 1_000_000;
 
 /// A large payload brings one more for each of its bytes.
 pub(super) fn fuel(event: &Event) -> u64 {
@@ -41,7 +45,7 @@ pub(super) fn fuel(event: &Event) -> u64 {
 }
 
 pub(super) fn max_output_bytes(event: &Event) -> usize {
-    1_000_000 + 2 * event.payload.len()
+    USUAL_OUTPUT_BYTES + 2 * event.payload.len()
 }
 
 /// Refuses what it would not be safe to parse.
@@ -77,6 +81,16 @@ pub(super) fn charge_bytes(state: &State<'_, '_>, bytes: usize) -> Result<(), Er
     state.consume_fuel((bytes / BYTES_PER_FUEL) as u64)
 }
 
+/// Refuses a text of this many bytes if no body could hold it.
+pub(super) fn check_length(state: &State<'_, '_>, bytes: usize) -> Result<(), Error> {
+    let limit = || state.lookup(MAX_OUTPUT_BYTES).and_then(|limit| limit.as_usize()).unwrap_or_default();
+    if bytes > USUAL_OUTPUT_BYTES && bytes > limit() { Err(ErrorKind::OutOfFuel.into()) } else { Ok(()) }
+}
+
+pub(super) fn charge_text(state: &State<'_, '_>, bytes: usize) -> Result<(), Error> {
+    check_length(state, bytes).and_then(|()| charge_bytes(state, bytes))
+}
+
 /// Pays for reading all of a value. Gives the number of bytes of text in it.
 pub(super) fn charge(state: &State<'_, '_>, value: &Value) -> Result<usize, Error> {
     charge_at(state, value, 0)
@@ -86,7 +100,7 @@ fn charge_at(state: &State<'_, '_>, value: &Value, depth: usize) -> Result<usize
     let kind = Kind::of(value);
     if !kind.is_container() {
         let bytes = value.as_str().or_else(|| Some(&Decimal::of(value)?.text)).map_or(0, str::len);
-        return charge_bytes(state, bytes).map(|()| bytes);
+        return charge_text(state, bytes).map(|()| bytes);
     }
     if depth > MAX_VALUE_DEPTH {
         return Err(invalid(format!("a value is nested over {MAX_VALUE_DEPTH} deep")));

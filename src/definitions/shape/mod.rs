@@ -6,13 +6,17 @@ mod decimal;
 mod environment;
 mod filters;
 mod limits;
+mod mistakes;
+mod numbers;
 mod output;
+mod printf;
 mod program;
 mod rewrite;
 mod sink;
 mod sort;
 #[cfg(test)]
 mod tests;
+mod time;
 mod values;
 
 use std::collections::HashMap;
@@ -86,8 +90,8 @@ impl Template {
         let Some(source) = definition["body"].as_str() else { return Ok(None) };
         let form = Form::of(definition["content_type"].as_str());
         let program = Program::template(source, form)?;
-        if let Some(skeleton) = program.skeleton() {
-            form.finish(skeleton).map_err(|why| format!("with null for each value, {why}"))?;
+        if form == Form::Json {
+            program.check_json()?;
         }
         Ok(Some(Self { program, form }))
     }

@@ -5,8 +5,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::IgnoredAny;
 
 use super::decimal::Decimal;
-use super::limits::charge;
-use super::values::{Kind, MAX_OUTPUT_BYTES, invalid};
+use super::filters;
+use super::limits::{charge, check_length};
+use super::mistakes::{not_json, place};
+use super::values::{Kind, invalid};
 
 /// Stands on both sides of each value in JSON, until it is known whether that lies inside a string. No JSON holds it.
 /// Null has nothing between its marks.
@@ -35,16 +37,16 @@ impl Form {
         }
     }
 
-    pub fn write(self, state: &State<'_, '_>, value: &Value) -> Result<String, Error> {
+    pub fn write(self, state: &mut State<'_, '_>, value: &Value) -> Result<String, Error> {
         let text = match value.as_str() {
-            Some(captured) if value.is_safe() => return Ok(captured.to_owned()),
+            // Only the result of `WRITE` is marked as safe.
+            Some(written) if value.is_safe() => return Ok(written.to_owned()),
             // This is an `if` with no `else`. MiniJinja has refused any other that is undefined.
             _ if value.is_undefined() => return Ok(String::new()),
             _ if self == Self::Json && value.is_none() => return Ok(format!("{MARK}{MARK}")),
             _ if self == Self::Json => return Ok(format!("{MARK}{}{MARK}", json(state, value)?)),
-            _ if value.is_none() => String::new(),
-            Some(text) => text.to_owned(),
-            None => json(state, value)?,
+            _ if Kind::of(value) == Kind::Number => json(state, value)?,
+            _ => filters::text(state, value)?.to_string(),
         };
         Ok(match self {
             Self::UrlEncoded => utf8_percent_encode(&text, ESCAPED_IN_FORMS).to_string(),
@@ -77,8 +79,11 @@ impl Form {
                 body.push_str(part);
             }
         }
-        serde_json::from_str::<IgnoredAny>(&body)
-            .map_err(|error| format!("the result is not JSON: {error}"))?;
+        serde_json::from_str::<IgnoredAny>(&body).map_err(|error| {
+            // The body holds the event's data, so none of it is quoted.
+            let (why, offset) = not_json(&body, &error);
+            format!("{why}{} of the result", place(&body, offset..offset))
+        })?;
         Ok(body)
     }
 }
@@ -91,16 +96,13 @@ pub(super) fn to_json(state: &mut State<'_, '_>, value: Value) -> Result<Value, 
 
 pub(super) fn json(state: &State<'_, '_>, value: &Value) -> Result<String, Error> {
     charge(state, value)?;
-    let max_bytes = state.lookup(MAX_OUTPUT_BYTES).and_then(|limit| limit.as_usize()).unwrap_or_default();
     let mut text = String::new();
-    push_json(&mut text, value, max_bytes)?;
+    push_json(state, &mut text, value)?;
     Ok(text)
 }
 
-fn push_json(text: &mut String, value: &Value, max_bytes: usize) -> Result<(), Error> {
-    if text.len() + value.as_str().map_or(0, str::len) > max_bytes {
-        return Err(Error::from(ErrorKind::OutOfFuel));
-    }
+fn push_json(state: &State<'_, '_>, text: &mut String, value: &Value) -> Result<(), Error> {
+    check_length(state, text.len() + value.as_str().map_or(0, str::len))?;
     match Kind::of(value) {
         Kind::Null => text.push_str("null"),
         Kind::Boolean => text.push_str(if value.is_true() { "true" } else { "false" }),
@@ -112,16 +114,17 @@ fn push_json(text: &mut String, value: &Value, max_bytes: usize) -> Result<(), E
             text.push_str(&number.ok_or_else(|| invalid("JSON has no such number"))?.to_string());
         }
         Kind::Text => text.push_str(&serde_json::json!(value.as_str()).to_string()),
+        Kind::Time => text.push_str(&format!("\"{value}\"")),
         kind @ (Kind::List | Kind::Object) => {
             let is_object = kind == Kind::Object;
             text.push(if is_object { '{' } else { '[' });
             for (index, item) in value.try_iter()?.enumerate() {
                 text.push_str(if index > 0 { "," } else { "" });
                 if is_object {
-                    push_json(text, &item.to_string().into(), max_bytes)?;
+                    push_json(state, text, &filters::spell(&item))?;
                     text.push(':');
                 }
-                push_json(text, &if is_object { value.get_item(&item)? } else { item }, max_bytes)?;
+                push_json(state, text, &if is_object { value.get_item(&item)? } else { item })?;
             }
             text.push(if is_object { '}' } else { ']' });
         }

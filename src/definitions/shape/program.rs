@@ -2,14 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use minijinja::machinery::{self, CodeGenerator, Instruction, Instructions};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, Value};
+use serde::de::IgnoredAny;
 
 use super::environment::BASE;
 use super::limits::{BRIEF_FUEL, FUEL};
+use super::mistakes::{describe, describe_syntax, not_json, place};
 use super::output::Form;
 use super::rewrite::{Mistake, Rewriter};
 use super::{limits, values};
@@ -36,7 +37,6 @@ self_cell::self_cell!(
 
 pub(super) struct Program {
     environment: Environment<'static>,
-    escape: AutoEscape,
     code: Code,
     /// Those of the event that it reads.
     variables: Vec<&'static str>,
@@ -46,12 +46,11 @@ pub(super) struct Program {
 
 impl Program {
     pub fn expression(source: &str) -> Result<Self, String> {
-        Self::compile(source, true)
+        Self::compile(source, None)
     }
 
     pub fn template(source: &str, form: Form) -> Result<Self, String> {
-        // What a `set` block has captured is then marked as safe, and is not escaped a second time.
-        let mut program = Self { escape: AutoEscape::Json, ..Self::compile(source, false)? };
+        let mut program = Self::compile(source, Some(form))?;
         program
             .environment
             .set_formatter(move |out, state, value| Ok(out.write_str(&form.write(state, value)?)?));
@@ -59,22 +58,24 @@ impl Program {
         Ok(program)
     }
 
-    fn compile(source: &str, is_expression: bool) -> Result<Self, String> {
-        limits::check_source(source, is_expression)?;
+    /// An expression has no `form`.
+    fn compile(source: &str, form: Option<Form>) -> Result<Self, String> {
+        limits::check_source(source, form.is_none())?;
         let source = source.to_owned();
         let compiler = std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
-        let compiler = compiler.spawn(move || Self::compile_here(source, is_expression));
+        let compiler = compiler.spawn(move || Self::compile_here(source, form));
         let compiler = compiler.map_err(|error| format!("it cannot be compiled just now: {error}"))?;
         compiler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
-    fn compile_here(source: String, is_expression: bool) -> Result<Self, String> {
+    fn compile_here(source: String, form: Option<Form>) -> Result<Self, String> {
         let (mut variables, mut paths) = (Vec::new(), Vec::new());
         let code = Code::try_new(source, |source| {
-            let (mut rewriter, mut generator) = (Rewriter::new(source), CodeGenerator::new(NAME, source));
-            let unreadable = |error| describe(&error, source);
+            let (mut rewriter, mut generator) =
+                (Rewriter::new(source, form), CodeGenerator::new(NAME, source));
+            let unreadable = |error| describe_syntax(&error, source, form.is_none());
             let refused = |Mistake(why, range)| why + &place(source, range);
-            if is_expression {
+            if form.is_none() {
                 let parsed = machinery::parse_expr(source).map_err(unreadable)?;
                 generator.compile_expr(&rewriter.expression(&parsed).map_err(refused)?);
             } else {
@@ -84,7 +85,7 @@ impl Program {
             (variables, paths) = (rewriter.variables, rewriter.paths);
             Ok::<_, String>(generator.finish().0)
         })?;
-        Ok(Self { environment: BASE.clone(), escape: AutoEscape::None, code, variables, paths })
+        Ok(Self { environment: BASE.clone(), code, variables, paths })
     }
 
     pub fn run(&self, event: &Event) -> Outcome {
@@ -117,7 +118,7 @@ impl Program {
         if environment.fuel() != Some(fuel) {
             environment.to_mut().set_fuel(Some(fuel));
         }
-        let (instructions, escape) = (self.code.borrow_dependent(), self.escape.clone());
+        let (instructions, escape) = (self.code.borrow_dependent(), AutoEscape::None);
         let (blocks, mut output) = (BTreeMap::new(), String::new());
         let mut writer = machinery::make_string_output(&mut output);
         let (value, _) = machinery::eval(&environment, instructions, context, &blocks, &mut writer, escape)?;
@@ -133,41 +134,37 @@ impl Program {
         Ok((is_true, output))
     }
 
-    /// Its output with null for every value, unless it has blocks, which could make that unlike any real one.
-    pub fn skeleton(&self) -> Option<String> {
+    /// Tries its output with null for every value, unless it has blocks, which could make that unlike any real one.
+    pub fn check_json(&self) -> Result<(), String> {
         let (source, instructions) = (self.code.borrow_owner(), self.code.borrow_dependent());
-        let parts = (0..).map_while(|index| instructions.get(index)).map(|instruction| match instruction {
-            Instruction::EmitRaw(text) => *text,
-            Instruction::Emit => "null",
-            _ => "",
-        });
-        (!source.contains("{%") && !source.contains(" if ")).then(|| parts.collect())
+        if source.contains("{%") || source.contains(" if ") {
+            return Ok(());
+        }
+        // For each byte of the output, the byte of the source that it comes from.
+        let (mut output, mut origins, mut next) = (String::new(), Vec::new(), 0);
+        for instruction in (0..).map_while(|index| instructions.get(index)) {
+            match instruction {
+                Instruction::EmitRaw(text) => {
+                    let start = text.as_ptr().addr().saturating_sub(source.as_ptr().addr()).min(source.len());
+                    output.push_str(text);
+                    next = start + text.len();
+                    origins.extend(start..next);
+                }
+                Instruction::Emit => {
+                    output.push_str("null");
+                    origins.resize(output.len(), next);
+                }
+                _ => {}
+            }
+        }
+        serde_json::from_str::<IgnoredAny>(&output).map(drop).map_err(|error| {
+            let (why, offset) = not_json(&output, &error);
+            let origin = origins.get(offset).copied().unwrap_or(source.len());
+            format!("with null for each value, {why}{}", place(source, origin..origin + 1))
+        })
     }
 }
 
 fn is_out_of_fuel<T>(result: &Result<T, Error>) -> bool {
     result.as_ref().is_err_and(|error| error.kind() == ErrorKind::OutOfFuel)
-}
-
-fn describe(error: &Error, source: &str) -> String {
-    let problem = match (error.kind(), error.detail()) {
-        (ErrorKind::OutOfFuel, _) => "it takes too many steps, or makes too much text".to_owned(),
-        (ErrorKind::UndefinedError, detail) => format!(
-            "no such field: {}; test for it first with `is defined`, or give a `| default(...)`",
-            detail.unwrap_or("a value is undefined")
-        ),
-        (ErrorKind::InvalidOperation, Some(detail)) => detail.to_owned(),
-        (kind, Some(detail)) => format!("{kind}: {detail}"),
-        (kind, None) => kind.to_string(),
-    };
-    let line = || error.line().map(|line| format!(", at line {line}"));
-    problem + &error.range().map(|range| place(source, range)).or_else(line).unwrap_or_default()
-}
-
-fn place(source: &str, range: Range<usize>) -> String {
-    let before = &source[..source.floor_char_boundary(range.start)];
-    let (line, column) =
-        (before.split('\n').count(), before.chars().rev().take_while(|&c| c != '\n').count() + 1);
-    let text = source.get(range).filter(|text| (1..=60).contains(&text.len()));
-    format!(", at line {line}, column {column}{}", text.map(|text| format!(" ({text})")).unwrap_or_default())
 }

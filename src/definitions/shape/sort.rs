@@ -1,14 +1,16 @@
 //! The filters that compare the items of a list with each other, by the rules of [`Comparison`].
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use chrono::{DateTime, Utc};
 use minijinja::value::{Enumerator, Kwargs, Object, ObjectRepr, from_args};
 use minijinja::{Error, ErrorKind, State, Value};
 
 use super::compare::Comparison;
 use super::decimal::Exact;
 use super::limits::{ITEM_BYTES, charge, charge_bytes};
+use super::time;
 use super::values::{Kind, fields, follow, invalid};
 
 /// A value in a form that can be sorted. Two are equal if their values are.
@@ -18,8 +20,10 @@ pub(super) enum Key {
     Boolean(bool),
     Number(Exact),
     Text(String),
+    Time(DateTime<Utc>),
     List(Vec<Key>),
-    Object(BTreeMap<Key, Key>),
+    /// Its fields, sorted.
+    Object(Vec<(Key, Key)>),
 }
 
 impl Key {
@@ -30,18 +34,26 @@ impl Key {
             Kind::Boolean => Self::Boolean(value.is_true()),
             Kind::Number => Self::Number(Exact::of(value)?),
             Kind::Text => Self::Text(value.to_string()),
+            Kind::Time => Self::Time(time::instant(value)?),
             Kind::List => {
-                Self::List(value.try_iter()?.map(|item| Self::of(&item)).collect::<Result<_, _>>()?)
+                let mut keys = Vec::with_capacity(value.len().unwrap_or(0));
+                for item in value.try_iter()? {
+                    keys.push(Self::of(&item)?);
+                }
+                Self::List(keys)
             }
             Kind::Object => {
                 let keys = fields(value).map(|(name, value)| Ok((Self::of(&name)?, Self::of(&value)?)));
-                Self::Object(keys.collect::<Result<_, Error>>()?)
+                let mut keys = keys.collect::<Result<Vec<_>, Error>>()?;
+                keys.shrink_to_fit();
+                keys.sort_unstable();
+                Self::Object(keys)
             }
         })
     }
 }
 
-/// `name` is `sort`, `min`, `max`, `unique`, `dictsort` or `groupby`.
+/// `name` is `sort`, `min`, `max`, `unique`, `dictsort` or `groupby`. The list must have been paid for.
 pub(super) fn apply(state: &State<'_, '_>, name: &str, list: &Value, args: &[Value]) -> Result<Value, Error> {
     let (first, options): (Option<&str>, Kwargs) = from_args(args)?;
     let (items, attribute) = match name {
@@ -57,6 +69,8 @@ pub(super) fn apply(state: &State<'_, '_>, name: &str, list: &Value, args: &[Val
     let flag = |name| options.get::<Option<bool>>(name).map(|flag| flag == Some(true));
     let is_reversed = name == "max" || name.ends_with("sort") && flag("reverse")?;
     let default = if name == "groupby" { options.get::<Option<Value>>("default")? } else { None };
+    let count = attribute.map_or(1, |paths| paths.split(',').count());
+    charge_bytes(state, 4 * ITEM_BYTES * items.len().max(1) * count)?;
     let columns = Columns {
         paths: attribute.map_or(vec![None], |paths| paths.split(',').map(|path| Some(path.trim())).collect()),
         comparison: if matches!(name, "unique" | "groupby") { Comparison::Equal } else { Comparison::Less },
@@ -97,12 +111,11 @@ impl Columns<'_> {
     }
 
     fn keys(&self, state: &State<'_, '_>, items: &[Value]) -> Result<Vec<Vec<Key>>, Error> {
-        charge_bytes(state, 4 * ITEM_BYTES * items.len() * self.paths.len())?;
         let mut rows = Vec::from_iter(items.iter().map(|_| Vec::with_capacity(self.paths.len())));
         for path in &self.paths {
-            let mut usual = None;
-            for (item, keys) in items.iter().zip(&mut rows) {
-                let value = self.value(item, *path);
+            let values = Vec::from_iter(items.iter().map(|item| self.value(item, *path)));
+            let (mut usual, has_time) = (None, values.iter().any(|value| Kind::of(value) == Kind::Time));
+            for (value, keys) in values.into_iter().zip(&mut rows) {
                 let kind = Kind::of(&value);
                 if kind == Kind::Missing {
                     return Err(ErrorKind::UndefinedError.into());
@@ -111,6 +124,7 @@ impl Columns<'_> {
                 self.comparison.check(usual.unwrap_or(kind), kind).map_err(invalid)?;
                 charge(state, &value)?;
                 keys.push(match Key::of(&value)? {
+                    Key::Text(_) if has_time => Key::Time(time::instant(&value)?),
                     Key::Text(text) if !self.is_case_sensitive => Key::Text(text.to_lowercase()),
                     key => key,
                 });

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use chrono::SecondsFormat;
 use minijinja::value::ValueKind;
 use minijinja::{Error, ErrorKind, State, Value};
 use serde::de::{Deserializer, MapAccess, Visitor};
@@ -10,13 +9,14 @@ use serde_json::value::RawValue;
 
 use super::decimal::Decimal;
 use super::limits::{MAX_PAYLOAD_DEPTH, max_output_bytes};
+use super::time::Time;
 use crate::outbox::Event;
 
 pub(super) const VARIABLES: [&str; 6] = ["id", "type", "key", "headers", "created_at", "payload"];
 /// The variable that holds the limit on the output. No template can spell its name.
 pub(super) const MAX_OUTPUT_BYTES: &str = "max output";
 
-/// The type of a value, as JSON has them.
+/// The type of a value, as JSON has them, or that of `created_at`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {
     Missing,
@@ -24,6 +24,7 @@ pub(super) enum Kind {
     Boolean,
     Number,
     Text,
+    Time,
     List,
     Object,
 }
@@ -35,6 +36,7 @@ impl Kind {
             ValueKind::Bool => Self::Boolean,
             ValueKind::Number => Self::Number,
             ValueKind::Plain if Decimal::of(value).is_some() => Self::Number,
+            ValueKind::Plain if Time::of(value).is_some() => Self::Time,
             ValueKind::String => Self::Text,
             ValueKind::Seq | ValueKind::Iterable => Self::List,
             ValueKind::Map => Self::Object,
@@ -55,6 +57,7 @@ impl fmt::Display for Kind {
             Self::Boolean => "a boolean",
             Self::Number => "a number",
             Self::Text => "text",
+            Self::Time => "a time",
             Self::List => "a list",
             Self::Object => "an object",
         })
@@ -97,7 +100,7 @@ pub(super) fn context(event: &Event, is_wanted: impl Fn(&str) -> bool) -> Result
             "headers" => {
                 Value::from_pairs(event.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())))
             }
-            "created_at" => event.created_at.to_rfc3339_opts(SecondsFormat::Micros, true).into(),
+            "created_at" => Time::value(event.created_at),
             _ => read(event.payload.trim(), 0)?,
         };
         variables.push((name, value));

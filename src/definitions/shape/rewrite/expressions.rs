@@ -6,15 +6,18 @@ use minijinja::machinery::ast::{
 };
 use minijinja::{ErrorKind, Value};
 
-use super::nodes::{at, constant, filter, like, name_span, not, over, range, wrap};
+use super::nodes::{at, constant, filter, like, name_span, not, over, range, text_of, wrap};
 use super::{Result, Rewriter};
 use crate::definitions::shape::arithmetic::Operator;
 use crate::definitions::shape::compare::Comparison;
 use crate::definitions::shape::decimal::{self, Decimal};
-use crate::definitions::shape::environment::{BASE, BOUND, IDENTITY, ITEM, KEY, OPERAND, TEXT};
+use crate::definitions::shape::environment::{BASE, BOUND, IDENTITY, ITEM, KEY, OPERAND, REPEAT, TEXT};
 use crate::definitions::shape::filters;
 use crate::definitions::shape::limits::{MAX_ARGUMENTS, MAX_EXPRESSIONS, MAX_NAME_BYTES};
+use crate::definitions::shape::mistakes::NO_BRACES;
 use crate::definitions::shape::values::VARIABLES;
+
+const NULL_IS_NONE: &str = "null is written `none`, as in `payload.total is not none`";
 
 impl<'s> Rewriter<'s> {
     pub fn expression(&mut self, expr: &Expr<'s>) -> Result<Expr<'s>> {
@@ -37,13 +40,13 @@ impl<'s> Rewriter<'s> {
             Expr::Const(own) => constant(self.literal(own, ""), own.span()),
             Expr::Var(var) => self.variable(var)?,
             Expr::GetAttr(get) => {
-                Expr::GetAttr(like(get, ast::GetAttr { expr: self.expression(&get.expr)?, name: get.name }))
+                let copy = ast::GetAttr { expr: self.expression(&get.expr)?, name: get.name };
+                Expr::GetAttr(Spanned::new(copy, over(expr, expr)))
             }
             Expr::GetItem(get) => {
                 let (container, key) = (self.expression(&get.expr)?, self.expression(&get.subscript_expr)?);
-                let size = |key: &Value| key.as_str().map(str::len).or(key.as_usize());
-                if matches!(&key, Expr::Const(key) if size(&key.value).is_some_and(|size| size <= MAX_NAME_BYTES))
-                {
+                // This is `container.name` in another spelling.
+                if text_of(&key).is_some_and(|name| name.len() <= MAX_NAME_BYTES) {
                     Expr::GetItem(like(get, ast::GetItem { expr: container, subscript_expr: key }))
                 } else {
                     filter(ITEM, Some(container), vec![CallArg::Pos(key)], get.span())
@@ -87,6 +90,7 @@ impl<'s> Rewriter<'s> {
             Expr::List(list) => Expr::List(like(list, ast::List { items: self.all(&list.items)? })),
             Expr::Tuple(tuple) => Expr::Tuple(like(tuple, ast::Tuple { items: self.all(&tuple.items)? })),
             Expr::Map(map) => {
+                self.scope.check_keys(&map.keys).map_err(|why| at(map.span(), why))?;
                 let keys = map.keys.iter().map(|key| match key {
                     Expr::Const(own)
                         if own.value.as_str().is_some_and(|text| text.len() <= MAX_NAME_BYTES) =>
@@ -113,6 +117,7 @@ impl<'s> Rewriter<'s> {
         match self.scope.depth(var.id) {
             Some(depth) => self.reach(self.depth - 1 + depth, var.span())?,
             None if VARIABLES.contains(&var.id) => {}
+            None if is_null(var.id) => return Err(at(var.span(), NULL_IS_NONE)),
             None => {
                 return Err(at(
                     var.span(),
@@ -138,9 +143,10 @@ impl<'s> Rewriter<'s> {
             BinOpKind::Add => return self.arithmetic(Operator::Add, left, right),
             BinOpKind::Sub => return self.arithmetic(Operator::Subtract, left, right),
             // In `"0" * 8` the text is meant to be repeated, though it looks like a number.
-            BinOpKind::Mul if is_text(left) || is_text(right) => {
-                let (left, right) = (self.operand(left)?, self.operand(right)?);
-                return Ok(wrap(OPERAND, Expr::BinOp(like(binary, ast::BinOp { op: *op, left, right }))));
+            BinOpKind::Mul if text_of(left).or(text_of(right)).is_some() => {
+                let (text, times) = if text_of(left).is_some() { (left, right) } else { (right, left) };
+                let (text, args) = (self.expression(text)?, vec![CallArg::Pos(self.expression(times)?)]);
+                return Ok(filter(REPEAT, Some(text), args, over(left, right)));
             }
             BinOpKind::Mul => return self.arithmetic(Operator::Multiply, left, right),
             BinOpKind::Div => return self.arithmetic(Operator::Divide, left, right),
@@ -184,6 +190,9 @@ impl<'s> Rewriter<'s> {
         let (expr, args) = (self.expression(one)?, vec![CallArg::Pos(self.expression(other)?)]);
         let span = over(one, other);
         let comparison = Comparison::named(name).expect("each operator is also a test");
+        if comparison != Comparison::In && [one, other].into_iter().filter_map(text_of).any(is_placeholder) {
+            return Err(at(span, NO_BRACES));
+        }
         self.scope.check(comparison, one, other).map_err(|why| at(span, why))?;
         Ok(Expr::Test(Spanned::new(ast::Test { name, expr, args }, span)))
     }
@@ -283,8 +292,16 @@ impl<'s> Rewriter<'s> {
     }
 }
 
-fn is_text(expr: &Expr<'_>) -> bool {
-    matches!(expr, Expr::Const(own) if own.value.as_str().is_some())
+fn is_null(name: &str) -> bool {
+    name.eq_ignore_ascii_case("null") || name == "nil"
+}
+
+/// Such as `{{ payload.region }}`, which is not filled in between quotes.
+fn is_placeholder(text: &str) -> bool {
+    let inside = text.strip_prefix("{{").and_then(|text| text.strip_suffix("}}"));
+    inside
+        .and_then(|text| text.trim().split(['.', '[', '|', ' ']).next())
+        .is_some_and(|name| VARIABLES.contains(&name))
 }
 
 fn require_filter(name: &str, span: Span) -> Result<()> {
@@ -293,6 +310,7 @@ fn require_filter(name: &str, span: Span) -> Result<()> {
 
 fn require_test(name: &str, span: Span) -> Result<()> {
     match BASE.empty_state().perform_test(name, &[]) {
+        _ if is_null(name) => Err(at(span, NULL_IS_NONE)),
         Err(error) if error.kind() == ErrorKind::UnknownTest => Err(at(span, "unknown test")),
         _ => Ok(()),
     }

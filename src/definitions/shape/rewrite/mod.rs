@@ -18,6 +18,7 @@ use self::nodes::{at, like};
 use self::scope::{Scope, Variable};
 use super::environment::WRITE;
 use super::limits::MAX_SOURCE_DEPTH;
+use super::output::Form;
 
 /// What is wrong with a source, and in which of its bytes.
 pub(super) struct Mistake(pub String, pub Range<usize>);
@@ -27,6 +28,8 @@ type Result<T> = std::result::Result<T, Mistake>;
 #[derive(Default)]
 pub(super) struct Rewriter<'s> {
     source: &'s str,
+    /// That of a template.
+    form: Option<Form>,
     scope: Scope<'s>,
     depth: usize,
     /// The greatest depth so far, counted through variables.
@@ -39,8 +42,8 @@ pub(super) struct Rewriter<'s> {
 }
 
 impl<'s> Rewriter<'s> {
-    pub fn new(source: &'s str) -> Self {
-        Self { source, ..Self::default() }
+    pub fn new(source: &'s str, form: Option<Form>) -> Self {
+        Self { source, form, ..Self::default() }
     }
 
     pub fn statement(&mut self, stmt: &Stmt<'s>) -> Result<Stmt<'s>> {
@@ -84,6 +87,17 @@ impl<'s> Rewriter<'s> {
             Stmt::Set(set) => {
                 let (target, expr) = self.assignment(&set.target, &set.expr)?;
                 Stmt::Set(like(set, ast::Set { target, expr }))
+            }
+            // These would work on values that are already escaped, and so no longer the event's text.
+            Stmt::SetBlock(set) if self.form != Some(Form::Plain) => {
+                let why =
+                    "a `set` block is only for plain text; write `{% set name = 'For ' ~ payload.name %}`";
+                return Err(at(set.span(), why));
+            }
+            Stmt::FilterBlock(block) if self.form != Some(Form::Plain) => {
+                let why =
+                    "a `filter` block is only for plain text; write `{{ ('For ' ~ payload.name) | upper }}`";
+                return Err(at(block.span(), why));
             }
             Stmt::SetBlock(set) => {
                 let body = self.block(&set.body, set.span())?;

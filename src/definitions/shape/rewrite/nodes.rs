@@ -16,6 +16,11 @@ pub(super) fn constant<'s>(value: Value, span: Span) -> Expr<'s> {
     Expr::Const(Spanned::new(ast::Const { value }, span))
 }
 
+/// That of a text in quotes.
+pub(super) fn text_of<'a>(expr: &'a Expr<'_>) -> Option<&'a str> {
+    if let Expr::Const(own) = expr { own.value.as_str() } else { None }
+}
+
 pub(super) fn not(expr: Expr<'_>) -> Expr<'_> {
     let span = expr.span();
     Expr::UnaryOp(Spanned::new(ast::UnaryOp { op: UnaryOpKind::Not, expr }, span))

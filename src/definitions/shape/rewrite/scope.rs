@@ -3,7 +3,9 @@
 use minijinja::Value;
 use minijinja::machinery::ast::{BinOpKind, Expr, UnaryOpKind};
 
+use super::nodes::text_of;
 use crate::definitions::shape::compare::Comparison;
+use crate::definitions::shape::time;
 use crate::definitions::shape::values::{Kind, VARIABLES};
 
 /// The variables that a template has set, oldest first.
@@ -70,11 +72,33 @@ impl Scope<'_> {
             },
             _ => match self.path(expr)?.split_first().map(|(root, rest)| (root.as_str(), rest.len()))? {
                 (Some("payload"), _) => None,
+                (Some("created_at"), 0) => Some(Kind::Time),
                 (Some("headers"), 0) => Some(Kind::Object),
                 (Some("headers"), 1) | (_, 0) => Some(Kind::Text),
                 _ => None,
             },
         }
+    }
+
+    /// A lookup that finds nothing checks the kind of only one key, so all must have that kind.
+    pub fn check_keys(&self, keys: &[Expr<'_>]) -> Result<(), String> {
+        let mut kinds = keys.iter().filter_map(|key| self.kind(key));
+        match kinds.next().and_then(|first| Some((first, kinds.find(|kind| *kind != first)?))) {
+            Some((one, other)) => Err(format!("an object cannot have both {one} and {other} as keys")),
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses a text in quotes that is compared with a time, and is none.
+    fn check_times(&self, comparison: Comparison, one: &Expr<'_>, other: &Expr<'_>) -> Result<(), String> {
+        let pairs = match other {
+            _ if comparison != Comparison::In => vec![(one, other), (other, one)],
+            Expr::List(list) => Vec::from_iter(list.items.iter().map(|item| (one, item))),
+            Expr::Tuple(tuple) => Vec::from_iter(tuple.items.iter().map(|item| (one, item))),
+            _ => Vec::new(),
+        };
+        let with_time = pairs.into_iter().filter(|(time, _)| self.kind(time) == Some(Kind::Time));
+        with_time.filter_map(|(_, text)| text_of(text)).try_for_each(|text| time::parse(text).map(drop))
     }
 
     /// Refuses a comparison that would fail, whatever the event.
@@ -87,6 +111,7 @@ impl Scope<'_> {
             }
             _ => Ok(()),
         };
+        self.check_times(comparison, one, other)?;
         let (kind, other_kind) = (self.kind(one), self.kind(other));
         let members = match other {
             _ if comparison != Comparison::In => Vec::new(),

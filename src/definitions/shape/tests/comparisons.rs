@@ -22,6 +22,11 @@ fn comparing_values_of_different_types_is_an_error_however_it_is_written() {
         "payload.total == 42",
         "payload.total != 42",
         "payload.total is eq(42)",
+        "payload.total is sameas(42)",
+        "{42: true}[payload.total]",
+        "{42: true} | attr(payload.total)",
+        "[1, 2][payload.total]",
+        "{payload.total: true}[42]",
         "payload.total in [41, 42]",
         "payload.total not in range(50)",
         "42 in [payload.total]",
@@ -63,10 +68,42 @@ fn comparing_values_of_different_types_is_an_error_however_it_is_written() {
 }
 
 #[test]
+fn created_at_is_compared_as_a_time_and_is_otherwise_text() {
+    let created_at = "2027-01-01T03:00:00Z".parse().unwrap();
+    let event =
+        Event { created_at, ..event(r#"{"due": "2027-01-01T11:00:00+09:00", "local": "2027-01-01 09:00"}"#) };
+    let takes = |source: &str| Filter::new(source)?.takes(&event);
+    for source in [
+        "created_at > '2027-01-01T09:00:00+09:00' and created_at < '2027-01-01T00:00:00-05:00'",
+        "created_at < '2027-01-01 04:00:00Z' and created_at < '2027-01-01 03:00:00.5+00'",
+        "created_at == '2027-01-01T03:00:00Z' and created_at >= '2027-01-01T12:00+09:00'",
+        "'2027-01-01' < created_at < '2027-01-02' and created_at in ['2027-01-01 12:00:00 +0900']",
+        "payload.due < created_at and [payload.due] | select('lt', created_at) | length == 1",
+        "[payload.due, created_at] | max == created_at and created_at != none",
+        "created_at[:10] == '2027-01-01' and created_at is startingwith('2027-') and 'T03' in created_at",
+        "created_at is string",
+        "created_at | split('T') | first == '2027-01-01' and created_at + '' == created_at ~ ''",
+    ] {
+        assert_eq!(takes(source), Ok(true), "{source}");
+    }
+    for source in ["created_at > payload.local", "[created_at, key] | sort", "[created_at] | select('gt', 5)"]
+    {
+        assert!(takes(source).unwrap_err().contains("with its offset"), "{source}");
+    }
+    let body = r#"{% set at = created_at %}[{{ at }}, "{{ at }}", {{ at > payload.due }}]"#;
+    assert_eq!(
+        Template::of(&json!({ "body": body })).unwrap().unwrap().render(&event).unwrap(),
+        r#"["2027-01-01T03:00:00.000000Z", "2027-01-01T03:00:00.000000Z", true]"#
+    );
+}
+
+#[test]
 fn error_names_the_comparison() {
     let error =
         takes("payload.a and\n  payload.total >= 100000", r#"{"a": 1, "total": "5.00"}"#).unwrap_err();
     assert!(error.ends_with("line 2, column 3 (payload.total >= 100000)"), "{error}");
+    assert!(takes("payload[0].sku > 5", "[{}]").unwrap_err().contains("sku`"));
+    assert!(takes("payload[1].sku > 5", "[{}]").unwrap_err().contains("payload[1]"));
     assert!(takes("payload.totl is gt(5)", "{}").unwrap_err().contains("`payload.totl`"));
 }
 
@@ -92,6 +129,9 @@ fn honest_comparisons_keep_working() {
         "[5, payload.price, none, 6] | unique == [5, none, 6] and [payload.tags, payload.tags] | unique | length == 1",
         "{'b': 1, 'a': 2} | dictsort | map('first') == ['a', 'b']",
         "payload.price is number and payload.price is odd and payload.price is divisibleby(5)",
+        "payload.yes is sameas(true) and 1 is not sameas(true) and payload.n is not sameas(none)",
+        "{5: true}[payload.n] and {5: true}[payload.price] and not {4: true}[payload.n] and not payload.rows[7]",
+        "{true: 'Y'}[payload.yes] == 'Y' and not {'a': 1}[payload.null] and not {}[payload.text]",
         "payload.null is not startingwith('N') and payload.n is startingwith('5')",
     ] {
         assert_eq!(takes(source, payload), Ok(true), "{source}");
@@ -108,6 +148,11 @@ fn comparison_that_is_wrong_for_every_event_is_refused() {
         "headers.priority is ge(5)",
         "headers.priority in [1, 2]",
         "key == 42",
+        "headers.priority is sameas(1)",
+        "{'a': 1, 2: 3}[key]",
+        "created_at > '2027-01-01T09:00:00'",
+        "'01/02/2027' < created_at",
+        "created_at in ['yesterday']",
         "created_at > 1700000000",
         "payload.items | length > '5'",
         "payload.total > none",

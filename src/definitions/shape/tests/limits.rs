@@ -2,7 +2,21 @@
 
 use proptest::sample::select;
 
+use super::memory::peak_of;
 use super::*;
+use crate::definitions::shape::limits::{BYTES_PER_FUEL, FUEL};
+
+/// Sixteen filters may run at once, and must stay well under 1 GiB together.
+const MAX_BYTES: usize = 2 * FUEL as usize * BYTES_PER_FUEL;
+/// Each is cheap to make, and near to a limit.
+const LARGE: [&str; 6] = [
+    "('%18000000s' | format(''))",
+    "('\"' * 3000000)",
+    "('%999000s' | format(''))",
+    "('\n' * 300000)",
+    "([1e308] * 100000)",
+    "([{'n': {'n': {'n': 1}}}] * 16000)",
+];
 
 #[test]
 fn work_and_output_are_bounded() {
@@ -102,14 +116,54 @@ fn value_that_is_cheap_to_make_is_paid_for_when_it_is_read() {
     }
     for costly in [
         "[1] * 99999999 == [1] * 99999999",
-        "('x' * 2000000) | trim('y' * 2000000 ~ 'x')",
-        "('x' * 4000000) | split('')",
+        "('x' * 900000) | trim('y' * 900000 ~ 'x')",
+        "('x' * 900000) | split('')",
         "('%(a)s' * 9000) | format({'a': 'x' * 900000})",
-        "range(9999) | map('string') | map('batch', 1000)",
-        "(['가' * 900000] * 9999) | map(attribute='899999')",
+        "range(9999) | batch(1) | map('batch', 1000)",
+        "(['가' * 300000] * 9999) | map(attribute='299999')",
     ] {
         assert!(takes(costly, "{}").unwrap_err().contains("too many steps"), "{costly}");
     }
+}
+
+#[test]
+fn text_is_not_taken_for_a_list() {
+    for source in
+        ["key | sort", "key | max", "key | unique", "key | groupby('0')", "key | join(',')", "[1] | zip(key)"]
+    {
+        assert!(takes(source, "{}").unwrap_err().contains("takes a list, not text"), "{source}");
+    }
+    assert_eq!(takes("key | list | max == 'r'", "{}"), Ok(true));
+}
+
+#[test]
+fn no_step_takes_much_more_memory_than_it_pays_for() {
+    let mut sources = Vec::new();
+    for form in forms().iter().filter(|form| !form.contains("(attribute") && !form.contains("(Y, Z)")) {
+        // Lists are slow to read, so only the filters with no argument get them.
+        let is_wanted = |large: &&&str| !large.starts_with("([") || form.contains('|') && !form.contains('Y');
+        let operands = LARGE.iter().filter(is_wanted);
+        sources.extend(operands.map(|large| form.replace('X', large).replace(['Y', 'Z'], "1")));
+    }
+    for name in filters::DEEP {
+        for (subject, arguments) in [
+            ("[1]", "500000, 1"),
+            ("'a\nb'", "18000000"),
+            ("'a\nb'", "width=18000000"),
+            ("range(18)", LARGE[2]),
+            ("('x' * 18)", &format!("'x', {}", LARGE[2])),
+            (LARGE[3], &[LARGE[3]; 20].join(", ")),
+            ("[]", "attribute=',' * 999000"),
+        ] {
+            sources.push(format!("{subject} | {name}({arguments})"));
+        }
+    }
+    let over = sources.iter().filter_map(|source| {
+        let body = format!("{{% for _ in [1] %}}{{{{ {source} }}}}{{% endfor %}}");
+        let (_, peak) = peak_of(|| render_as(Some("text/xml"), &body, "{}"));
+        (peak > MAX_BYTES).then(|| format!("{peak} bytes for {source:.100}"))
+    });
+    assert_eq!(Vec::from_iter(over), [""; 0]);
 }
 
 #[test]
@@ -133,14 +187,8 @@ fn deepest_value_is_made_and_dropped() {
     assert!(plain(&body, &payload).unwrap().starts_with("true[{"));
 }
 
-fn any_expression() -> impl Strategy<Value = String> {
-    #[rustfmt::skip]
-    let leaves = vec![
-        "a", "b", "key", "headers", "payload", "payload.null", "payload.gone", "payload.rows", "payload.price", "payload.huge",
-        "payload.text", "0", "1", "-1", "3", "1000", "99999", "99999999", "-9223372036854775808", "2**126", "0.5", "1e308",
-        "true", "none", "''", "'n'", "'n,0'", "' '", "'%s'", "'%(null)s'", "'%.99999999f'", "'%99999999d'", "'gt'", "'in'",
-        "'map'", "'upper'", "'<apply>'", "('가 ' * 99999)", "range(9999)", "[]", "[none, 1]", "['b', 'a']", "loop",
-    ];
+/// Every operator and filter, with `X`, `Y` and `Z` for its operands.
+fn forms() -> Vec<String> {
     #[rustfmt::skip]
     let mut forms = vec![
         "X + Y", "X - Y", "X * Y", "X / Y", "X // Y", "X % Y", "X ** Y", "X ~ Y", "X == Y", "X < Y", "X in Y", "X < Y <= Z",
@@ -152,6 +200,19 @@ fn any_expression() -> impl Strategy<Value = String> {
         forms
             .extend(["", "(Y)", "(Y, Z)", "(attribute=Y)"].map(|arguments| format!("X | {name}{arguments}")));
     }
+    forms
+}
+
+fn any_expression() -> impl Strategy<Value = String> {
+    #[rustfmt::skip]
+    let leaves = [
+        "a", "b", "key", "headers", "payload", "payload.null", "payload.gone", "payload.rows", "payload.price", "payload.huge",
+        "payload.text", "0", "1", "-1", "3", "1000", "99999", "99999999", "-9223372036854775808", "2**126", "0.5", "1e308",
+        "true", "none", "''", "'n'", "'n,0'", "' '", "'%s'", "'%(null)s'", "'%.99999999f'", "'%99999999d'", "'gt'", "'in'",
+        "'map'", "'upper'", "'<apply>'", "('가 ' * 99999)", "range(9999)", "[]", "[none, 1]", "['b', 'a']", "loop",
+        "created_at",
+    ];
+    let (leaves, forms) = ([&leaves[..], &LARGE].concat(), forms());
     select(leaves).prop_map(str::to_owned).prop_recursive(3, 8, 2, move |inner| {
         (select(forms.clone()), [inner.clone(), inner.clone(), inner]).prop_map(|(form, [x, y, z])| {
             format!("({})", form.replace('X', &x).replace('Y', &y).replace('Z', &z))
@@ -192,16 +253,18 @@ proptest! {
 
     /// Set `PROPTEST_CASES` for a longer run.
     #[test]
-    fn any_source_ends_and_spells_no_null(
+    fn any_source_ends_in_bounded_memory_and_spells_no_null(
         [step, last] in [any_expression(), any_expression()],
         repeats in select(vec![0, 0, 1, 60]),
         rounds in select(vec![1, 1, 1, 99_999]),
-        content_type in select(vec!["application/json", "text/plain"]),
+        content_type in select(vec!["application/json", "text/plain", "text/xml"]),
     ) {
         let payload = r#"{"null": null, "rows": [{"n": 2.50}, {"n": null}], "price": 12.50, "huge": 1e400, "text": "5"}"#;
         let steps = format!("{{% set a, b = {step}, a %}}").repeat(repeats);
         let body = format!(r#""{{% for _ in range({rounds}) %}}{{% set a, b = [1], 'b' %}}{steps}{{{{ {last} }}}}{{% endfor %}}""#);
-        if let Ok(output) = render_as(Some(content_type), &body, payload) {
+        let (output, peak) = peak_of(|| render_as(Some(content_type), &body, payload));
+        prop_assert!(peak <= MAX_BYTES, "{} bytes", peak);
+        if let Ok(output) = output {
             prop_assert!(!output.to_lowercase().contains("none"), "{:.200}", output);
         }
     }

@@ -1,5 +1,6 @@
 mod comparisons;
 mod limits;
+mod memory;
 mod values;
 
 use proptest::prelude::*;
@@ -104,6 +105,63 @@ fn mistake_is_found_without_an_event_and_has_its_place() {
 }
 
 #[test]
+fn habit_of_another_language_gets_a_hint() {
+    for (filter, hint, place) in [
+        ("payload.a != null", "`none`", "column 14 (null)"),
+        ("payload.a is not NULL", "`none`", "column 18 (NULL)"),
+        ("{{ payload.a }} > 5", "needs no `{{ }}`", "column 1 ({{)"),
+        ("{{ payload.a > 5 }}", "needs no `{{ }}`", "column 1 ({{)"),
+        ("5 < {{payload.a}}", "needs no `{{ }}`", "column 5 ({{)"),
+        ("'{{ payload.a }}' == 'eu'", "needs no `{{ }}`", "column 1 "),
+        ("payload.a && payload.b", "`and`", "column 11 (&&)"),
+        ("(payload.a > 1 || payload.b)", "`or`", "column 16 (||)"),
+        ("!payload.a", "`not`", "column 1 (!)"),
+        ("payload.a = 1", "`==`", "column 11 (=)"),
+        ("payload.a | int(default=0) and (type = 'a')", "`==`", "column 38 (=)"),
+        ("payload.a === 1", "`==`", "column 13 (=)"),
+        ("payload.a !== 1", "`!=`", "column 13 (=)"),
+    ] {
+        let error = Filter::new(filter).err().unwrap();
+        assert!(error.contains(hint) && error.contains(place), "{filter}: {error}");
+        let error =
+            plain(&format!("{{% set a = 1 %}}a && b{{% if\n{filter} %}}{{% endif %}}"), "{}").unwrap_err();
+        assert!(error.contains(hint) && error.contains(&format!("line 2, {place}")), "{filter}: {error}");
+    }
+    assert!(!Filter::new("payload.a b = 1").err().unwrap().contains("`or`"));
+    assert_eq!(takes("'{{ id }}' in payload and payload != '&& ||'", r#""a {{ id }}""#), Ok(true));
+}
+
+#[test]
+fn body_that_is_not_json_says_where() {
+    for (body, hint, place) in [
+        (r#"{"a": {{ payload.some.long.name }}, }"#, "no comma", "line 1, column 35 (,)"),
+        ("{\"가\": {{ payload\n.a }},\n \"나\": [{{- key -}} ,\n]}", "no comma", "line 3, column 20 (,)"),
+        (r#"{"a": {{ payload.a }} "b": 1}"#, "expected `,`", "line 1, column 23 (\")"),
+        (r#"{"a": 1 {{ payload.a }}}"#, "expected `,`", "line 1, column 9 ({)"),
+        ("Order {{ payload.id }}", "`content_type`", "line 1, column 1 (O)"),
+    ] {
+        let error = Template::of(&json!({ "body": body })).err().unwrap();
+        assert!(error.contains(hint) && error.ends_with(place), "{body}: {error}");
+    }
+    let error = render("[{% for n in payload %}{{ n }},{% endfor %}]", "[10, 20]").unwrap_err();
+    assert!(error.contains("loop.last") && error.ends_with("line 1, column 7 of the result"), "{error}");
+    assert!(render("{% if key %}Order{% endif %}", "{}").unwrap_err().contains("`content_type`"));
+}
+
+#[test]
+fn block_that_captures_text_is_only_for_plain_text() {
+    let set = r#"{% set a %}{{ payload }}!{% endset %}{{ [a == 'A&"B!', a | length] }}"#;
+    let filter = "{% filter lower %}{{ payload }}{{ none }}{% endfilter %}";
+    for (body, expected) in [(set, "[true,5]"), (filter, r#"a&"b"#)] {
+        assert_eq!(plain(body, r#""A&\"B""#).unwrap(), expected);
+        for content_type in ["application/json", "text/xml", "application/x-www-form-urlencoded"] {
+            let error = Template::of(&json!({ "body": body, "content_type": content_type })).err().unwrap();
+            assert!(error.contains("only for plain text; write"), "{error}");
+        }
+    }
+}
+
+#[test]
 fn numbers_keep_their_digits_and_objects_their_order() {
     let numbers = "[9007199254740993,123456789012345678901234567890123456789012,12.50,0.1,0.10000000000000000001,1e400,1.0]";
     assert_eq!(render("{{ payload }}", numbers).unwrap(), numbers);
@@ -134,11 +192,11 @@ proptest! {
 
     #[test]
     fn any_text_stays_text_in_json(text in r#"[\x01-\x03"\\{}:, a가\n]{0,12}"#) {
-        let body = r#"{% set c %}{{ payload }}{% endset %}
-            {"bare": {{ payload }}, "quoted": "\"{{ payload }}!", "captured": {{ c }}, "joined": {{ [payload, "x"] | join }},
+        let body = r#"{% set c = payload %}
+            {"bare": {{ payload }}, "quoted": "\"{{ payload }}!", "set": {{ c }}, "joined": {{ [payload, "x"] | join }},
              "list": "{{ [payload] }}"}"#;
         let expected = json!({
-            "bare": text, "quoted": format!("\"{text}!"), "captured": text, "joined": format!("{text}x"),
+            "bare": text, "quoted": format!("\"{text}!"), "set": text, "joined": format!("{text}x"),
             "list": json!([text]).to_string(),
         });
         prop_assert_eq!(render(body, &json!(text).to_string()).unwrap().parse::<Value>().unwrap(), expected);

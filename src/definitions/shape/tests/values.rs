@@ -65,8 +65,89 @@ fn arithmetic_is_in_decimal_digits() {
         let error = takes(source, payload).unwrap_err();
         assert!(error.contains(hint), "{source}: {error}");
     }
-    let joined = r#"{% set a %}{{ payload }}{% endset %}"{{ a + payload }}""#;
-    assert_eq!(render(joined, r#""\"""#).unwrap(), r#""\"\"""#);
+}
+
+#[test]
+fn rounding_is_of_the_decimal_digits() {
+    for (source, number, expected) in [
+        ("N | round(2, 'floor')", "0.29", "0.29"),
+        ("N | round(2, 'ceil')", "1.1", "1.1"),
+        ("N | round(2)", "1.005", "1.01"),
+        ("N | round(precision=2)", "2.675", "2.68"),
+        ("[N | round, N | round(method='floor'), N | round(0, 'ceil')]", "-2.5", "[-3.0,-3.0,-2.0]"),
+        ("[N | round(2), N | round(2, 'ceil'), N | round(-2, 'ceil')]", "0.0004", "[0.0,0.01,100.0]"),
+        ("N | round(2)", "99.995", "100.0"),
+        ("N | round(2)", "12345678901234567.895", "12345678901234567.9"),
+        ("[N | round(-2), N | round(2)]", "1250", "[1300,1250]"),
+        ("'%.2f' | format(N)", "1.005", "1.01"),
+        ("'%.2f' | format(N)", "-0.001", "0.00"),
+        ("'%.20f' | format(N)", "0.1", "0.10000000000000000000"),
+        (
+            "'%(n).2f %(n)s' | format(n=N)",
+            "12345678901234567.895",
+            "12345678901234567.90 12345678901234567.895",
+        ),
+        ("'%.2e %.3g' | format(N, N)", "1.005", "1.01e+00 1.01"),
+        ("'%.0f %d' | format(N + 0.5, N)", "12.00", "13 12"),
+    ] {
+        for spelling in [format!("({number})"), "payload".to_owned()] {
+            let body = format!("{{{{ {} }}}}", source.replace('N', &spelling));
+            assert_eq!(plain(&body, number).as_deref(), Ok(expected), "{body} of {number}");
+        }
+    }
+    for (source, payload, hint) in [
+        ("payload | round", r#""1.5""#, "| float"),
+        ("'%.2f' | format(payload)", r#""1.5""#, "| float"),
+        ("'%.2f' | format(payload)", "null", "is not none"),
+        ("'%d' | format(payload)", "1.5", "whole number"),
+        ("'%.20e' | format(payload)", "0.1", "use `%f`"),
+        ("'%f' | format(payload)", "1e999999999", "too much text"),
+        ("payload | format('%.2f')", "1.5", "pattern comes first"),
+        ("'%s' | format(payload.a)", "{}", "no such field"),
+    ] {
+        let error = takes(source, payload).unwrap_err();
+        assert!(error.contains(hint), "{source}: {error}");
+    }
+}
+
+#[test]
+fn conversion_keeps_the_value_or_fails() {
+    for (source, expected) in [
+        ("9007199254740993 | float", "9007199254740993.0"),
+        ("9007199254740992 | float + 1 == 9007199254740993", "true"),
+        ("'+009007199254740993' | float(0)", "9007199254740993.0"),
+        ("['5.00' | float, 5 | float, true | float, '1.5e400' | float]", "[5.0,5.0,1.0,1.5e400]"),
+        ("'9007199254740993e0' | int(0)", "9007199254740993"),
+        ("['x' | int(7), 'inf' | int(7), none | int(default=7), [] | float(7)]", "[7,7,7,7]"),
+        ("['-0xFF' | int(0, 16), '1e5' | int(base=16), '19' | int(7, 8), '-1.9' | int]", "[-255,485,7,-1]"),
+    ] {
+        assert_eq!(plain(&format!("{{{{ {source} }}}}"), "{}").as_deref(), Ok(expected), "{source}");
+    }
+    for source in ["payload | int(0)", "payload | int(default=0)", "payload | int(0, 16)"] {
+        let error = takes(source, &json!("9".repeat(50)).to_string()).unwrap_err();
+        assert!(error.contains("too large"), "{source}: {error}");
+    }
+}
+
+#[test]
+fn boolean_is_spelled_as_in_json() {
+    for source in [
+        "payload | string",
+        "payload ~ ''",
+        "[payload] | join",
+        "['', ''] | join(payload)",
+        "'%s' | format(payload)",
+        "'%(a)s' | format(a=payload)",
+        "payload | urlencode",
+        "({'a': payload} | urlencode)[2:]",
+        "({payload: 1} | urlencode)[:-2]",
+        "({payload: 1} | string)[2:-4]",
+        "'x' | replace('x', payload)",
+        "payload | trim",
+        "payload is startingwith('t')",
+    ] {
+        assert_eq!(plain(&format!("{{{{ {source} }}}}"), "true").as_deref(), Ok("true"), "{source}");
+    }
 }
 
 #[test]
@@ -83,8 +164,6 @@ fn null_is_empty_in_text() {
         "{{ '%s%s' | format(payload.first, payload.middle) }}",
         "{{ '%(first)s%(middle)s' | format(payload) }}",
         "{{ 'Mara!' | replace('!', payload.middle) }}",
-        "Mara{% filter upper %}{{ payload.middle }}{% endfilter %}",
-        "{% set name %}{{ payload.first }}{{ payload.middle }}{% endset %}{{ name ~ payload.middle }}",
     ] {
         assert_eq!(render(&format!("\"{text}\""), payload).as_deref(), Ok("\"Mara\""), "{text}");
         assert_eq!(plain(text, payload).as_deref(), Ok("Mara"), "{text}");
@@ -110,8 +189,11 @@ fn statements_and_filters_give_what_minijinja_gives() {
         "{% for k, v in payload.o | chain({'a': 'b'}) | items %}{{ k }}{{ v | replace('w', 'z', count=1) }}{% endfor %}",
         "{{ payload.rows[1:] | map(attribute='s') | map('lower') | join(d=',') }}{{ payload.rows[0].s[::-1] }}",
         "{{ payload.rows | sum(attribute='n', start=1) }}{{ [[1], [2]] | sum(start=[]) | last }}{{ 'ff' | int(base=16) }}",
+        "{{ '%5s|%-4s|%.1s|%03d|%+i|%#x|%c%c|100%%' | format('a', 'b', 'cd', 7, 8, 255, 65, 'b') }}",
+        "{{ '%f|%8.2f|%-8.1f|%+08.2f|% .0f|%#.0f|%e|%G' | format(1.5, -1.25, 2, 0.5, 3, 4, 1250.5, 0.00001) }}",
+        "{{ {'a b': 'c&d', 'e': none, 'f': 1} | urlencode }}",
         "{{ payload.o | urlencode }} {{ payload.o.k | split | last }} {{ dict(payload.o, z=1) | attr('z') }}",
-        "{{ range(1, 9, 2) | batch(2) | map('sum') | zip('ab') | map('join') | join(' ') }}{{ 'a\nb' | indent(2) }}",
+        "{{ range(1, 9, 2) | batch(2) | map('sum') | zip('ab' | list) | map('join') | join(' ') }}{{ 'a\nb' | indent(2) }}",
         "{{ payload.rows | map(attribute='x', default=7) | unique | join }}{{ payload.rows | selectattr('x') | length }}",
     ] {
         let own = minijinja::Environment::new().render_str(body, context.clone()).unwrap();
@@ -136,6 +218,21 @@ proptest! {
              == [{sum}e-{places}, {difference}e-{places}, {product}e-{twice}, {quotient}, {remainder}e-{places}]"
         );
         prop_assert_eq!(takes(&filter, &format!(r#"{{"a": {one}e-{places}, "b": {other}e-{places}}}"#)), Ok(true));
+    }
+
+    #[test]
+    fn rounding_agrees_with_that_of_whole_numbers(
+        units in prop_oneof![-1100_i128..1100, any::<i64>().prop_map(i128::from)],
+        [scale, dropped] in [0_i32..6, 0_i32..6],
+    ) {
+        let (step, places) = (10_i128.pow(dropped as u32), scale - dropped);
+        let (floor, ceil) = (units.div_euclid(step), -(-units).div_euclid(step));
+        let nearest = units.signum() * ((units.abs() + step / 2) / step);
+        let filter = format!(
+            "[payload[0] | round({places}), payload[0] | round({places}, 'floor'), payload[0] | round({places}, 'ceil')] == payload[1:]"
+        );
+        let payload = format!("[{units}e-{scale}, {nearest}e{0}, {floor}e{0}, {ceil}e{0}]", -places);
+        prop_assert_eq!(takes(&filter, &payload), Ok(true));
     }
 
     /// The two differ, if at all, far past the digits of a double.
