@@ -1,9 +1,10 @@
 //! Filters and templates.
 
 use serde_json::{Value, json};
+use sqlx::Row;
 
 use super::fixture::{LOOPBACK, Site, in_order, is_signed_by, lines, text_of};
-use crate::support::{Database, Hook, Sendoff, eventually};
+use crate::support::{Database, Hook, Sendoff, eventually, tester};
 
 fn steps<'a>(detail: &'a Value, step: &str, field: &str) -> Vec<&'a Value> {
     detail["timeline"]
@@ -91,6 +92,31 @@ async fn event_that_a_filter_cannot_judge_is_failed_and_holds_its_key() {
     assert_eq!(site.bodies("large")[1..], [r#"{"sum": 9}"#, r#"{"total": 7}"#, r#"{"total": 8}"#]);
     let second = site.get(&format!("deliveries/{}", failed[1]["id"])).await.json;
     assert_eq!(second["discard_reason"], "The filter of version 2 turned it down.");
+}
+
+#[tokio::test]
+async fn delivery_that_is_discarded_before_its_filter_runs_is_not_judged() {
+    let site = Site::new().await;
+    site.define("large", json!({ "filter": "payload.n >= 0" })).await;
+    let Site { server, sendoff, database, hook } = site;
+    server.stop().await;
+    database.execute("SELECT outbox.enqueue('order.placed', 'a', json_build_object('n', n)) FROM generate_series(1, 2) AS n").await;
+    database.execute("SELECT outbox.route()").await;
+    let first =
+        sqlx::query_scalar("SELECT min(id) FROM outbox.unsifted").fetch_one(&database.pool).await.unwrap();
+    sendoff::outbox::discard(&database.pool, first, &tester().because("Too costly")).await.unwrap();
+
+    let destination = database.count("SELECT id::bigint FROM outbox.destination").await;
+    let candidates = sqlx::query(include_str!("../../src/outbox/relay/sieve/candidates.sql"));
+    let candidates =
+        candidates.bind(destination as i32).bind(Vec::from_iter(0..256_i16)).bind(100_i64).bind(1000_i64);
+    let rows = candidates.fetch_all(&database.pool).await.unwrap();
+    let filters = Vec::from_iter(rows.iter().map(|row| row.get::<Option<&str>, _>("filter")));
+    assert_eq!(filters, [None, Some("payload.n >= 0")]);
+
+    let site = Site { server: sendoff.serve(&[]).await, sendoff, database, hook };
+    assert_eq!((site.settled().await, site.bodies("large").len()), ((1, 0), 1));
+    assert_eq!(site.database.count("SELECT count(*) FROM outbox.unsifted").await, 0);
 }
 
 #[tokio::test]
@@ -249,7 +275,7 @@ async fn backlog_of_a_costly_template_holds_up_nothing_else() {
 async fn many_filters_that_fill_memory_stay_under_the_cap() {
     let site = small_site().await;
     // Each part fits into the work that a payload of this size allows, and together they do not.
-    let filter = format!("[{}]", ["'x' * 9000000"; 20].join(", "));
+    let filter = format!("[{}]", ["'x' * 2900000"; 60].join(", "));
     for number in 0..16 {
         site.define(&format!("costly-{number}"), json!({ "filter": filter })).await;
     }
@@ -268,13 +294,14 @@ async fn awkward_sources_hold_up_nothing_else_under_a_memory_cap() {
         json!({ "body": doubled + "{{ a | string }}" }),
         json!({ "filter": "[1] * 99999999 == [1] * 99999999" }),
         json!({ "filter": "('%(a)s' * 9000) | format({'a': 'x' * 900000})" }),
+        json!({ "filter": "'%18000000s' | format('') | sort" }),
     ];
     for (number, more) in costly.iter().enumerate() {
         site.define(&format!("costly-{number}"), more.clone()).await;
     }
     site.define("plain", json!({})).await;
     site.enqueue("order.placed", "a", "{}").await;
-    assert_eq!(site.settled().await, (1, 4));
+    assert_eq!(site.settled().await, (1, 5));
     for more in costly {
         let trial = site.post("destinations/new/preview", site.webhook("new", more)).await.json;
         assert!(trial["samples"][0]["error"].as_str().unwrap().contains("too many steps"), "{trial}");

@@ -1,7 +1,7 @@
 -- $1 destination, $2 lanes, $3 limit, $4 bytes. The oldest deliveries that wait for a filter, with that many bytes of
--- payloads or the first that goes past it.
+-- payloads or the first that goes past it. One that has been discarded meanwhile comes with no filter, and is not judged.
 SELECT id, lane, version, left_out_by, event_id,
-       CASE WHEN event_type IS NOT NULL THEN (
+       CASE WHEN event_type IS NOT NULL AND (SELECT 1 FROM outbox.finished_delivery WHERE id = oldest.id) IS NULL THEN (
            SELECT content ->> 'filter' FROM outbox.definition WHERE destination_id = $1 AND version = oldest.version
        ) END AS filter,
        (SELECT awaits_filter FROM outbox.open_row WHERE id = oldest.id) IS TRUE AS is_repeat,

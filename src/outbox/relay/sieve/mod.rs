@@ -35,7 +35,7 @@ struct Candidate {
     version: i32,
     /// The backfill that leaves it out, unless the filter turns it down.
     left_out_by: Option<i64>,
-    /// `None` if the destination has lost its filter since one failed, or if the event is gone.
+    /// `None` if the destination has lost its filter since one failed, the event is gone, or the delivery is discarded.
     filter: Option<String>,
     /// An earlier filter could not judge it.
     is_repeat: bool,
