@@ -285,6 +285,18 @@ async fn many_filters_that_fill_memory_stay_under_the_cap() {
 }
 
 #[tokio::test]
+async fn many_filters_on_a_payload_of_tiny_lists_take_turns() {
+    let site = small_site().await;
+    for number in 0..16 {
+        site.define(&format!("reader-{number}"), json!({ "filter": "payload | length == 0" })).await;
+    }
+    site.define("plain", json!({})).await;
+    site.enqueue("order.placed", "a", &format!("[{}]", vec!["[[[[0]]]]"; 99_000].join(","))).await;
+    assert_eq!(site.settled().await, (1, 0));
+    assert!(site.peak_memory_bytes() < 600 << 20, "{}", site.peak_memory_bytes());
+}
+
+#[tokio::test]
 async fn awkward_sources_hold_up_nothing_else_under_a_memory_cap() {
     let site = small_site().await;
     let doubled =

@@ -45,6 +45,17 @@ pub(super) async fn turn_to_filter() -> Option<SemaphorePermit<'static>> {
     FILTERS.acquire().await.ok()
 }
 
+/// A payload can take 60 times its size once it is parsed, so fewer filters work on large ones at once.
+static PARSED: Semaphore = Semaphore::const_new(MAX_PARSED);
+const MAX_PARSED: usize = 3 * MIB;
+
+pub(super) async fn room_to_parse(payload_bytes: usize) -> Option<SemaphorePermit<'static>> {
+    if !is_large(payload_bytes) {
+        return None;
+    }
+    PARSED.acquire_many(payload_bytes.min(MAX_PARSED) as u32).await.ok()
+}
+
 /// Whether a payload of this size is read only for its attempt.
 pub(super) fn is_large(payload_bytes: usize) -> bool {
     payload_bytes > LARGE

@@ -53,9 +53,11 @@ type Verdict = (Candidate, Result<bool, String>);
 pub(super) async fn sift(store: Arc<Store>, fences: Vec<Fence>) -> sqlx::Result<()> {
     let turn = memory::turn_to_filter().await;
     let candidates = unless_silent(SILENCE_LIMIT, candidates(&store, &fences)).await?;
+    let largest = candidates.iter().map(|candidate| candidate.payload.len()).max();
+    let room = memory::room_to_parse(largest.unwrap_or_default()).await;
     let filters = store.shared.filters.clone();
     let verdicts = tokio::task::spawn_blocking(move || {
-        let _turn = turn;
+        let _held = (turn, room);
         judge(filters.as_deref(), candidates)
     });
     let mut verdicts = verdicts.await.map_err(|error| sqlx::Error::Io(error.into()))?;
