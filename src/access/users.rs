@@ -127,8 +127,15 @@ pub(super) async fn lock(pool: &PgPool) -> Result<PgTransaction<'static>, Error>
 }
 
 pub(super) async fn find(tx: &mut PgTransaction<'_>, name: &str) -> Result<User, Error> {
-    let user = sqlx::query_as("SELECT * FROM outbox.console_user WHERE name = $1");
-    user.bind(name).fetch_optional(&mut **tx).await?.ok_or_else(|| unknown(name))
+    let user = sqlx::query_as::<_, User>(
+        "SELECT * FROM outbox.console_user WHERE name IN ($1, $2) ORDER BY name <> $1",
+    );
+    let by_sign_on = format!("{}{name}", User::SINGLE_SIGN_ON);
+    match user.bind(name).bind(&by_sign_on).fetch_optional(&mut **tx).await? {
+        Some(user) if user.name == name => Ok(user),
+        Some(_) => Err(Error::NotFound(format!("There is no user named {name}. Did you mean {by_sign_on}?"))),
+        None => Err(unknown(name)),
+    }
 }
 
 pub(super) async fn insert(

@@ -58,7 +58,7 @@ async fn resume_destination(service: Service, Segment(name): Segment<String>) ->
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Stop routing new events to a destination
+/// Stop routing new events to a destination (admin)
 #[utoipa::path(
     post, path = "/api/v1/destinations/{name}/retire", tag = "destinations",
     params(("name" = String, Path)), responses((status = NO_CONTENT)),

@@ -44,9 +44,23 @@ pub(super) fn has_credential(text: &str) -> bool {
     masked(text, Reader::Editor).is_some() || Url::parse(text).is_ok_and(has_random_part)
 }
 
+/// The URL without its login, and without the parameters that name a credential.
+pub(super) fn without_credentials(text: &str) -> String {
+    let Ok(mut url) = Url::parse(text) else { return text.to_owned() };
+    let mut parameters = Vec::from_iter(url.query_pairs().into_owned());
+    parameters.retain(|(name, _)| !names_credential(name));
+    _ = (url.set_username(""), url.set_password(None));
+    url.query_pairs_mut().clear().extend_pairs(parameters);
+    url.into()
+}
+
 fn query_names_credential(url: &Url) -> bool {
-    let is_credential = |name: &str| CREDENTIAL_WORDS.iter().any(|word| name.contains(word));
-    url.query_pairs().any(|(name, _)| is_credential(&name.to_ascii_lowercase()))
+    url.query_pairs().any(|(name, _)| names_credential(&name))
+}
+
+fn names_credential(parameter: &str) -> bool {
+    let parameter = parameter.to_ascii_lowercase();
+    CREDENTIAL_WORDS.iter().any(|word| parameter.contains(word))
 }
 
 fn looks_random(text: &str) -> bool {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use sqlx::{PgPool, PgTransaction};
 
 use super::secrets::{self, SIGNING_KEYS};
-use super::{Keyring, Reader, Settings, Stored, confine};
+use super::{Keyring, Reader, Settings, Stored, confine, restore};
 use crate::model::{Source, Timestamp};
 use crate::outbox::{self, Actor, Error, RetryPolicy};
 
@@ -36,6 +36,9 @@ pub(crate) struct Saved {
     /// A signing secret that has just been generated. No other answer holds it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub secret: Option<String>,
+    /// After going back: which credentials stayed or are in use again, and whether it ended a retirement.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
     #[serde(skip)]
     pub is_new: bool,
 }
@@ -72,22 +75,22 @@ impl Definitions {
         Ok(Saved { secret, ..self.save(edit, name, &content, by).await? })
     }
 
-    /// Makes a new version of an old one. An old signing secret may have been revoked, so signing stays as it is now.
+    /// Makes a new version of an old one. Its secrets may have been revoked, so the latest ones stay.
     pub(crate) async fn restore(&self, name: &str, version: i32, by: &Actor) -> Result<Saved, Error> {
         let mut edit = self.begin(name, by).await?;
         let old = Stored::read(&mut *edit.tx, name, Some(version)).await?;
         let old =
             old.ok_or_else(|| Error::NotFound(format!("There is no version {version} of {name:?}.")))?;
-        let mut content = old.whole(&self.keyring)?;
-        if content["kind"] == "webhook" {
-            let latest = Stored::latest_webhook(&mut *edit.tx, old.destination_id).await?;
-            let is_signed = SIGNING_KEYS.iter().any(|key| latest.content.get(key).is_some());
-            let signing = if is_signed { latest.whole(&self.keyring)? } else { Value::Null };
-            SIGNING_KEYS.iter().for_each(|&key| content[key] = signing[key].clone());
-        }
-        // A file's secrets were never stored, which this refuses.
-        let content = secrets::keep(confine::admit(name, content)?, &Value::Null)?;
-        self.save(edit, name, &content, by).await
+        let later = old.later(&mut *edit.tx).await?;
+        let later = Vec::from_iter(later.iter().map(|later| later.known(&self.keyring)));
+        let old = old.whole(&self.keyring)?;
+        let content = confine::admit(name, restore::with_latest_secrets(&old, &later))?;
+        // This refuses a secret that cannot be had: a file's, or one under another key.
+        let content = secrets::keep(content, &Value::Null)?;
+        let mut notes = restore::notes(&old, later.first().unwrap_or(&old), &content);
+        notes.extend((edit.is_retired == Some(true)).then(|| "It is no longer retired.".to_owned()));
+        let note = (!notes.is_empty()).then(|| notes.join(" "));
+        Ok(Saved { note, ..self.save(edit, name, &content, by).await? })
     }
 
     /// Gives a webhook a new signing secret. Those before it go on signing for `overlap`.
@@ -101,6 +104,12 @@ impl Definitions {
             return Err(Error::Conflict(
                 "Only a webhook that was made by API has a signing secret to rotate.".into(),
             ));
+        }
+        // Any new version would make it collect events again.
+        if edit.is_retired == Some(true) {
+            return Err(Error::Conflict(format!(
+                "{name} is retired. Define it again before you rotate its secret."
+            )));
         }
         let (mut content, secret, now) = (current.whole(&self.keyring)?, new_secret(), Utc::now());
         let until =
@@ -175,7 +184,14 @@ impl Definitions {
         }
         tx.commit().await?;
         let version = destination.version.unwrap_or_default();
-        Ok(Saved { name: name.to_owned(), version, definition, secret: None, is_new: is_retired.is_none() })
+        Ok(Saved {
+            name: name.to_owned(),
+            version,
+            definition,
+            secret: None,
+            note: None,
+            is_new: is_retired.is_none(),
+        })
     }
 }
 

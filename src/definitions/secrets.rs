@@ -11,9 +11,9 @@ use crate::outbox::Error;
 
 const SECRET_PLACES: [&str; 4] =
     ["/secret", "/oauth2/client_secret", "/client_certificate/key", "/sasl/password"];
-const ADDRESS_PLACES: [&str; 2] = ["/url", "/oauth2/token_url"];
+pub(super) const ADDRESS_PLACES: [&str; 2] = ["/url", "/oauth2/token_url"];
 /// A webhook's keys for signing. Their secrets are never sent.
-pub(super) const SIGNING_KEYS: [&str; 3] = ["secret", "previous_secrets", "previous_secrets_until"];
+pub(crate) const SIGNING_KEYS: [&str; 3] = ["secret", "previous_secrets", "previous_secrets_until"];
 
 /// The secret values, by their JSON pointers.
 pub(super) type Secrets = BTreeMap<String, Value>;
@@ -73,19 +73,30 @@ pub(super) fn join(shown: &Value, secrets: &Secrets) -> Value {
     content
 }
 
-/// The parts of their URLs in which two whole definitions differ, and which `reader` does not see.
+/// The secrets and the parts of URLs in which two whole definitions differ, where `reader` sees no difference.
 pub(super) fn hidden_changes(before: &Value, after: &Value, reader: Reader) -> Vec<JsonChange> {
-    let at = |place| {
+    let in_address = |place| {
         let (old, new) = (before.pointer(place)?.as_str()?, after.pointer(place)?.as_str()?);
-        let hidden = || Some(json!(HIDDEN).to_string());
-        let change = move |part| JsonChange {
-            path: format!("{}.{part}", key_at(place)),
-            before: hidden(),
-            after: hidden(),
-        };
-        Some(address::hidden_differences(old, new, reader).into_iter().map(change))
+        let parts = address::hidden_differences(old, new, reader).into_iter();
+        Some(parts.map(move |part| format!("{}.{part}", key_at(place))))
     };
-    ADDRESS_PLACES.into_iter().filter_map(at).flatten().collect()
+    // A list that has grown or shrunk shows as a whole.
+    let [old_count, new_count] = [before, after].map(|it| it["previous_secrets"].as_array().map(Vec::len));
+    let is_replaced = |place: &String| match (before.pointer(place), after.pointer(place)) {
+        _ if ADDRESS_PLACES.contains(&place.as_str()) => false,
+        _ if place.starts_with("/previous_secrets/") && old_count != new_count => false,
+        (Some(old), Some(new)) => old != new && !is_mask(old) && !is_mask(new),
+        _ => false,
+    };
+    let replaced = places(after).into_iter().filter(is_replaced).map(|place| key_at(&place));
+    let hidden = || Some(json!(HIDDEN).to_string());
+    let paths = ADDRESS_PLACES.into_iter().filter_map(in_address).flatten().chain(replaced);
+    paths.map(|path| JsonChange { path, before: hidden(), after: hidden() }).collect()
+}
+
+/// Whether the secret at a pointer is one that signs, and is never sent.
+pub(super) fn only_signs(place: &str) -> bool {
+    place.split('/').nth(1).is_some_and(|key| SIGNING_KEYS.contains(&key))
 }
 
 /// All that decides who gets to see a definition's secrets.
@@ -125,7 +136,6 @@ pub(super) fn keep(mut content: Value, stored: &Value) -> Result<Value, Error> {
             }
         }
     }
-    let only_signs = |place: &&String| place.split('/').nth(1).is_some_and(|key| SIGNING_KEYS.contains(&key));
     let sent = masks.iter().filter(|place| !only_signs(place));
     match sent.min_by_key(|place| ADDRESS_PLACES.contains(&place.as_str())) {
         Some(place) if address(&content) != address(stored) => Err(Error::Invalid(format!(

@@ -43,16 +43,13 @@ impl Stored {
         Ok(stored.bind(names).fetch_all(pool).await?)
     }
 
-    /// The latest version in which a destination was a webhook. There must be one.
-    pub(super) async fn latest_webhook(
-        database: impl PgExecutor<'_>,
-        destination_id: i32,
-    ) -> Result<Self, Error> {
+    /// The versions after this one, newest first.
+    pub(super) async fn later(&self, database: impl PgExecutor<'_>) -> Result<Vec<Self>, Error> {
         let stored = sqlx::query_as(
             "SELECT name, definition.* FROM outbox.destination JOIN outbox.definition ON destination_id = id
-             WHERE id = $1 AND content ->> 'kind' = 'webhook' ORDER BY definition.version DESC LIMIT 1",
+             WHERE id = $1 AND definition.version > $2 ORDER BY definition.version DESC",
         );
-        Ok(stored.bind(destination_id).fetch_one(database).await?)
+        Ok(stored.bind(self.destination_id).bind(self.version).fetch_all(database).await?)
     }
 
     /// With `[hidden]` in place of what `reader` may not see, and of what this keyring cannot open.

@@ -15,8 +15,8 @@ pub(crate) struct Version {
     /// With `[hidden]` in place of each secret.
     #[cfg_attr(feature = "ssr", schema(value_type = Object))]
     pub definition: Value,
-    /// How it differs from the version before. A hidden part of an address is named, such as `url.path`. Any other
-    /// changed secret does not show.
+    /// How it differs from the version before. A changed secret is only named, such as `url.path` or
+    /// `headers.authorization`.
     pub changes: Vec<JsonChange>,
 }
 

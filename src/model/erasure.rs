@@ -19,7 +19,7 @@ pub(crate) struct ErasurePreview {
     pub unfinished: i64,
     /// Whether the key is that of a person whom an application knows.
     pub is_person: bool,
-    /// Other keys that have something to erase, and differ only by spaces or quotes round them.
+    /// Other keys that have something to erase, and differ only by letter case, or by spaces or quotes round them.
     pub similar_keys: Vec<String>,
     #[serde(flatten)]
     pub scope: ErasureScope,

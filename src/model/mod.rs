@@ -67,6 +67,8 @@ pub use position::Position;
 pub use receipt::{Receipt, ReceiptStatus, ReceiptTally};
 pub use reconciliation::{CheckState, Difference, DifferenceState, Reconciliation, RepairPreview};
 pub use replay::{Replay, ReplayAction, ReplayPreview, ReplayRequest, ReplayState};
+#[cfg(feature = "ssr")]
+pub(crate) use time::read_clock;
 pub(crate) use time::read_time;
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
 pub(crate) use time_zone::TimeZone;

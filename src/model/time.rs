@@ -12,7 +12,7 @@ pub(crate) fn read_time(name: &str, text: &str) -> Result<DateTime<Utc>, String>
 }
 
 /// Reads a time that has no offset.
-pub(super) fn read_clock(text: &str) -> Option<NaiveDateTime> {
+pub(crate) fn read_clock(text: &str) -> Option<NaiveDateTime> {
     let iso = in_iso(text);
     let completed = |rest| format!("{iso}{rest}").parse::<NaiveDateTime>().ok();
     ["", ":00", "T00:00:00"].into_iter().find_map(completed).filter(|time| is_in_range(&time.and_utc()))

@@ -20,7 +20,7 @@ impl Service {
         outbox::prepare_count(&self.pool, key).await?;
         let database = &mut *self.pool.acquire().await?;
         let mut preview = self.erasable(database, key).await?;
-        for other in outbox::lookalikes(key) {
+        for other in outbox::lookalikes(database, key, preview.is_empty()).await? {
             if !self.erasable(database, &other).await?.is_empty() {
                 preview.similar_keys.push(other);
             }

@@ -44,7 +44,7 @@ use crate::alerts::stall::Board;
 pub(crate) use crate::alerts::stall::Stall;
 use crate::definitions::Keyring;
 pub(crate) use crate::definitions::{
-    GENERATE, Saved, changes, from_toml, has_secrets, key_at_fault, to_toml,
+    GENERATE, SIGNING_KEYS, Saved, changes, from_toml, has_secrets, key_at_fault, to_toml,
 };
 use crate::demo::Demo;
 use crate::model::Caller;

@@ -168,12 +168,14 @@ impl Listing {
         if !self.zone.is_empty() {
             return self;
         }
-        Self {
-            from: zone.for_field(&self.from),
-            to: zone.for_field(&self.to),
-            zone: zone.name().into(),
-            ..self
-        }
+        // An address without a zone is in UTC, whose days end at another hour than the reader's.
+        let utc = Zone::default();
+        let ends = [utc.qualify("", &self.from), utc.qualify_end("", &self.to)];
+        let [from, to] = match ends {
+            [Ok(from), Ok(to)] if !zone.is_utc() => [from, to],
+            _ => [self.from.clone(), self.to.clone()],
+        };
+        Self { from: zone.for_field(&from), to: zone.for_field(&to), zone: zone.name().into(), ..self }
     }
 
     #[cfg(feature = "ssr")]
@@ -185,9 +187,6 @@ impl Listing {
             .try_for_each(|(name, text)| filter.set(name, text))
             .map_err(Problem::Invalid)?;
         filter.error = filter.error.map(|text| text.trim().trim_matches(['"', '“', '”']).to_owned());
-        if filter.to.is_some() && filter.from > filter.to {
-            return Err(Problem::Invalid("From is later than To.".into()));
-        }
         Ok(filter)
     }
 

@@ -67,7 +67,7 @@ impl Zone {
 
     /// Writes a moment as `form` would in UTC, and adds the abbreviation.
     pub fn write(&self, at: Timestamp, form: fn(Timestamp) -> String) -> String {
-        format!("{} {}", form(at + self.offset(at)), self.period(at).map_or("UTC", |period| &period.2))
+        format!("{} {}", form(at + self.offset(at)), self.abbreviation(at))
     }
 
     /// Turns a time in UTC, or with an offset, into what one would type. An offset stays where the time alone would be
@@ -91,6 +91,10 @@ impl TimeZone for Zone {
 
     fn offset(&self, at: Timestamp) -> TimeDelta {
         TimeDelta::seconds(self.period(at).map_or(0, |period| period.1.into()))
+    }
+
+    fn abbreviation(&self, at: Timestamp) -> String {
+        self.period(at).map_or("UTC", |period| &period.2).to_owned()
     }
 }
 
@@ -119,6 +123,11 @@ mod tests {
             ("Europe/Berlin", "2026-10-25 03:00", "2026-10-25 03:00:00+01:00"),
             ("Europe/Berlin", "2026-03-29 03:00", "2026-03-29 03:00:00+02:00"),
             ("Europe/Berlin", "soon", "soon"),
+            ("America/Santiago", "2026-09-06", "2026-09-06 01:00:00-03:00"),
+            ("Asia/Seoul", "1970-01-01", "1970-01-01"),
+            ("Asia/Seoul", "2026-03-01 14:03:09.120 KST", "2026-03-01 14:03:09.120+09:00"),
+            ("Asia/Seoul", "2026-03-01 14:03 UTC", "2026-03-01 23:03:00+09:00"),
+            ("Europe/Berlin", "2026-10-25 02:30 CET", "2026-10-25 02:30:00+01:00"),
         ] {
             assert_eq!(Zone::new(name, false, 2026).qualify("From", typed).unwrap(), meant);
         }
@@ -135,16 +144,56 @@ mod tests {
     }
 
     #[test]
-    fn the_same_time_at_both_ends_is_that_local_day_or_minute() {
+    fn a_time_can_be_pasted_as_it_is_shown_but_not_from_another_zone() {
+        let at = read_time("", "2026-07-01 14:03").unwrap();
+        for name in
+            ["UTC", "Asia/Seoul", "Asia/Dubai", "America/Sao_Paulo", "Asia/Kathmandu", "Europe/London"]
+        {
+            let zone = Zone::new(name, false, 2026);
+            for shown in [zone.minute(at), zone.write(at, format::exact)] {
+                assert_eq!(read_time("", &zone.qualify("", &shown).unwrap()), Ok(at), "{shown}");
+            }
+        }
+        let refusal = Zone::default().qualify("From", "2026-03-01 14:03 KST").unwrap_err();
+        assert!(refusal.starts_with("From ends in KST, which UTC does not use"), "{refusal}");
+    }
+
+    #[test]
+    fn a_range_ends_with_the_whole_of_a_date_or_at_a_time() {
         for (name, typed, end) in [
             ("Asia/Seoul", "2026-03-02", "2026-03-03 00:00:00+09:00"),
-            ("Asia/Seoul", "2026-03-02 09:00", "2026-03-02 09:01:00+09:00"),
+            ("Asia/Seoul", "2026-03-02 00:00", "2026-03-02 00:00:00+09:00"),
+            ("Asia/Seoul", "2026-03-02T00:00:00Z", "2026-03-02T00:00:00Z"),
+            ("Asia/Seoul", "9999-12-31", "9999-12-31 09:00:00+09:00"),
             ("Europe/Berlin", "2026-10-25", "2026-10-26 00:00:00+01:00"),
             ("America/Santiago", "2026-09-05", "2026-09-06 01:00:00-03:00"),
-            ("UTC", "2026-03-02", "2026-03-02"),
+            ("UTC", "2026/3/2", "2026-03-03 00:00:00"),
         ] {
-            assert_eq!(Zone::new(name, false, 2026).qualify_range([("", typed); 2]).unwrap()[1], end);
+            for from in ["", "2026-03-01"] {
+                let range = Zone::new(name, false, 2026).qualify_range([("", from), ("", typed)]).unwrap();
+                assert_eq!(range[1], end);
+                assert_eq!(Zone::default().qualify_range([("", &range[0]), ("", end)]).as_ref(), Ok(&range));
+            }
         }
+    }
+
+    #[test]
+    fn a_range_that_holds_no_moment_is_refused() {
+        let range =
+            |from, to| Zone::new("Asia/Seoul", false, 2026).qualify_range([("From", from), ("To", to)]);
+        for (from, to) in [("2026-03-03", "2026-03-02"), ("2026-03-02 09:00", "2026-03-02T00:00:00Z")] {
+            assert_eq!(range(from, to).unwrap_err(), "From must be earlier than To.");
+        }
+        assert!(range("2026-03-02 23:00", "2026-03-02").is_ok());
+    }
+
+    #[test]
+    fn times_in_a_sentence_are_rewritten() {
+        assert_eq!(
+            Zone::new("Asia/Seoul", false, 2026)
+                .localize("한글 UTC from 2026-03-01 15:00:09 UTC to 2026-03-01 16:00 UTC."),
+            "한글 UTC from 2026-03-02 00:00:09 KST to 2026-03-02 01:00 KST."
+        );
     }
 
     #[test]

@@ -100,6 +100,8 @@ async fn only_admins_sessions_end_from_the_console_the_api_and_the_command_line(
     }
     assert!(bystander.is_logged_in().await);
     delete(&server, "users/nobody/sessions").await.problem(404);
+    database.execute("UPDATE outbox.console_user SET name = 'sso:bob' WHERE name = 'bob'").await;
+    assert!(sendoff.complaint(&["users", "end-sessions", "bob"]).await.ends_with("Did you mean sso:bob?"));
     assert_eq!(
         database.count("SELECT count(*) FROM outbox.audit WHERE action = 'user.end_sessions'").await,
         3

@@ -10,6 +10,7 @@ mod credentials;
 mod definitions;
 mod egress;
 mod fixture;
+mod going_back;
 mod order;
 mod reload;
 mod secrets;

@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::fixture::{LOOPBACK, Site, is_signed_by, text_of};
+use crate::access::fixture::{Browser, add_user};
 use crate::support::{Database, Hook, SECRET_KEY, Sendoff, eventually};
 
 const OTHER_KEY: &str = "AgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgI=";
@@ -130,6 +131,39 @@ async fn signing_secret_follows_a_new_address_and_going_back_leaves_it_as_it_is(
 
     site.define("partner", json!({})).await;
     assert!(!back_to(2, "/old").await.headers.contains_key("webhook-signature"));
+}
+
+#[tokio::test]
+async fn form_stops_signing_only_when_asked_to() {
+    let site = Site::new().await;
+    add_user(&site, "admin", "admin").await;
+    let mut browser = Browser::logged_in(&site, "admin").await;
+    let first = site.define("partner", json!({ "secret": "generate" })).await["secret"].clone();
+    let second = site.post("destinations/partner/rotate-secret", json!({})).await.json["secret"].clone();
+    assert!(browser.open("/destinations/partner/edit").await.text.contains("Stop signing"));
+
+    let mut save = async |path: &str, signing: &str, more: &str| {
+        let version = site.get("destinations/partner").await.json["version"].to_string();
+        let fields = [
+            ("draft[name]", "partner"),
+            ("draft[kind]", "webhook"),
+            ("draft[address]", &format!("{}{path}", site.hook.url)),
+            ("draft[types]", "order.*"),
+            ("draft[signing]", signing),
+            ("draft[more]", more),
+            ("version", &version),
+            ("intent", "save"),
+        ];
+        assert_eq!(browser.submit("define", &fields).await.json()["tone"], "Done");
+        site.probe(|request| request.uri == path).await
+    };
+    let kept = save("/kept", "", "").await;
+    assert!(is_signed_by(&kept, &first) && is_signed_by(&kept, &second));
+    let own = json!(format!("whsec_{OTHER_KEY}"));
+    let replaced = save("/own", "", &format!("secret = {own}\nprevious_secrets = []")).await;
+    assert!(is_signed_by(&replaced, &own) && !is_signed_by(&replaced, &first));
+    assert!(!save("/off", "off", "").await.headers.contains_key("webhook-signature"));
+    assert!(!browser.open("/destinations/partner/edit").await.text.contains("Stop signing"));
 }
 
 #[cfg(feature = "rabbitmq")]

@@ -148,3 +148,14 @@ async fn what_an_earlier_tenant_was_sent_overtakes_nothing_of_the_new_one() {
     assert_eq!(site.backfilled("shop").await["left_out"], 0);
     assert_eq!(site.bodies("shop"), ["2", "1"]);
 }
+
+#[tokio::test]
+async fn limited_caller_with_no_deliveries_is_not_told_to_enqueue() {
+    let site = Site::new().await;
+    let caller = token(&site, json!({ "name": "shop", "role": "viewer", "tenant": "ours" })).await;
+    let page = text_of(&caller, "/").await;
+    assert!(page.contains("Ask an admin to add one") && !page.contains("outbox.enqueue"));
+    site.define("ours", json!({ "tenant": "ours" })).await;
+    let tells = async || text_of(&caller, "/").await.contains("one of your destinations");
+    crate::support::eventually("the page knows the destination", tells).await;
+}

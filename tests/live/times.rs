@@ -46,6 +46,9 @@ async fn commands_read_local_times_and_the_api_reads_utc() {
         ("--to 2026-03-01T22:00:00Z", vec!["late", "early"]),
         ("--from 2026-03-02", vec!["late"]),
         ("--from 2026-03-02 --to 2026-03-02", vec!["late"]),
+        ("--to 2026-03-01", vec!["early"]),
+        ("--from 2026-03-01 --to 2026-03-02", vec!["late", "early"]),
+        ("--to 2026-03-02T00:00", vec!["early"]),
     ] {
         let page = json(&format!("list {flags}")).await;
         assert_eq!(
@@ -56,6 +59,21 @@ async fn commands_read_local_times_and_the_api_reads_utc() {
     }
     assert_eq!(json("destinations backfill new --from 2026-03-02").await["count"], 1);
     assert_eq!(site.items("deliveries?to=2026-03-01T22:00").await.len(), 2);
+
+    assert!(site.items("deliveries?to=2026-03-01").await.is_empty());
+    let pasted = seoul.output(&["list", "--from", "2026-03-02 01:00:00.000 KST"]).await;
+    assert!(pasted.contains("late") && !pasted.contains("early"), "{pasted}");
+    for (from, to) in [("2026-03-03", "2026-03-01"), ("2026-03-01T00:00:00Z", "2026-03-01T00:00:00Z")] {
+        let refusal = seoul.complaint(&["discard", "--reason", "old", "--from", from, "--to", to]).await;
+        assert!(refusal.ends_with("--from must be earlier than --to."), "{refusal}");
+    }
+    let counted = seoul.run(&["destinations", "backfill", "new", "--from", "earliest"]).await;
+    assert!(counted.stdout.trim_end().ends_with(" KST."), "{counted:?}");
+
+    let mistyped = Sendoff::on(&site.database).env("TZ", "Asia/Seul");
+    assert!(mistyped.complaint(&["list", "--to", "2026-03-01"]).await.contains(r#"TZ is "Asia/Seul""#));
+    let listed = mistyped.run(&["list", "--to", "2026-03-03T00:00:00Z"]).await;
+    assert!(listed.status.success() && listed.stderr.matches("shown in UTC").count() == 1, "{listed:?}");
 
     site.act("destinations/partner/pause").await;
     let insert = "INSERT INTO outbox.event (type, payload, created_at) VALUES ('order.placed', '3', '2026-03-01 14:00Z')";
@@ -104,6 +122,14 @@ async fn forms_name_their_zone_and_are_read_in_it_without_a_script() {
     );
     let resend = browser.open("/replays/new?action=resend&from=2026-03-02&zone=Asia/Seoul").await.text;
     assert!(resend.contains("key=late") && !resend.contains("key=early"));
+    let first_day = browser.open("/deliveries?to=2026-03-01&zone=Asia/Seoul").await.text;
+    assert!(first_day.contains("key=early") && !first_day.contains("key=late"));
+    let first_day_in_utc = browser.open("/deliveries?to=2026-03-01").await.text;
+    assert!(
+        first_day_in_utc.contains("key=late") && first_day_in_utc.contains(r#"value="2026-03-02 09:00:00""#)
+    );
+    site.post("destinations/partner/backfills", json!({ "from": "2026-03-01T15:00:00Z" })).await;
+    assert!(browser.open("/audit").await.text.contains("destination partner from 2026-03-02 00:00:00 KST"));
     let twice = shown_twice();
     assert!(
         browser

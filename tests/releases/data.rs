@@ -93,6 +93,12 @@ async fn gives_every_answer(format: u32, flags: &[&str]) {
     lost.retain(|loss| {
         !loss.ends_with(r#"matches was ["archive","mirror","shop"], and is ["archive","mirror"]"#)
     });
+    // It also left a rotated secret out of a version's difference.
+    let rotated = r#",{"after":"\"[hidden]\"","before":"\"[hidden]\"","path":"secret"}"#;
+    lost.retain(|loss| {
+        let changes = loss.split_once("/changes was ").and_then(|(_, both)| both.split_once(", and is "));
+        changes.is_none_or(|(was, is)| was != is.replace(rotated, ""))
+    });
     assert_eq!(lost, [""; 0]);
 
     let mut browser = Browser::new(&server);

@@ -88,11 +88,11 @@ async fn preview(server: &Server, key: &str) -> Value {
 }
 
 #[tokio::test]
-async fn a_key_is_counted_first_and_a_stray_space_is_refused_unless_the_key_has_it() {
+async fn a_key_is_counted_first_and_a_stray_space_or_another_case_is_refused_unless_the_key_has_it() {
     let database = Database::empty().await;
     let server = Server::mileage(&database).await;
     let enqueue = "SELECT outbox.enqueue('note', key, to_json('of <' || key || '>'))
-                   FROM unnest(ARRAY['mina', 'mina', 'jun ', 'ada', 'ada ']) AS key";
+                   FROM unnest(ARRAY['mina', 'mina', 'jun ', 'ada', 'ada ', 'Kim@Shop.example']) AS key";
     database.execute(enqueue).await;
     server.sign_up("first@example.com").await;
     for (key, events, similar) in [
@@ -102,12 +102,20 @@ async fn a_key_is_counted_first_and_a_stray_space_is_refused_unless_the_key_has_
         ("jun", 0, json!(["jun "])),
         ("ada ", 1, json!(["ada"])),
         (" member-1", 0, json!(["member-1"])),
+        ("MINA", 0, json!(["mina"])),
+        ("kim@shop.EXAMPLE ", 0, json!(["Kim@Shop.example"])),
+        ("Member-1", 0, json!(["member-1"])),
         ("nobody", 0, json!([])),
     ] {
         let found = preview(&server, key).await;
         assert_eq!((&found["events"], &found["similar_keys"]), (&json!(events), &similar), "{key:?}");
     }
-    for (key, meant) in [("mina ", "\"mina\"?"), ("jun", "\"jun \"?"), ("member-1 ", "\"member-1\"?")] {
+    for (key, meant) in [
+        ("mina ", "\"mina\"?"),
+        ("jun", "\"jun \"?"),
+        ("member-1 ", "\"member-1\"?"),
+        ("kim@shop.example", "\"Kim@Shop.example\"?"),
+    ] {
         let answer = server.post("erasures", json!({ "key": key, "reason": "Request 7" })).await;
         assert!(answer.problem(422).ends_with(meant), "{answer:?}");
     }
@@ -118,7 +126,7 @@ async fn a_key_is_counted_first_and_a_stray_space_is_refused_unless_the_key_has_
         assert_eq!(preview(&server, key).await["events"], 0);
     }
     let left = "SELECT key FROM outbox.event WHERE type = 'note' AND erased_at IS NULL ORDER BY key";
-    assert_eq!(database.texts(left).await, ["ada", "mina", "mina"]);
+    assert_eq!(database.texts(left).await, ["Kim@Shop.example", "ada", "mina", "mina"]);
 }
 
 /// A receiver that asks for a pause and quotes each payload. It tells of each request, and answers one for each permit.

@@ -1,5 +1,7 @@
 //! What an erasure would find.
 
+use std::collections::HashSet;
+
 use sqlx::{PgConnection, PgPool};
 
 use super::check_key;
@@ -17,11 +19,28 @@ pub(crate) async fn count_erasable(database: &mut PgConnection, key: &str) -> Re
     Ok(sqlx::query_as(include_str!("count.sql")).bind(key).persistent(false).fetch_one(database).await?)
 }
 
-/// The keys that differ from this one only by spaces, quotes or invisible characters round it.
-pub(crate) fn lookalikes(key: &str) -> Vec<String> {
+/// The keys that may have been meant: they differ from this one only by letter case, or by spaces, quotes or invisible
+/// characters round it. Keys in mixed case are found only by a `thorough` look, which may read much of an index.
+pub(crate) async fn lookalikes(
+    database: &mut PgConnection,
+    key: &str,
+    thorough: bool,
+) -> Result<Vec<String>, Error> {
     let is_invisible = |c: char| c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}');
     let bare = unquoted(key.trim_matches(is_invisible));
-    let mut keys = vec![bare.clone(), format!("{bare} "), format!(" {bare}")];
-    keys.retain(|other| other != key && check_key(other).is_ok());
-    keys
+    let mut keys =
+        vec![bare.clone(), format!("{bare} "), format!(" {bare}"), bare.to_lowercase(), bare.to_uppercase()];
+    if thorough {
+        let stored = sqlx::query_scalar::<_, String>(include_str!("other_cases.sql")).persistent(false);
+        keys.extend(
+            stored
+                .bind(bare.to_ascii_uppercase())
+                .bind(bare.to_ascii_lowercase())
+                .fetch_all(database)
+                .await?,
+        );
+    }
+    let mut seen = HashSet::from([key.to_owned()]);
+    keys.retain(|other| check_key(other).is_ok() && seen.insert(other.clone()));
+    Ok(keys)
 }

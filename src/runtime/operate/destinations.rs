@@ -7,11 +7,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
-use super::output::{Output, Paging, local_zone, or_dash, table, time, word};
+use super::output::{Output, Paging, or_dash, table, time, word};
 use super::session::{Common, With};
+use super::zone;
 use crate::definitions::{Saved, from_toml, to_toml};
 use crate::format::{count, past_events};
-use crate::model::{BackfillRequest, Page, PageRequest, TimeZone};
+use crate::model::{BackfillRequest, Page, PageRequest, PastEvents, TimeZone};
 use crate::runtime::application::Applications;
 use crate::runtime::config::Config;
 use crate::service::Service;
@@ -193,7 +194,7 @@ async fn preview(service: &Service, output: Output, name: &str, content: Value) 
         &trial,
         table(["TYPE", "KEY", "BODY"], rows)
             .into_iter()
-            .chain(trial.past.iter().map(past_events))
+            .chain(trial.past.iter().map(describe))
             .chain(trial.warning.clone()),
     );
     Ok(())
@@ -230,13 +231,13 @@ async fn rotate(service: &Service, output: Output, Rotation { name, overlap }: R
 
 fn report(output: Output, saved: &Saved) {
     let secret = saved.secret.as_ref().map(|secret| format!("Signing secret: {secret}"));
-    output
-        .print(saved, [format!("{} is at version {}.", saved.name, saved.version)].into_iter().chain(secret));
+    let done = format!("{} is at version {}.", saved.name, saved.version);
+    output.print(saved, [done].into_iter().chain(secret).chain(saved.note.clone()));
 }
 
 async fn backfill(service: &Service, output: Output, command: Backfill) -> Result<()> {
     let Backfill { name, from, out_of_order, only_left_out, yes } = command;
-    let from = local_zone().qualify("--from", &from).map_err(anyhow::Error::msg)?;
+    let from = zone::for_reading(&[&from])?.qualify("--from", &from).map_err(anyhow::Error::msg)?;
     let request = BackfillRequest { out_of_order, only_left_out, ..BackfillRequest::default() };
     if yes {
         let line = format!(
@@ -246,13 +247,17 @@ async fn backfill(service: &Service, output: Output, command: Backfill) -> Resul
         return Ok(());
     }
     let past = service.past_events(&name, &from, request).await?;
-    output.print(&past, [past_events(&past)]);
+    output.print(&past, [describe(&past)]);
     ensure!(past.count == Some(0), "Nothing was changed. Add --yes to send them.");
     ensure!(
         past.left_out == Some(0),
         "Nothing was changed. Add --out-of-order and --yes to send them anyway."
     );
     Ok(())
+}
+
+fn describe(past: &PastEvents) -> String {
+    zone::for_showing().localize(&past_events(past))
 }
 
 async fn left_out(service: &Service, output: Output, LeftOut { name, paging }: LeftOut) -> Result<()> {

@@ -2,7 +2,8 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
 
-use super::output::{Output, Paging, local_zone, or_dash, table, time, word};
+use super::output::{Output, Paging, or_dash, table, time, word};
+use super::zone;
 use crate::format::count;
 use crate::model::{Delivery, DeliveryFilter, DeliveryId, DestinationState, EventId, Stats, Step, TimeZone};
 use crate::service::Service;
@@ -98,7 +99,7 @@ pub(super) struct Filter {
     /// Only those created at or after this time, such as "2026-03-01 09:30". It is local unless it has an offset
     #[arg(long, value_name = "TIME")]
     from: Option<String>,
-    /// Only those created before this time
+    /// Only those created before this time. A date alone includes that whole day
     #[arg(long, value_name = "TIME")]
     to: Option<String>,
     /// Only those with this text in an error
@@ -121,7 +122,8 @@ impl Filter {
             self;
         let typed = [("--from", &from), ("--to", &to)]
             .map(|(flag, time)| (flag, time.as_deref().unwrap_or_default()));
-        let [start, end] = local_zone().qualify_range(typed).map_err(anyhow::Error::msg)?;
+        let zone = zone::for_reading(&typed.map(|(_, time)| time))?;
+        let [start, end] = zone.qualify_range(typed).map_err(anyhow::Error::msg)?;
         let (from, to) = (from.and(Some(start)), to.and(Some(end)));
         let values =
             [status, destination, event_type, key, event_id, from, to, error, payload, cause, receipt];

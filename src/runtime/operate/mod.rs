@@ -9,6 +9,7 @@ pub(crate) mod output;
 mod reconcile;
 mod replay;
 pub(crate) mod session;
+mod zone;
 
 use std::io::Read;
 use std::path::Path;

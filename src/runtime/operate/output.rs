@@ -1,9 +1,10 @@
 //! What commands print. Stored text is a stranger's, so none of it reaches the terminal unescaped.
 
-use chrono::{FixedOffset, SecondsFormat, TimeDelta};
+use chrono::{FixedOffset, SecondsFormat};
 use clap::Args;
 use serde::Serialize;
 
+use super::zone;
 use crate::model::{PageRequest, TimeZone, Timestamp};
 use crate::runtime::terminal::say;
 
@@ -72,25 +73,9 @@ pub(super) fn table<const N: usize>(
     rows.iter().map(line).collect()
 }
 
-/// The zone of `TZ`, or else the system's. Times are shown and read in it.
-pub(super) fn local_zone() -> impl TimeZone {
-    jiff::tz::TimeZone::system()
-}
-
-impl TimeZone for jiff::tz::TimeZone {
-    fn name(&self) -> &str {
-        self.iana_name().unwrap_or("the local time zone")
-    }
-
-    fn offset(&self, at: Timestamp) -> TimeDelta {
-        let at = jiff::Timestamp::from_second(at.timestamp()).unwrap_or(jiff::Timestamp::MAX);
-        TimeDelta::seconds(self.to_offset(at).seconds().into())
-    }
-}
-
 pub(super) fn time(at: impl Into<Option<Timestamp>>) -> String {
     let local = |at: Timestamp| {
-        let offset = FixedOffset::east_opt(local_zone().offset(at).num_seconds() as i32)?;
+        let offset = FixedOffset::east_opt(zone::for_showing().offset(at).num_seconds() as i32)?;
         Some(at.with_timezone(&offset).to_rfc3339_opts(SecondsFormat::Secs, true))
     };
     or_dash(at.into().and_then(local))

@@ -13,9 +13,9 @@ use super::WebhookConfig;
 const MIN_BYTES: usize = 8;
 pub(super) const MARK: &str = "[hidden]";
 /// What comes before a segment or a parameter of a URL, as URLs, HTML and JSON spell it.
-const DELIMITERS: [&str; 12] =
-    ["/", "?", "&", "%2F", "%2f", "%3F", "%3f", "%26", "&amp;", "&#x2F;", "&#47;", "\\u0026"];
+const DELIMITERS: [&str; 10] = ["/", "?", "&", "%2f", "%3f", "%26", "&amp;", "&#x2f;", "&#47;", "\\u0026"];
 
+/// A receiver may quote a part in another letter case, so ASCII letters are kept and compared in lower case.
 pub(crate) struct Hidden {
     /// Hidden wherever they stand. Longest first, so that a whole secret goes before its pieces.
     anywhere: Vec<String>,
@@ -54,35 +54,43 @@ impl Hidden {
         let parts = wholes.iter().map(String::as_str).chain(pieces).chain(values);
         let mut anywhere: Vec<_> = parts.filter(|part| part.len() >= MIN_BYTES).map(str::to_owned).collect();
         for parts in [&mut anywhere, &mut in_urls] {
-            parts.sort_by_key(|part| Reverse(part.len()));
+            let cases =
+                parts.iter().flat_map(|part| [part.clone(), part.to_lowercase(), part.to_uppercase()]);
+            *parts = cases.map(|part| part.to_ascii_lowercase()).collect();
+            parts.sort_by_key(|part| (Reverse(part.len()), part.clone()));
+            parts.dedup();
         }
         Self { anywhere, in_urls }
     }
 
     pub(crate) fn remove_from(&self, text: String) -> String {
-        let text = self.anywhere.iter().fold(text, |text, part| text.replace(part, MARK));
-        let text = self.in_urls.iter().fold(text, |text, part| hide_after_delimiter(&text, part));
+        let text = self.anywhere.iter().fold(text, |text, part| hide(&text, part, |_, _| true));
+        let text = self.in_urls.iter().fold(text, |text, part| hide(&text, part, stands_in_url));
         // The body may have been cut inside a secret.
         let mut starts = self
             .anywhere
             .iter()
             .flat_map(|part| (MIN_BYTES..part.len()).rev().filter_map(|end| part.get(..end)));
-        let before = starts.find_map(|start| text.strip_suffix(start));
-        before.map(|before| format!("{before}{MARK}")).unwrap_or(text)
+        let lower = text.to_ascii_lowercase();
+        let before = starts.find_map(|start| lower.strip_suffix(start));
+        before.map(|before| format!("{}{MARK}", &text[..before.len()])).unwrap_or(text)
     }
 }
 
-/// Hides `part` where it follows a delimiter, and is not the start of a longer word.
-fn hide_after_delimiter(text: &str, part: &str) -> String {
-    let (mut shown, mut copied) = (String::new(), 0);
-    for (at, _) in text.match_indices(part) {
-        let (before, after) = (&text[..at], &text[at + part.len()..]);
-        if DELIMITERS.iter().any(|delimiter| before.ends_with(delimiter))
-            && !after.starts_with(|c: char| c.is_ascii_alphanumeric())
-        {
+/// Hides `part` wherever `is_secret` says so of the text before and after it.
+fn hide(text: &str, part: &str, is_secret: fn(&str, &str) -> bool) -> String {
+    let (lower, mut shown, mut copied) = (text.to_ascii_lowercase(), String::new(), 0);
+    for (at, _) in lower.match_indices(part) {
+        if is_secret(&lower[..at], &lower[at + part.len()..]) {
             shown.extend([&text[copied..at], MARK]);
             copied = at + part.len();
         }
     }
     shown + &text[copied..]
+}
+
+/// Whether a part follows a delimiter, and is not the start of a longer word.
+fn stands_in_url(before: &str, after: &str) -> bool {
+    DELIMITERS.iter().any(|delimiter| before.ends_with(delimiter))
+        && !after.starts_with(|c: char| c.is_ascii_alphanumeric())
 }

@@ -36,7 +36,7 @@ pub fn DeliveryTable(
 ) -> impl IntoView {
     let tickable = tickable && super::account::has_role(crate::model::Role::Operator);
     view! {
-        <table class="rows deliveries">
+        <table class="rows deliveries" class:read-only=!super::account::may_retry()>
             <thead>
                 <tr>
                     {tickable.then(|| view! { <th class="tick"><span class="unseen">"Tick"</span></th> })}
@@ -95,7 +95,7 @@ fn delivery_row(row: Memo<Delivery>, tickable: bool) -> AnyView {
                     {move || error.get().unwrap_or_else(|| row.read().payload_preview.clone())}
                 </span>
             </td>
-            <td class="destination">{destination}</td>
+            <td class="destination" title=destination.clone()>{destination.clone()}</td>
             <td class="retries" class:none=move || row.read().retry_count == 0>{move || row.read().retry_count}</td>
             <td class="when">
                 <Time at=move || row.read().last_attempt_at />

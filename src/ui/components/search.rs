@@ -85,7 +85,7 @@ fn Filter(
         value
     });
     view! {
-        <label>
+        <label class:time=["from", "to"].contains(&name)>
             <span>{move || label.get()}</span>
             <input node_ref=input name=name value=value.get_untracked() placeholder=placeholder autocomplete="off" />
         </label>

@@ -30,7 +30,8 @@ pub fn LiveSummary(overview: Memo<Overview>, concerns: Memo<Concerns>) -> impl I
     .into_any()
 }
 
-/// The verdict, the counts, the oldest wait and the chart. Its height depends on its width alone.
+/// The verdict, the counts, the oldest wait and the chart. Its height depends on its width alone, unless the
+/// verdict needs more lines than are kept for it.
 #[component]
 pub fn Summary(overview: Memo<Overview>, concerns: Memo<Concerns>) -> impl IntoView {
     let verdict = Memo::new(move |_| verdict(&overview.read(), &concerns.read()));

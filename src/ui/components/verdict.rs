@@ -22,7 +22,7 @@ pub fn Headline(verdict: Memo<Verdict>, #[prop(optional)] minor: bool) -> impl I
                 <Icon glyph=Signal::derive(move || verdict.read().glyph) />
             </span>
             {if minor { view! { <h2>{text}</h2> }.into_any() } else { view! { <h1>{text}</h1> }.into_any() }}
-            <p title=move || verdict.get().detail>{move || verdict.get().detail}</p>
+            <p>{move || verdict.get().detail}</p>
         </div>
     }
 }

@@ -1,9 +1,9 @@
 use leptos::prelude::*;
 
-use crate::model::{AuditEntry, Page};
+use crate::model::{AuditEntry, Page, TimeZone};
 use crate::ui::base::local;
 use crate::ui::components::{Empty, Export, Glyph, PageHeader, PagedList, Time};
-use crate::ui::live::{Live, Snapshot};
+use crate::ui::live::{Live, Snapshot, zone};
 use crate::ui::page::live_page;
 use crate::ui::paths;
 use crate::ui::problem::Problem;
@@ -58,7 +58,7 @@ fn entry_row(entry: Memo<AuditEntry>) -> AnyView {
     let target = match target.strip_prefix("delivery ").and_then(|rest| rest.split(':').next()?.parse().ok())
     {
         Some(id) => view! { <a href=local(paths::delivery(id))>{target}</a> }.into_any(),
-        None => target.into_any(),
+        None => (move || zone().localize(&target)).into_any(),
     };
     view! {
         <tr>

@@ -234,7 +234,13 @@ fn NoRows(listing: Memo<Listing>, key: Memo<String>) -> impl IntoView {
     move || {
         let listing = listing.get();
         let unmatched = unmatched(&listing);
-        let (glyph, title, text) = if listing == Listing::default() {
+        let (glyph, title, text) = if listing == Listing::default() && is_limited() {
+            (
+                Glyph::Plane,
+                "No deliveries for you yet",
+                "They appear here once an event is sent to one of your destinations.",
+            )
+        } else if listing == Listing::default() {
             (Glyph::Plane, "No deliveries yet", "They appear here as soon as an event is committed.")
         } else if listing == Listing::of_status(Status::Failed) {
             (Glyph::Check, "Nothing has failed", "A delivery that needs a person would be listed here.")
@@ -265,7 +271,7 @@ fn unmatched(listing: &Listing) -> String {
         "from" => Some(format!("a time from {value}")),
         "to" => Some(format!(
             "a time {} {value}",
-            if listing.from == value { "up to the end of" } else { "before" }
+            if value.contains(':') { "before" } else { "up to the end of" }
         )),
         _ => Some(format!("{} “{value}”", name.replace('_', " "))),
     };

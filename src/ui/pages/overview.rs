@@ -42,11 +42,14 @@ fn Dashboard(overview: Memo<Overview>, recent: Memo<Recent>) -> impl IntoView {
     let is_demo = Live::get().site.read_untracked().demo.is_some();
     let failures = steady(move || recent.get().failures);
     let deliveries = steady(move || recent.get().deliveries);
+    let is_whole = !is_limited();
     let guide = move || {
+        if !is_whole {
+            return view! { <NothingWithinLimit overview /> }.into_any();
+        }
         let of_demo = apps::all().filter(|_| is_demo).find_map(AppPages::demo_guide);
         of_demo.unwrap_or_else(|| ProducerGuide().into_any())
     };
-    let is_whole = !is_limited();
     let are_withheld = move || !is_whole && overview.read().stats.failed > 0 && failures.read().is_empty();
     let all_failures =
         || if is_limited() { Listing::of_status(Status::Failed).href() } else { "/failures".to_owned() };
@@ -82,6 +85,23 @@ fn ProducerGuide() -> impl IntoView {
             <Empty glyph=Glyph::Plane title="Enqueue your first event">
                 <p>"Run this inside the transaction that makes your change. Its deliveries show here."</p>
                 <pre>"SELECT outbox.enqueue('order.placed', 'order-42', '{\"total\": 1200}');"</pre>
+            </Empty>
+        </div>
+    }
+}
+
+/// A limited caller is not the producer, and would not see an event outside their limit.
+#[component]
+fn NothingWithinLimit(overview: Memo<Overview>) -> impl IntoView {
+    let scope = Live::get().site.get_untracked().caller.map(|caller| caller.scope).unwrap_or_default();
+    let advice = move || match overview.read().destinations.is_empty() {
+        true => "There is no such destination. Ask an admin to add one, or to change your limit.",
+        false => "They show here once an event is sent to one of your destinations.",
+    };
+    view! {
+        <div class="panel">
+            <Empty glyph=Glyph::Plane title="No deliveries for you yet">
+                <p>{format!("You see only the deliveries{scope}. ")} {advice}</p>
             </Empty>
         </div>
     }

@@ -200,3 +200,17 @@ async fn secrets_stay_hidden_however_a_page_spells_them() {
         assert_eq!(script.shown(headers, body).await, expected, "for {headers}");
     }
 }
+
+#[tokio::test]
+async fn path_stays_hidden_in_another_letter_case() {
+    let mut script = Script::new();
+    let config = WebhookConfig::new(format!("{}/T0Ab/XoxbSecretPath9/Éclair", script.receiver.url));
+    script.sink = WebhookSink::new(&config, PATIENT).unwrap();
+    for (body, expected) in [
+        ("No route /t0ab/xoxbsecretpath9/éclair", "No route /[hidden]/[hidden]/[hidden]"),
+        ("Unknown XOXBSECRETPATH9 Here", "Unknown [hidden] Here"),
+        ("Got xoxbsecretp", "Got [hidden]"),
+    ] {
+        assert_eq!(script.shown("X: case", body.as_bytes()).await, expected);
+    }
+}

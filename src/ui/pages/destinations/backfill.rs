@@ -70,7 +70,7 @@ pub(super) fn backfill_panel(name: String, backfills: Memo<Vec<Backfill>>) -> An
                             <Hidden name="destination" value=name />
                             <Hidden name="zone" value=|| zone().name().to_owned() />
                             {|| view! { <Field name="from" label=format!("From: a time in {}, or earliest", zone().name()) first="earliest".to_owned() /> }}
-                            <p class="hint" aria-live="polite">{move || past.get().map(|(_, past)| format::past_events(&past))}</p>
+                            <p class="hint" aria-live="polite">{move || past.get().map(|(_, past)| zone().localize(&format::past_events(&past)))}</p>
                             <button class="button">"Count what it has not had"</button>
                             <button class="button primary" name="counted" value=counted hidden=move || counted().is_none()>"Send them"</button>
                             <button class="button" name="anyway" value=anyway hidden=move || anyway().is_none()>"Send all, also out of order"</button>

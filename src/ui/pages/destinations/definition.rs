@@ -29,10 +29,8 @@ pub(super) fn saved_reply(saved: crate::service::Saved, text: String) -> Reply {
 async fn restore_version(destination: String, version: i32) -> Result<Reply, Problem> {
     server::act(|service| async move {
         let saved = service.restore(&destination, version).await?;
-        Ok(Reply::new(
-            Tone::Done,
-            format!("{destination} is back at version {version}, as version {}.", saved.version),
-        ))
+        let done = format!("{destination} is back at version {version}, as version {}.", saved.version);
+        Ok(Reply::new(Tone::Done, saved.note.map_or(done.clone(), |note| format!("{done} {note}"))))
     })
     .await
 }
@@ -96,7 +94,7 @@ pub(super) fn versions_panel(state: Memo<DestinationState>, versions: Memo<Page<
             move || state.with(|state| state.source == Some(Source::Api) && state.version != Some(version));
         let difference = match changes.is_empty() {
             _ if version == 1 => view! { <details class="fold"><summary>"The first definition"</summary>{changes_table(changes)}</details> }.into_any(),
-            true => view! { <p class="hint">"Only a secret or the owner changed."</p> }.into_any(),
+            true => view! { <p class="hint">"No setting is known to have changed."</p> }.into_any(),
             false => changes_table(changes),
         };
         view! {
@@ -117,8 +115,8 @@ pub(super) fn versions_panel(state: Memo<DestinationState>, versions: Memo<Page<
     view! {
         <Panel title="Versions">
             <Allowed role=Role::Admin>
-                <p class="hint padded" hidden=move || state.with(|state| state.kind != "webhook" || state.source != Some(Source::Api))>
-                    "Going back leaves the signing secret as it is now."
+                <p class="hint padded" hidden=move || state.with(|state| state.source != Some(Source::Api))>
+                    "Going back keeps the signing secret, and the headers and credentials that were last given for that version’s address."
                 </p>
             </Allowed>
             <ul class="entries"><For each=move || versions.get().items key=|version| version.version children=row /></ul>

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::model::TimeZone;
 #[cfg(feature = "ssr")]
-use crate::service::{Error, GENERATE, from_toml, to_toml};
+use crate::service::{Error, GENERATE, SIGNING_KEYS, from_toml, to_toml};
 use crate::ui::components::{Field, Hidden};
 use crate::ui::live::zone;
 
@@ -29,9 +29,9 @@ pub struct Draft {
     pub zone: String,
     /// `start_from` as it was when the form was opened.
     pub stored_start: String,
-    /// `new` asks for a signing secret.
+    /// `new` asks for a signing secret, and `off` for none. Anything else leaves signing as it is.
     pub signing: String,
-    /// Every other key, in TOML.
+    /// Every other key, in TOML. It shows no signing keys, but takes them.
     pub more: String,
 }
 
@@ -52,6 +52,7 @@ pub(super) fn start_field(stored: String) -> impl IntoView {
 impl Draft {
     pub(super) fn of(definition: Value) -> Self {
         let Value::Object(mut keys) = definition else { return Self::default() };
+        keys.retain(|key, _| !SIGNING_KEYS.contains(&key.as_str()));
         let mut take = |key| match keys.remove(key) {
             Some(Value::Array(items)) => Vec::from_iter(items.iter().filter_map(Value::as_str)).join(", "),
             value => value.as_ref().and_then(Value::as_str).unwrap_or_default().to_owned(),
@@ -72,7 +73,8 @@ impl Draft {
         }
     }
 
-    pub(super) fn content(&self) -> Result<Value, Error> {
+    /// `stored` is the definition that is being edited, as an admin reads it.
+    pub(super) fn content(&self, stored: &Value) -> Result<Value, Error> {
         let mut content = from_toml(&self.more)?;
         content["types"] =
             json!(Vec::from_iter(self.types.split([',', ' ']).filter(|text| !text.is_empty())));
@@ -95,13 +97,26 @@ impl Draft {
         {
             content[key] = json!(if key == "body" { text } else { text.trim() }.replace("\r\n", "\n"));
         }
-        if self.kind == "webhook" && self.signing == "new" {
-            content["secret"] = json!(GENERATE);
-            for key in ["previous_secrets", "previous_secrets_until"] {
-                content[key] = Value::Null;
-            }
+        if self.kind == "webhook" {
+            self.sign(&mut content, stored);
         }
         Ok(content)
+    }
+
+    fn sign(&self, content: &mut Value, stored: &Value) {
+        let [secret, previous, until] = SIGNING_KEYS;
+        if ["new", "off"].contains(&self.signing.as_str()) {
+            SIGNING_KEYS.iter().for_each(|&key| content[key] = Value::Null);
+            content[secret] = json!((self.signing == "new").then_some(GENERATE));
+            return;
+        }
+        // The stored end of an overlap does not hold for other secrets.
+        let kept = if content[previous].is_null() { &[secret, previous, until][..] } else { &[secret] };
+        for &key in kept {
+            if content[key].is_null() {
+                content[key] = stored[key].clone();
+            }
+        }
     }
 
     /// Any change to the text of `start_from` starts a backfill, so the same moment keeps its stored spelling.

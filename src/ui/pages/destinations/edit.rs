@@ -5,10 +5,10 @@ use leptos::server_fn::ServerFn;
 use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
-use crate::model::{Role, Sample, Trial};
+use crate::model::{Role, Sample, TimeZone, Trial};
 use crate::ui::components::{Field, Form, Hidden, PageHeader, Panel, Select, TextArea};
 use crate::ui::format;
-use crate::ui::live::Snapshot;
+use crate::ui::live::{Snapshot, zone};
 use crate::ui::page::live_page;
 use crate::ui::paths;
 use crate::ui::problem::Problem;
@@ -17,9 +17,12 @@ use crate::ui::reply::{Replies, Reply};
 use crate::ui::server;
 
 const KINDS: &[(&str, &str)] = &[("webhook", "Webhook"), ("kafka", "Kafka"), ("rabbitmq", "RabbitMQ")];
-const NEW_SIGNING: &[(&str, &str)] =
-    &[("new", "Sign requests with a new secret"), ("", "Leave them unsigned")];
-const OLD_SIGNING: &[(&str, &str)] = &[("", "As it is"), ("new", "Replace the secret at once")];
+const UNSIGNED: &[(&str, &str)] = &[("new", "Sign requests with a new secret"), ("", "Leave them unsigned")];
+const SIGNED: &[(&str, &str)] = &[
+    ("", "Keep signing with the current secret"),
+    ("new", "Replace the secret at once"),
+    ("off", "Stop signing"),
+];
 const MORE: &str = "method = \"PUT\"\nheaders = { authorization = \"Bearer …\" }\nanswers = { 409 = \"delivered\" }\nretry = { max = 5 }";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +31,7 @@ pub struct Start {
     /// 0 for a new destination.
     version: i32,
     is_new: bool,
+    is_signed: bool,
     can_store_secrets: bool,
 }
 
@@ -41,9 +45,10 @@ async fn load_draft(#[server(default)] name: String) -> Result<Snapshot<Start>, 
             // The version is read first, so that a change in between is a conflict and is not overwritten.
             let state = service.destination(&name).await?;
             let declared = serde_json::json!({ "name": name, "kind": state.kind, "types": state.types });
-            let draft = Draft::of(service.definition(&name).await?.unwrap_or(declared));
+            let definition = service.definition(&name).await?.unwrap_or(declared);
             return Ok(Start {
-                draft,
+                is_signed: definition.get("secret").is_some(),
+                draft: Draft::of(definition),
                 version: state.version.unwrap_or(0),
                 is_new: false,
                 can_store_secrets,
@@ -55,7 +60,7 @@ async fn load_draft(#[server(default)] name: String) -> Result<Snapshot<Start>, 
             let [name, types, start_from] = ["my-webhook", "*", "earliest"].map(str::to_owned);
             draft = Draft { name, types, start_from, address: receiver.url.clone(), ..draft };
         }
-        Ok(Start { draft, version: 0, is_new: true, can_store_secrets })
+        Ok(Start { draft, version: 0, is_new: true, is_signed: false, can_store_secrets })
     })
     .await
 }
@@ -71,7 +76,8 @@ async fn define(draft: Draft, version: i32, #[server(default)] intent: String) -
         service.require(Role::Admin)?;
         let name = draft.name.trim();
         let act = async {
-            let content = draft.content()?;
+            let stored = if version == 0 { None } else { service.definition(name).await? };
+            let content = draft.content(&stored.unwrap_or_default())?;
             Ok(match intent.as_str() {
                 "save" => {
                     let saved = service.define(name, content, Some(version)).await?;
@@ -119,7 +125,7 @@ pub fn EditPage() -> impl IntoView {
     )
 }
 
-fn form(Start { draft, version, is_new, can_store_secrets }: Start) -> AnyView {
+fn form(Start { draft, version, is_new, is_signed, can_store_secrets }: Start) -> AnyView {
     let Draft {
         name,
         kind,
@@ -162,7 +168,7 @@ fn form(Start { draft, version, is_new, can_store_secrets }: Start) -> AnyView {
                         <div class="for-kafka"><Field name="draft[topic]" label="Topic" placeholder="outbox.event.{aggregatetype}" first=topic /></div>
                         <div class="for-rabbitmq"><Field name="draft[exchange]" label="Exchange" first=exchange /></div>
                         <div class="for-webhook wide">
-                            <Select name="draft[signing]" label="Signature" options={if is_new { NEW_SIGNING } else { OLD_SIGNING }} first=signing />
+                            <Select name="draft[signing]" label="Signature" options={if is_signed { SIGNED } else { UNSIGNED }} first=signing />
                             <p class="hint" hidden=can_store_secrets>"Until SENDOFF_SECRET_KEY is set, no secret can be stored, and a dump of the database shows the address."</p>
                         </div>
                     </div>
@@ -230,7 +236,7 @@ fn trial(Trial { samples, past, warning }: Trial) -> AnyView {
     };
     view! {
         {warning.map(|warning| view! { <p class="callout retried" role="alert">{warning}</p> })}
-        {past.map(|past| view! { <p class="hint padded">{format::past_events(&past)}</p> })}
+        {past.map(|past| view! { <p class="hint padded">{zone().localize(&format::past_events(&past))}</p> })}
         <p class="hint padded">{summary}</p>
         <ul class="entries samples">{samples.into_iter().map(row).collect_view()}</ul>
     }

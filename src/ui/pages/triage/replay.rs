@@ -4,10 +4,10 @@ use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
 use super::story::{standing, story};
-use crate::model::{Replay, ReplayAction, ReplayId, ReplayState};
+use crate::model::{Replay, ReplayAction, ReplayId, ReplayState, TimeZone};
 use crate::ui::base::local;
 use crate::ui::components::{Fact, Form, Hidden, PageHeader, Panel, Time};
-use crate::ui::live::{Live, Snapshot};
+use crate::ui::live::{Live, Snapshot, zone};
 use crate::ui::page::live_page;
 use crate::ui::problem::Problem;
 use crate::ui::reply::Reply;
@@ -97,7 +97,7 @@ fn progress(replay: Memo<Replay>) -> AnyView {
             <Panel title="Details">
                 <dl class="facts">
                     <Fact label="Action">{move || replay.read().action.as_str()}</Fact>
-                    <Fact label="Covers">{move || replay.get().subject}</Fact>
+                    <Fact label="Covers">{move || zone().localize(&replay.read().subject)}</Fact>
                     <Fact label="By">{move || replay.get().actor}</Fact>
                     <Fact label="Reason">{move || replay.get().reason.unwrap_or_else(|| "None given".into())}</Fact>
                     <Fact label="Started"><Time at=move || Some(replay.read().created_at) /></Fact>
