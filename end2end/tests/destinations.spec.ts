@@ -66,7 +66,7 @@ for (const javaScriptEnabled of [true, false]) {
       await visit(page, "/destinations/partner");
       await page.getByRole("link", { name: "Edit" }).click();
       await expect(page.getByLabel("Template")).toHaveValue('["<&amp;>"]');
-      await expect(page.getByLabel("More settings")).toHaveValue('secret = "[hidden]"\n');
+      await expect(page.getByLabel("Signature").locator("option:checked")).toHaveText("Keep signing with the current secret");
       await page.getByLabel("Types").fill("order.*, refund.*");
       await press(page, "Save");
       await expect(panel(page, "Versions").locator("ins").first()).toHaveText('["order.*","refund.*"]');

@@ -31,6 +31,7 @@ for (const width of [1280, 390]) {
     await page.setViewportSize({ width, height: 900 });
     await page.goto("/deliveries?from=2026-03-01T15:00:00Z");
     await expectWhole(page.getByLabel("From (Asia/Seoul)"));
+    await expectWhole(page.getByText("From (Asia/Seoul)"));
     await expectWhole(page.locator(".deliveries .subject"));
 
     const viewer = `${TOKEN}_viewer`;
