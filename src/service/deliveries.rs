@@ -85,7 +85,7 @@ impl Service {
     }
 
     pub(crate) async fn retire(&self, destination: &str) -> Result<(), Error> {
-        outbox::retire(&self.pool, destination, &self.admin()?).await
+        outbox::retire(&self.pool, destination, &self.operator()?).await
     }
 
     /// The caller as the audit log names them, if they are an operator.

@@ -64,8 +64,6 @@ const EXCEPTIONS: &[(&str, Needs)] = &[
     ("POST /console/define", Admin),
     ("POST /console/restore-version", Admin),
     ("POST /console/rotate-secret", Admin),
-    ("POST /api/v1/destinations/{name}/retire", Admin),
-    ("POST /console/retire", Admin),
     ("GET /erase", Admin),
     ("GET /console/erasure", Admin),
     ("POST /console/erase", Admin),

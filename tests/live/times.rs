@@ -46,8 +46,8 @@ async fn commands_read_local_times_and_the_api_reads_utc() {
         ("--to 2026-03-01T22:00:00Z", vec!["late", "early"]),
         ("--from 2026-03-02", vec!["late"]),
         ("--from 2026-03-02 --to 2026-03-02", vec!["late"]),
-        ("--to 2026-03-01", vec!["early"]),
-        ("--from 2026-03-01 --to 2026-03-02", vec!["late", "early"]),
+        ("--to 2026-03-01", vec![]),
+        ("--from 2026-03-01 --to 2026-03-02", vec!["early"]),
         ("--to 2026-03-02T00:00", vec!["early"]),
     ] {
         let page = json(&format!("list {flags}")).await;

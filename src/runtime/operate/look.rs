@@ -5,7 +5,9 @@ use serde_json::json;
 use super::output::{Output, Paging, or_dash, table, time, word};
 use super::zone;
 use crate::format::count;
-use crate::model::{Delivery, DeliveryFilter, DeliveryId, DestinationState, EventId, Stats, Step, TimeZone};
+use crate::model::{
+    Delivery, DeliveryFilter, DeliveryId, DestinationState, EventId, Stats, Step, TimeZone, read_clock,
+};
 use crate::service::Service;
 
 pub(super) async fn status(service: &Service, output: Output) -> Result<()> {
@@ -99,7 +101,7 @@ pub(super) struct Filter {
     /// Only those created at or after this time, such as "2026-03-01 09:30". It is local unless it has an offset
     #[arg(long, value_name = "TIME")]
     from: Option<String>,
-    /// Only those created before this time. A date alone includes that whole day
+    /// Only those created before this time. A date is its start, unless --from is that date too
     #[arg(long, value_name = "TIME")]
     to: Option<String>,
     /// Only those with this text in an error
@@ -120,6 +122,9 @@ impl Filter {
     pub(super) fn parse(self) -> Result<DeliveryFilter> {
         let Self { status, destination, event_type, key, event_id, from, to, error, payload, cause, receipt } =
             self;
+        // A form's To takes in a whole day. A command does not, so that `discard` never matches more than the API would.
+        let before = to.as_deref().and_then(read_clock).filter(|_| from != to).map(|clock| clock.to_string());
+        let to = before.or(to);
         let typed = [("--from", &from), ("--to", &to)]
             .map(|(flag, time)| (flag, time.as_deref().unwrap_or_default()));
         let zone = zone::for_reading(&typed.map(|(_, time)| time))?;

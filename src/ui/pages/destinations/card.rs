@@ -87,7 +87,7 @@ fn can_retire(state: &DestinationState) -> bool {
 fn Retire(name: String) -> impl IntoView {
     let (dialog, question) = (format!("retire-{name}"), format!("Retire {name}?"));
     view! {
-        <Allowed role=Role::Admin>
+        <Allowed role=Role::Operator>
             <button class="button" popovertarget=dialog.clone()>"Retire…"</button>
             <Confirmation id=dialog question>
                 <Form action=RetireDestination::PATH class="stack">
