@@ -1,9 +1,7 @@
 //! A capture that misses changes says so, until it is mended.
 
 use super::{assert_copy_is_equal, captured, problems};
-use crate::access::fixture::{Browser, add_user};
-use crate::alerts::QUICK;
-use crate::support::{Database, Hook, Sendoff, eventually};
+use crate::support::Database;
 
 const PLAIN: &str = "CREATE TYPE state AS ENUM ('new'); CREATE TABLE t (id int PRIMARY KEY, a int, s state DEFAULT 'new', v varchar(9))";
 const PARTED: &str = "CREATE TABLE t (id int PRIMARY KEY, a int) PARTITION BY RANGE (id);
@@ -216,39 +214,4 @@ async fn a_locked_table_holds_up_no_check() {
         .await;
     let _migration = database.pool.begin_with("BEGIN; LOCK orders").await.unwrap();
     assert!(problems(&database).await.concat().starts_with("public.users: The table has been dropped."));
-}
-
-#[tokio::test]
-async fn people_hear_of_a_broken_capture_and_of_its_mending() {
-    let (database, hook) = (captured("(id int PRIMARY KEY)").await, Hook::start(200).await);
-    let config = format!(
-        "{QUICK}[[alerts]]\nkind = 'webhook'\nurl = '{}'\n[[destinations]]\nname = 'all'\nkind = 'sql'\ntypes = ['*']\nstatement = 'SELECT 1'",
-        hook.url
-    );
-    let (configured, sendoff) = (Sendoff::on(&database).config(&config), Sendoff::on(&database));
-    let server = configured.serve(&[]).await;
-    assert!(sendoff.output(&["captures"]).await.contains("working"));
-
-    database.execute("ALTER TABLE orders DISABLE TRIGGER ALL; INSERT INTO orders VALUES (1)").await;
-    let opening = hook.accepts(1).await[0].json();
-    assert_eq!(opening["incident_kind"], "capture_broken");
-    assert!(
-        opening["detail"].as_str().unwrap().contains("CALL outbox.snapshot('public.orders')"),
-        "{opening}"
-    );
-    assert_eq!(sendoff.run(&["captures"]).await.status.code(), Some(1));
-    add_user(&server, "ada", "viewer").await;
-    let browser = Browser::logged_in(&server, "ada").await;
-    eventually("the verdict is red", async || {
-        let page = browser.open("/").await.text;
-        page.contains("verdict failed") && page.contains("1 captured table has missed changes")
-    })
-    .await;
-
-    database.execute("CALL outbox.snapshot('orders')").await;
-    eventually("the recovery is told", async || {
-        hook.accepted().iter().any(|one| one.json()["type"] == "alert.recovery")
-    })
-    .await;
-    assert!(sendoff.output(&["captures"]).await.contains("1 done"));
 }

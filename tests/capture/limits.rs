@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::{captured, events};
-use crate::support::{Hook, Sendoff, eventually};
 
 #[tokio::test]
 async fn what_breaks_an_events_limits_gives_an_event_that_says_so() {
@@ -42,34 +41,4 @@ async fn an_update_of_a_large_row_leaves_out_of_before_what_has_not_changed() {
     assert_eq!(events[1].headers, json!({ "sendoff-before-shortened": "true" }));
     assert_eq!(events[1].json()["before"], json!({ "id": 1, "status": "new" }));
     assert_eq!(events[1].json()["after"]["scan"], events[0].json()["after"]["scan"]);
-}
-
-#[tokio::test]
-async fn an_event_that_lacks_its_data_is_failed_until_it_is_amended() {
-    let (database, hook) = (captured("(id int PRIMARY KEY, note text)").await, Hook::start(200).await);
-    let destination = |name: &str, rest: &str| {
-        format!(
-            "[[destinations]]\nname = '{name}'\nkind = 'webhook'\ntypes = ['*']\nurl = '{}'\n{rest}\n",
-            hook.url
-        )
-    };
-    let config = destination("all", "") + &destination("some", "filter = 'payload.after.note is defined'");
-    let server = Sendoff::on(&database).config(&config).serve(&[]).await;
-    database.execute("INSERT INTO orders VALUES (1, repeat('x', 1100000))").await;
-
-    eventually("both fail", async || server.items("deliveries?status=FAILED").await.len() == 2).await;
-    assert!(hook.accepted().is_empty());
-    for delivery in server.items("deliveries?status=FAILED").await {
-        let error = delivery["last_error"].as_str().unwrap();
-        assert!(error.contains("lacks its data") && error.contains("the limit is 1000000"), "{error}");
-        let amendment =
-            json!({ "payload": r#"{"after": {"id": 1, "note": "short"}}"#, "reason": "shortened" });
-        let answer = server
-            .post(&format!("deliveries/{}/amend", delivery["id"].to_string().trim_matches('"')), amendment)
-            .await;
-        assert!(answer.status < 300, "{}", answer.json);
-    }
-    for request in hook.accepts(2).await {
-        assert_eq!(request.json()["after"]["note"], "short");
-    }
 }

@@ -6,8 +6,11 @@ mod choices;
 mod follow;
 mod limits;
 mod order;
+#[cfg(feature = "ssr")]
 mod random;
 mod restore;
+#[cfg(feature = "ssr")]
+mod served;
 mod snapshot;
 mod truncation;
 mod types;
