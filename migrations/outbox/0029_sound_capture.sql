@@ -75,3 +75,4 @@ ALTER TABLE outbox.staged_change ENABLE ALWAYS TRIGGER capture_commit;
 -- These get other arguments.
 DROP FUNCTION outbox.admit_table, outbox.capture, outbox.enqueue_anyway, outbox.enqueue_change, outbox.enqueue_row,
     outbox.key_of_row, outbox.row_as_json;
+DROP FUNCTION outbox.columns_of;
