@@ -55,7 +55,8 @@ test("a newcomer signs up, breaks the mileage, retries, and is credited once", a
   await expect(failure).toBeHidden();
 
   await goTo(page, "Members");
-  await page.getByRole("link", { name: "Theo Clarke" }).click();
+  // The demo user may have drawn the same name.
+  await rows(page).filter({ hasText: "theo@" }).getByRole("link", { name: "Theo Clarke" }).click();
   await expect(panel(page, "Balance")).toContainText("1,000 points");
   await expect(panel(page, "Ledger").locator("tbody tr")).toHaveCount(1);
   expect(loads).toBe(1);
